@@ -1,0 +1,52 @@
+/// @file
+/// The bytes of a trace file. docs/trace-format.md says what each field of each event means.
+#pragma once
+
+#include <cstdint>
+
+namespace weft::trace {
+
+inline constexpr char magic[8] = {'W', 'E', 'F', 'T', 'R', 'A', 'C', 'E'};
+inline constexpr std::uint32_t format_version = 1;
+
+/// What happened. Stored traces hold these numbers, so new kinds go at the end.
+enum class Kind : std::uint8_t {
+  create = 1, name, text, switch_to, park, wake, exit, reap, timer, watch, owner,
+  poll_begin, poll_end, mark, resume, suspend, copy_out, copy_in, shared_stack, census, present,
+};
+
+/// One event.
+struct Record {
+  std::uint64_t time;  ///< Nanoseconds on the monotonic clock, or on the virtual one.
+  std::uint32_t thread;
+  Kind kind;
+  std::uint8_t detail;
+  std::uint16_t size;  ///< Of the whole text, in `name` and `mark`.
+  std::uint64_t a;
+  std::uint64_t b;
+};
+
+/// A program or library in memory, so that tools can turn call sites into file:line.
+struct Module {
+  std::uint64_t bias, start, end, modified;
+  char path[992];
+};
+
+/// The start of the file. The modules follow it, and then the ring of records.
+struct Header {
+  char magic[8];
+  std::uint32_t version;
+  std::uint32_t records_offset;
+  std::uint64_t run;       ///< The same in all files of one run.
+  std::uint64_t capacity;  ///< Records in the ring.
+  std::uint64_t count;     ///< Records ever written; number n is in slot n % capacity.
+  std::uint32_t pid, tid;
+  std::uint32_t siblings;  ///< In a run's first file: how many more files the run has.
+  std::uint16_t modules;
+  std::uint8_t virtual_clock;
+  std::uint8_t unused[9];
+};
+
+static_assert(sizeof(Record) == 32 && sizeof(Module) == 1024 && sizeof(Header) == 64);
+
+}  // namespace weft::trace
