@@ -1,0 +1,7 @@
+"""`python3 -m weft`."""
+
+import sys
+
+from weft.cli import main
+
+sys.exit(main())

@@ -1,0 +1,1 @@
+"""What a trace means. Every view draws from here."""

@@ -1,0 +1,225 @@
+"""Says what each event means, as named fields and as one plain sentence."""
+
+import select
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from weft.analysis.labels import Objects, thread_label
+from weft.text import count, duration, printable
+from weft.trace.format import (COROUTINE, FOREVER, IDLE, JOINABLE, RECORDS_PER_TEXT, Array, Cause,
+                               Kind, Presence, Reason, one_of, text_at)
+from weft.trace.reader import TraceFile
+
+_KINDS, _REASONS, _CAUSES, _PRESENCES = (
+    {member.value: member.name.lower() for member in names}
+    for names in (Kind, Reason, Cause, Presence))
+
+_WAITS = {
+    Reason.OTHER: "parks until the program wakes it",
+    Reason.SLEEP: "goes to sleep",
+    Reason.NAP: "naps until the idle thread's next turn",
+    Reason.CONDITION: "waits for a signal on {object}",
+    Reason.MUTEX: "waits for {object}",
+    Reason.JOIN: "waits for {other} to end",
+    Reason.READ: "waits until {object} is readable",
+    Reason.WRITE: "waits until {object} is writable",
+    Reason.POLL: "waits in poll on {object}",
+    Reason.RESUME: "waits while its coroutine {other} runs",
+    Reason.SUSPENDED: "is suspended until someone resumes it",
+    Reason.EVENT_LOOP: "waits for the event loop's next turn",
+}
+
+
+@dataclass(slots=True)
+class Event:
+    """A row of `weft dump`. docs/visualizer.md says what each field holds."""
+
+    process: int
+    event: int
+    time_ns: int
+    thread: int
+    name: str
+    kind: str
+    detail: str = ""
+    object: str = ""
+    other: int | None = None
+    value: int | None = None
+    text: str = ""
+    site: str = ""
+    sentence: str = ""
+
+
+def interest(poll_events: int) -> str:
+    """poll(2)'s event bits, in words."""
+    words = [word for bit, word in ((select.POLLIN, "read"), (select.POLLOUT, "write"),
+                                    (select.POLLPRI, "urgent")) if poll_events & bit]
+    return "/".join(words) or "error"
+
+
+class Narrator:
+    """Describes the events of one file. There is a method for each kind, named after it."""
+
+    def __init__(self, file: TraceFile, origin: int, objects: Objects,
+                 name_of: Callable[[int], str]) -> None:
+        self._file, self._origin, self._objects, self._name_of = file, origin, objects, name_of
+        self._describers: dict[int, Callable[[Event, int, int, int], str]] = {
+            kind: getattr(self, f"_{name}") for kind, name in _KINDS.items() if kind != Kind.TEXT}
+
+    def events(self, records: Array, first: int, part: slice) -> Iterator[Event]:
+        """Describe `records[part]`, where records[0] is event number `first`."""
+        batch = records[part]
+        sited = one_of(batch["kind"], Kind.CREATE, Kind.PARK, Kind.PRESENT)
+        self._file.sites.look_up(np.unique(batch["b"][sited]).tolist())
+        for index, (time, thread, kind, detail, _, a, b) in enumerate(batch.tolist(), part.start):
+            describe = self._describers.get(kind)
+            if describe is None:
+                continue
+            event = Event(self._file.number, first + index, time - self._origin, thread,
+                          self._name_of(thread), _KINDS[kind])
+            if event.kind in ("name", "mark"):
+                event.text = text_at(records, index)
+            event.sentence = describe(event, detail, a, b)
+            yield event
+
+    def _who(self, thread: int) -> str:
+        return thread_label(thread, self._name_of(thread))
+
+    def _create(self, event: Event, flags: int, creator: int, site: int) -> str:
+        event.other, event.site = creator, self._file.sites[site]
+        event.detail = "coroutine" if flags & COROUTINE else "joinable" if flags & JOINABLE else ""
+        fate = "a coroutine that waits to be resumed" if flags & COROUTINE \
+            else "which joins the run queue"
+        return f"{self._who(creator)} creates {self._who(event.thread)}, {fate}"
+
+    def _name(self, event: Event, *_: int) -> str:
+        event.name = event.text
+        return f'#{event.thread} is named "{printable(event.text)}"'
+
+    def _mark(self, event: Event, *_: int) -> str:
+        return f'{self._who(event.thread)} marks "{printable(event.text)}"'
+
+    def _switch(self, event: Event, _: int, to: int, number: int) -> str:
+        event.other, event.value = to, number
+        if to == event.thread:
+            return f"switch {number}: {self._who(to)} keeps the processor"
+        return f"switch {number}: {self._who(event.thread)} hands the processor to {self._who(to)}"
+
+    def _park(self, event: Event, reason: int, awaited: int, site: int) -> str:
+        event.detail, event.site = _REASONS[reason], self._file.sites[site]
+        event.object = self._objects.awaited(reason, awaited)
+        other = ""
+        if reason in (Reason.JOIN, Reason.RESUME):
+            event.other, other = awaited, self._who(awaited)
+        wait = _WAITS[Reason(reason)].format(object=event.object, other=other)
+        return f"{self._who(event.thread)} {wait}"
+
+    def _wake(self, event: Event, cause: int, waker: int, descriptor: int) -> str:
+        event.detail, event.other = _CAUSES[cause], waker
+        woken = f"{self._who(event.thread)}, which joins the run queue"
+        if cause == Cause.DESCRIPTOR:
+            event.object = f"fd {descriptor}"
+            return f"fd {descriptor} is ready, so {self._who(waker)} wakes {woken}"
+        if cause == Cause.TIMER:
+            return f"a deadline has passed, so {self._who(waker)} wakes {woken}"
+        return f"{self._who(waker)} {'interrupts' if cause == Cause.INTERRUPT else 'wakes'} {woken}"
+
+    def _exit(self, event: Event, zombie: int, *_: int) -> str:
+        event.detail = "zombie" if zombie else ""
+        remains = ", and stays as a zombie until it is collected" if zombie else ""
+        return f"{self._who(event.thread)} ends{remains}"
+
+    def _reap(self, event: Event, _: int, reaper: int, __: int) -> str:
+        event.other = reaper
+        return f"{self._who(reaper)} collects {self._who(event.thread)}, which is now gone"
+
+    def _timer(self, event: Event, _: int, deadline: int, __: int) -> str:
+        event.value = deadline - self._origin
+        return (f"{self._who(event.thread)} sets a deadline "
+                f"{duration(max(event.value - event.time_ns, 0))} from now")
+
+    def _watch(self, event: Event, _: int, descriptor: int, poll_events: int) -> str:
+        event.object, event.detail = f"fd {descriptor}", interest(poll_events)
+        return f"{self._who(event.thread)} asks epoll to watch {event.object} ({event.detail})"
+
+    def _owner(self, event: Event, _: int, mutex: int, holder: int) -> str:
+        event.object, event.other = self._objects.label("mutex", mutex), holder
+        return f"{self._who(event.thread)} finds {event.object} held by {self._who(holder)}"
+
+    def _poll_begin(self, event: Event, epoll: int, timeout: int, _: int) -> str:
+        event.detail = "epoll" if epoll else "sleep"
+        event.value = None if timeout == FOREVER else timeout
+        who = self._who(event.thread)
+        if timeout == 0:
+            return f"{who} checks {'epoll' if epoll else 'the clock'} without waiting"
+        limit = "with no time limit" if timeout == FOREVER else f"for up to {duration(timeout)}"
+        return f"{who} {'waits in epoll' if epoll else 'sleeps in the OS'} {limit}"
+
+    def _poll_end(self, event: Event, epoll: int, ready: int, _: int) -> str:
+        event.detail, event.value = "epoll" if epoll else "sleep", ready
+        if epoll:
+            return f"epoll returns with {count(ready, 'descriptor')} ready"
+        return f"{self._who(event.thread)} is back from the OS"
+
+    def _resume(self, event: Event, _: int, coroutine: int, __: int) -> str:
+        event.other = coroutine
+        return f"{self._who(event.thread)} resumes {self._who(coroutine)}"
+
+    def _suspend(self, event: Event, _: int, resumer: int, __: int) -> str:
+        event.other = resumer or None
+        return f"{self._who(event.thread)} yields" + (f" to {self._who(resumer)}" if resumer else "")
+
+    def _copy_out(self, event: Event, _: int, stack: int, size: int) -> str:
+        event.object, event.value = self._objects.label("stack", stack), size
+        return (f"{self._who(event.thread)} is evicted from shared {event.object}: "
+                f"{count(size, 'byte')} copied out")
+
+    def _copy_in(self, event: Event, _: int, stack: int, size: int) -> str:
+        event.object, event.value = self._objects.label("stack", stack), size
+        return (f"{self._who(event.thread)} moves onto shared {event.object}: "
+                f"{count(size, 'byte')} copied in")
+
+    def _shared_stack(self, event: Event, occupant: int, stack: int, size: int) -> str:
+        event.object, event.value = self._objects.label("stack", stack), size
+        event.detail = "occupant" if occupant else ""
+        return f"{self._who(event.thread)} lives on shared {event.object} of {count(size, 'byte')}"
+
+    def _census(self, event: Event, _: int, threads: int, __: int) -> str:
+        event.value = threads
+        return f"the kernel lists the threads that exist: {threads:,}"
+
+    def _present(self, event: Event, detail: int, awaited: int, site: int) -> str:
+        reason, presence = divmod(detail, 8)
+        if presence == Presence.PARKED:
+            return f"in the list, {self._park(event, reason, awaited, site)}"
+        event.detail = _PRESENCES[presence]
+        state = "a zombie" if presence == Presence.ZOMBIE else event.detail
+        return f"in the list, {self._who(event.thread)} is {state}"
+
+
+def stream(file: TraceFile, origin: int) -> Iterator[Event]:
+    """All of a file's events. The first comes at once, because it is read a batch at a time."""
+    names = {IDLE: "idle"}
+
+    def learn_new_names(records: Array) -> None:
+        # Looking ahead lets a `create` use the name that follows it.
+        for index in np.flatnonzero(records["kind"] == Kind.NAME).tolist():
+            if (thread := int(records["thread"][index])) not in names:
+                names[thread] = text_at(records, index)
+
+    if file.first:  # The names were overwritten, and come round again in the next census.
+        listed = False
+        for _, _, records in file.batches(1 << 16, overlap=RECORDS_PER_TEXT):
+            learn_new_names(records)
+            if listed and (records["kind"] == Kind.SWITCH).any():
+                break
+            listed = listed or bool((records["kind"] == Kind.CENSUS).any())
+
+    narrator = Narrator(file, origin, Objects(), lambda thread: names.get(thread, ""))
+    for first, size, records in file.batches(4096, overlap=2 * RECORDS_PER_TEXT):
+        learn_new_names(records[:size + RECORDS_PER_TEXT])
+        for event in narrator.events(records, first, slice(0, size)):
+            if event.kind == "name":
+                names[event.thread] = event.text
+            yield event

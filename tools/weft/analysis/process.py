@@ -1,0 +1,118 @@
+"""The analysis of one scheduler. Each part is worked out when it is first asked for."""
+
+from functools import cached_property
+
+import numpy as np
+
+from weft import progress
+from weft.analysis.labels import Names, Objects, thread_label
+from weft.analysis.spans import Spans, State, build_spans, starts_of_runs
+from weft.analysis.waits import Waits
+from weft.trace.format import Array, Kind, text_at
+from weft.trace.reader import TraceFile
+
+
+class Process:
+    """One file of a run: a process, or a further scheduler in one.
+
+    Arrays are indexed by position; position i is event number `first + i`.
+    """
+
+    def __init__(self, file: TraceFile, origin: int) -> None:
+        self.file = file
+        self.number = file.number
+        self.origin = origin
+        self.first, self.records = file.read(file.first, file.stop)
+        self.kind: Array = self.records["kind"].copy()
+        # Nanoseconds since the run began. The last is repeated, for the spans that end there.
+        self.time: Array = np.zeros(len(self.records) + 1, np.int64)
+        if len(self.records):
+            np.subtract(self.records["time"].view(np.int64), origin, out=self.time[:-1])
+            self.time[-1] = self.time[-2]
+
+    def __len__(self) -> int:
+        return len(self.records)
+
+    @cached_property
+    def spans(self) -> Spans:
+        """Every thread's states, one after another."""
+        return build_spans(self.records, self.kind)
+
+    @cached_property
+    def first_spans(self) -> Array:
+        """For each of `threads`, the index of its first span."""
+        return np.flatnonzero(starts_of_runs(self.spans.thread))
+
+    @cached_property
+    def threads(self) -> Array:
+        """The ids of the threads, in rising order. 0 is the idle thread."""
+        ids: Array = self.spans.thread[self.first_spans]
+        return ids
+
+    @cached_property
+    def names(self) -> Names:
+        """`names[thread]` is what the program called it."""
+        return Names(self.records, self.kind)
+
+    @cached_property
+    def objects(self) -> Objects:
+        """Labels for mutexes, conditions and shared stacks."""
+        objects = Objects()
+        for part in progress.chunks("numbering objects", len(self)):
+            objects.learn(self.records[part])
+        return objects
+
+    @cached_property
+    def waits(self) -> Waits:
+        """The deadline and descriptors of each wait."""
+        return Waits(self.records, self.kind, self.origin)
+
+    @cached_property
+    def queue_depth(self) -> Array:
+        """How many threads are in the run queue after each event."""
+        runnable = self.spans.state == State.RUNNABLE
+        change = np.bincount(self.spans.start[runnable], minlength=len(self) + 1).astype(np.int32)
+        change -= np.bincount(self.spans.stop[runnable], minlength=len(self) + 1)
+        return np.cumsum(change[:-1], dtype=np.int32)
+
+    @cached_property
+    def has_scheduler(self) -> bool:
+        """False for a program that only switches by hand, and so has no run queue."""
+        return bool(self.first or np.isin(self.kind[:4096], (Kind.CENSUS, Kind.CREATE)).any())
+
+    @cached_property
+    def complete_from(self) -> int:
+        """The position from which every thread is known; in a wrapped trace, a census."""
+        if not self.first:
+            return 0
+        censuses = self.where(Kind.CENSUS)
+        return int(censuses[0]) if len(censuses) else len(self)
+
+    def where(self, kind: Kind) -> Array:
+        """The positions of all events of one kind."""
+        return np.flatnonzero(self.kind == kind)
+
+    def label(self, thread: int) -> str:
+        """'worker #3'."""
+        return thread_label(int(thread), self.names[int(thread)])
+
+    def text(self, position: int) -> str:
+        """The text of a mark."""
+        return text_at(self.records, position)
+
+    def durations(self, spans: Spans) -> Array:
+        """How many nanoseconds each of `spans` lasted."""
+        lengths: Array = self.time[spans.stop] - self.time[spans.start]
+        return lengths
+
+    def site(self, position: int) -> str:
+        """The file:line of a `create`, `park` or `present`; '' for other events."""
+        if self.kind[position] not in (Kind.CREATE, Kind.PARK, Kind.PRESENT):
+            return ""
+        return self.file.sites[int(self.records["b"][position])]
+
+    def awaited(self, state: int, position: int) -> str:
+        """What the wait that began at `position` is for: 'mutex 1', 'fd 5', or ''."""
+        if self.kind[position] not in (Kind.PARK, Kind.PRESENT):
+            return ""
+        return self.objects.awaited(state, int(self.records["a"][position]))

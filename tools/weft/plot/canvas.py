@@ -1,0 +1,138 @@
+"""A matplotlib Axes with a trace's x axis, and the marks that all the pictures are made of."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.collections import PolyCollection
+from matplotlib.ticker import FuncFormatter, MaxNLocator
+
+from weft.analysis.selection import Selection
+from weft.analysis.stats import Measure, coordinates, extent
+from weft.plot import style
+from weft.plot.fonts import literal
+from weft.text import columns, duration, shorten
+from weft.trace.format import Array
+
+LABEL_CELLS = 30
+_MOST_NOTES = 150  # Text is slow to draw, and more would not be read.
+
+
+def text_inches(text: str, points: float) -> float:
+    """About how wide `text` is. Measuring it exactly would take longer than drawing it."""
+    return max(map(columns, text.split("\n"))) * points * 0.6 / 72
+
+
+def fit_label(label: str) -> str:
+    """Shorten a long name, but keep the id after it."""
+    name, mark, rest = label.rpartition(" #")
+    return shorten(name, LABEL_CELLS - 8) + mark + rest
+
+
+def tidy(ax: Axes) -> None:
+    """No box, and quiet ticks."""
+    ax.spines[["top", "right", "left"]].set_visible(False)
+    ax.spines["bottom"].set_color(style.FAINT)
+    ax.tick_params(colors=style.FAINT, labelsize=10)
+    ax.tick_params(axis="y", length=0)
+    ax.set_axisbelow(True)
+
+
+def label_rows(ax: Axes, heights: Iterable[float], labels: Sequence[str]) -> None:
+    """Name the rows down the left side."""
+    inches = ax.bbox.height / ax.figure.dpi / max(len(labels), 1)
+    ax.set_yticks(list(heights))
+    fitted = [fit_label(label) for label in labels]
+    ax.set_yticklabels(fitted, color=style.INK, fontsize=12 if inches > 0.5 else 10,
+                       **literal("".join(fitted)))
+
+
+def paint(look: style.Look) -> dict[str, Any]:
+    """The properties of a shape in this look."""
+    outlined = look not in (style.RUNNING, style.RUNNABLE)
+    return {"facecolor": look.colour, "edgecolor": "#7b8591" if outlined else look.colour,
+            "linewidth": 0.4, "hatch": look.hatch or None, "label": look.label}
+
+
+def time_ticks(ax: Axes, start: float, stop: float) -> None:
+    """Label a time axis, with enough digits to tell its ticks apart."""
+    digits = 3 + int(np.log10(max(stop / max(stop - start, 1), 1)))
+    ax.xaxis.set_major_formatter(FuncFormatter(lambda x, _: duration(x, digits)))
+
+
+class Canvas:
+    """Draws on `ax` in trace positions. `selections` share its x axis."""
+
+    def __init__(self, ax: Axes, selections: Sequence[Selection], measure: Measure) -> None:
+        self.ax, self.measure, self.selection = ax, measure, selections[0]
+        starts, stops = zip(*(extent(selection, measure) for selection in selections))
+        self.edges: tuple[int, int] = (min(starts), max(*stops, min(starts) + 1))
+        self.inches: float = ax.bbox.width / ax.figure.dpi
+        self.inches_per_x = self.inches / (self.edges[1] - self.edges[0])
+        self._taken: list[tuple[float, float, float, float]] = []
+        tidy(ax)
+        ax.set_xlim(*self.edges)
+        ax.xaxis.set_major_locator(MaxNLocator(max(int(self.inches / 1.1), 2), integer=True,
+                                               steps=[1, 2, 5, 10]))
+        if measure == "time":
+            time_ticks(ax, *self.edges)
+        else:
+            timed = len(selections) == 1 and self.selection.stop_time > self.selection.start_time
+            ax.xaxis.set_major_formatter(FuncFormatter(
+                self._event_and_time if timed else lambda x, _: f"{x:,.0f}"))
+
+    def x(self, positions: Array) -> Array:
+        """Where these positions are on the x axis."""
+        return coordinates(self.selection, positions, self.measure)
+
+    def bins(self) -> Array:
+        """The edges of the slices that aggregated pictures use."""
+        count = min(int(self.inches * 40) + 1, self.edges[1] - self.edges[0])
+        return np.linspace(*self.edges, count + 1)
+
+    def bars(self, left: Array, right: Array, middle: Array, height: float, **how: Any) -> None:
+        """Many rectangles as one artist."""
+        low, high = middle - height / 2, middle + height / 2
+        corners = np.column_stack((left, low, left, high, right, high, right, low))
+        self.ax.add_collection(PolyCollection(corners.reshape(-1, 4, 2), **how), autolim=False)
+
+    def stack(self, floor: float, height: float, layers: Iterable[tuple[style.Look, Array]]) -> None:
+        """Shares for each slice, piled up from `floor`. The y axis points down."""
+        bins = self.bins()
+        level = np.full(len(bins), floor)
+        for look, share in layers:
+            if share.any():
+                top = level - np.append(share, share[-1]) * height
+                self.ax.fill_between(bins, level, top, step="post", **paint(look) | {"linewidth": 0})
+                level = top
+
+    def note(self, text: str, x: float, y: float, offsets: Iterable[tuple[float, float]],
+             points: float, **how: Any) -> bool:
+        """Write `text` at the first offset from (x, y) where it has room. False if none has.
+
+        Offsets are in inches, to the middle of the text; up is positive.
+        """
+        if len(self._taken) >= _MOST_NOTES:
+            return False
+        half_width, half_height = text_inches(text, points) / 2 + 0.02, points / 72 * 0.55
+        at_x = (x - self.edges[0]) * self.inches_per_x
+        at_y = self.ax.transData.transform((x, y))[1] / self.ax.figure.dpi
+        for right, up in offsets:
+            middle = min(max(at_x + right, half_width), self.inches + 0.2 - half_width)
+            box = (middle - half_width, middle + half_width,
+                   at_y + up - half_height, at_y + up + half_height)
+            if not any(box[0] < b[1] and b[0] < box[1] and box[2] < b[3] and b[2] < box[3]
+                       for b in self._taken):
+                self._taken.append(box)
+                self.ax.annotate(text, (x, y), ((middle - at_x) * 72, up * 72), ha="center",
+                                 va="center_baseline", textcoords="offset points", fontsize=points,
+                                 annotation_clip=False, zorder=8, **literal(text), **how)
+                return True
+        return False
+
+    def _event_and_time(self, event: float, _: int) -> str:
+        selection = self.selection
+        position = min(max(int(event) - selection.process.first, 0), len(selection.process))
+        spread = selection.stop_time / (selection.stop_time - selection.start_time)
+        return f"{event:,.0f}\n{duration(selection.process.time[position], 3 + int(np.log10(spread)))}"

@@ -1,0 +1,167 @@
+"""The timeline in full: a lane for each thread, with every span, switch, wake and mark."""
+
+import numpy as np
+from matplotlib.collections import LineCollection
+from matplotlib.path import Path
+
+from weft.analysis.selection import Selection
+from weft.plot import style
+from weft.plot.canvas import Canvas, label_rows, paint, text_inches
+from weft.text import count, duration, printable, shorten
+from weft.trace.format import IDLE, Array, Cause, Kind
+
+MOST_LANES = 48
+MOST_SPANS = 3000
+_THINNEST_BAR = 0.02  # Inches. A run of a microsecond must show beside a wait of a second.
+_IDLE_GAP = 0.3
+_PAPER = {"boxstyle": "round,pad=0.12", "facecolor": "white", "edgecolor": "none", "alpha": 0.85}
+
+
+def fits(selection: Selection) -> bool:
+    """Whether the selection is small enough to be drawn in full."""
+    return len(selection.threads) <= MOST_LANES and selection.span_count <= MOST_SPANS
+
+
+def lay_out_rows(canvas: Canvas, labels: list[str], headroom: float = 0) -> Array:
+    """Set up the y axis, with the idle thread's row apart. Returns the middle of each row."""
+    middles = np.arange(len(labels), dtype=float)
+    if canvas.selection.threads[0] == IDLE:
+        middles[1:] += _IDLE_GAP
+        canvas.ax.axhspan(-0.55, 0.5, color=style.BAND, linewidth=0, zorder=0)
+    canvas.ax.set_ylim(middles[-1] + 0.55, -0.55 - headroom)
+    label_rows(canvas.ax, middles, labels)
+    return middles
+
+
+class Lanes:
+    """Draws one selection. Text is placed in order of importance, while there is room."""
+
+    def __init__(self, canvas: Canvas) -> None:
+        self.canvas, self.ax, self.selection = canvas, canvas.ax, canvas.selection
+        self.process = self.selection.process
+        labels = [self.process.label(thread) for thread in self.selection.threads]
+        height = self.ax.bbox.height / self.ax.figure.dpi
+        self.middles = lay_out_rows(canvas, labels, headroom=0.25 * len(labels) / height)
+        self.lane_inches = height / abs(np.diff(self.ax.get_ylim())[0])
+        self.points = 10 if self.lane_inches > 0.5 else 8
+
+    def draw(self) -> list[str]:
+        """Returns remarks on what had to be left out."""
+        self.ax.hlines(self.middles, *self.canvas.edges, color=style.RULE, linewidth=0.5, zorder=1)
+        self._spans()
+        unlabelled = self._marks()
+        self._switches()
+        self._wakes()
+        self._span_labels()
+        return [f"No room to label {count(unlabelled, 'mark')}."] if unlabelled else []
+
+    def _y(self, threads: Array) -> Array:
+        """The middle of each thread's lane; not a number for a thread that has none."""
+        shown = self.selection.threads
+        row = shown.searchsorted(threads).clip(max=len(shown) - 1)
+        return np.where(shown[row] == threads, self.middles[row], np.nan)
+
+    def _spans(self) -> None:
+        spans = self.selection.spans
+        left, right, y = self.canvas.x(spans.start), self.canvas.x(spans.stop), self._y(spans.thread)
+        for index, look in enumerate(style.LOOKS):
+            drawn = style.LOOK_OF[spans.state] == index
+            if look is style.RUNNING:
+                right = np.where(drawn, np.maximum(
+                    right, left + _THINNEST_BAR / self.canvas.inches_per_x), right)
+            drawn &= right > left
+            if drawn.any():
+                how = paint(look) | {"zorder": 4 if look is style.RUNNING else 2}
+                if look is style.RUNNABLE and not self.process.has_scheduler:
+                    how["label"] = "switched out"
+                self.canvas.bars(left[drawn], right[drawn], y[drawn], look.height, **how)
+
+    def _links(self, x: Array, from_y: Array, to_y: Array, **how: object) -> None:
+        lines = np.column_stack((x, from_y, x, to_y)).reshape(-1, 2, 2)
+        if len(lines):
+            self.ax.add_collection(LineCollection(lines, **how), autolim=False)
+
+    def _switches(self) -> None:
+        first, stop = self.selection.first, self.selection.stop
+        at = first + np.flatnonzero(self.process.kind[first:stop] == Kind.SWITCH)
+        records = self.process.records[at]
+        from_y, to_y = self._y(records["thread"]), self._y(records["a"])
+        seen = ~(np.isnan(from_y) & np.isnan(to_y))
+        x, both = self.canvas.x(at[seen]), ~np.isnan(from_y + to_y)
+        self._links(self.canvas.x(at[both]), from_y[both], to_y[both], color=style.RUNNING.colour,
+                    linewidth=0.8 if len(at) < 150 else 0.3, alpha=0.7, zorder=3, label="switch")
+        if not len(x) or len(x) * text_inches(str(records["b"][-1]), 9) > self.canvas.inches:
+            return
+        top = self.ax.get_ylim()[1]
+        self.ax.annotate("switch", (0, 1), (-4, -7), xycoords="axes fraction", ha="right",
+                         va="center_baseline", textcoords="offset points", fontsize=9,
+                         color=style.FAINT)
+        numbered = np.array([self.canvas.note(str(number), place, top, [(0, -0.1)], 9,
+                                              color=style.FAINT)
+                             for place, number in zip(x, records["b"][seen])])
+        self._links(x[numbered], np.full(numbered.sum(), top + 0.2 / self.lane_inches),
+                    np.fmin(from_y, to_y)[seen][numbered], color=style.RULE, linewidth=0.6, zorder=1)
+
+    def _wakes(self) -> None:
+        at = self.selection.where(Kind.WAKE)
+        records = self.process.records[at]
+        x, from_y, to_y = self.canvas.x(at), self._y(records["a"]), self._y(records["thread"])
+        # A waker that has no lane is drawn as coming from just above.
+        from_y = np.where(np.isnan(from_y) | (from_y == to_y), to_y - 0.6, from_y)
+        down = np.sign(to_y - from_y)
+        tip = to_y - down * style.RUNNABLE.height / 2
+        bold = len(at) < 80
+        self._links(x, from_y, tip - down * 0.04 / self.lane_inches, color=style.WAKE,
+                    linewidth=1.5 if bold else 0.5, zorder=5, label="wakes")
+        for way in (1, -1):
+            head = Path([(0, 0), (-0.4, way), (0.4, way), (0, 0)], closed=True)
+            self.ax.plot(x[down == way], tip[down == way], linestyle="", marker=head, zorder=5,
+                         markersize=15 if bold else 8, color=style.WAKE, markeredgewidth=0)
+        if not bold:
+            return
+        for place, y, way, (_, _, _, cause, _, _, descriptor) in zip(x, tip, down, records.tolist()):
+            text = {Cause.DESCRIPTOR: f"fd {descriptor} ready", Cause.TIMER: "timer",
+                    Cause.INTERRUPT: "interrupt"}.get(cause)
+            if text and self.lane_inches > 0.35:
+                left = -text_inches(text, self.points - 1) / 2 - 0.05
+                self.canvas.note(text, place, y, [(left, way * 0.09)], self.points - 1,
+                                 color=style.WAKE, bbox=_PAPER)
+
+    def _marks(self) -> int:
+        at = self.selection.where(Kind.MARK)[:MOST_SPANS]
+        if not len(at):
+            return 0
+        x, y = self.canvas.x(at), self._y(self.process.records["thread"][at])
+        self.ax.plot(x, y, linestyle="", marker="D", markersize=6.5, color="white", zorder=6,
+                     markeredgecolor=style.MARK, markeredgewidth=1.6, label="mark", clip_on=False)
+        clear = style.RUNNING.height / 2 * self.lane_inches + self.points / 72 * 0.7
+        labelled = sum(
+            self.canvas.note(shorten(printable(self.process.text(position)), 36), place, height,
+                             [(0, -clear), (0, clear)], self.points, color=style.MARK, bbox=_PAPER)
+            for position, place, height in zip(at, x, y))
+        return len(self.selection.where(Kind.MARK)) - labelled
+
+    def _span_labels(self) -> None:
+        spans = self.selection.spans
+        left, right, y = self.canvas.x(spans.start), self.canvas.x(spans.stop), self._y(spans.thread)
+        widths, lasted = (right - left) * self.canvas.inches_per_x, self.process.durations(spans)
+        points = self.points - 1
+        for index in np.argsort(-widths, kind="stable")[:200]:
+            state, middle = int(spans.state[index]), (left[index] + right[index]) / 2
+            look = style.LOOKS[style.LOOK_OF[state]]
+            if look in (style.RUNNING, style.RUNNABLE):
+                continue
+            word = style.state_word(state)
+            awaited = self.process.awaited(state, spans.event[index])
+            what = awaited if awaited.startswith(word) else f"{word} {awaited}".strip()
+            ended = spans.stop[index] < len(self.process) and lasted[index] > 0
+            texts = [f"{what}, {duration(lasted[index], 2)}"] * bool(ended) + [what]
+            room, up = widths[index] - 0.05, 0.0
+            if look is style.IN_THE_OS:  # Its bar is one event wide, so the label goes above it.
+                room = 2 if self.lane_inches > 0.35 else 0
+                up = style.RUNNING.height / 2 * self.lane_inches + points / 72 * 0.65
+            for text in texts:
+                if text_inches(text, points) < room and self.canvas.note(
+                        text, middle, y[index], [(0, up)], points, color=style.INK,
+                        bbox=None if up else _PAPER):
+                    break

@@ -1,0 +1,79 @@
+"""Each picture, on axes that the caller provides."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from weft.analysis.selection import Selection
+from weft.analysis.spans import State
+from weft.analysis.stats import Measure
+from weft.plot import charts, lanes, overview, shared_stacks
+from weft.plot.canvas import Canvas
+
+_LEGIBLE_SHARE = 1 / 250  # Of the x axis: a narrower run is a line, not a bar.
+
+
+def choose_axis(selections: Sequence[Selection], kind: str = "timeline") -> Measure:
+    """Time, unless the runs would be too short to see on it; on the virtual clock they all are."""
+    if all(selection.start_time == selection.stop_time for selection in selections):
+        return "events"
+    if kind == "states":
+        return "time"
+    if any(selection.process.file.virtual_clock for selection in selections):
+        return "events"
+    if kind in ("timeline", "stacks") and all(map(lanes.fits, selections)):
+        runs = np.concatenate([
+            each.process.durations(each.spans[each.spans.state == State.RUNNING])
+            for each in selections])
+        window = max(s.stop_time for s in selections) - min(s.start_time for s in selections)
+        if len(runs) and np.median(runs) < window * _LEGIBLE_SHARE:
+            return "events"
+    return "time"
+
+
+def _canvas(ax: Axes, selection: Selection, axis: Measure | None,
+            beside: Sequence[Selection]) -> Canvas:
+    return Canvas(ax, [selection, *beside], axis or choose_axis([selection]))
+
+
+def timeline(ax: Axes, selection: Selection, axis: Measure | None = None,
+             beside: Sequence[Selection] = ()) -> list[str]:
+    """A lane for each thread. The x axis is widened to cover the selections `beside` it too."""
+    canvas = _canvas(ax, selection, axis, beside)
+    return lanes.Lanes(canvas).draw() if lanes.fits(selection) else overview.threads(canvas)
+
+
+def queue_depth(ax: Axes, selection: Selection, axis: Measure | None = None,
+                beside: Sequence[Selection] = ()) -> list[str]:
+    """How many threads are in the run queue, whichever threads are selected."""
+    overview.queue_depth(_canvas(ax, selection, axis, beside))
+    return []
+
+
+def stacks(ax: Axes, selection: Selection, axis: Measure | None = None,
+           beside: Sequence[Selection] = ()) -> list[str]:
+    """The occupant of each shared stack."""
+    return shared_stacks.occupants(_canvas(ax, selection, axis, beside))
+
+
+def stack_copies(ax: Axes, selection: Selection, axis: Measure | None = None,
+                 beside: Sequence[Selection] = ()) -> list[str]:
+    """The bytes copied out of and into shared stacks."""
+    return shared_stacks.copies(_canvas(ax, selection, axis, beside))
+
+
+def latency(ax: Axes, selection: Selection, axis: Measure | None = None) -> list[str]:
+    """The distribution of wake-to-run latency."""
+    return charts.latency(ax, selection, axis or choose_axis([selection], "latency"))
+
+
+def states(ax: Axes, selection: Selection, axis: Measure | None = None) -> list[str]:
+    """Each thread's time, by state."""
+    return charts.states(ax, selection, axis or choose_axis([selection], "states"))
+
+
+def processes(ax: Axes, selections: Sequence[Selection], axis: Measure | None = None) -> list[str]:
+    """The processes side by side, a row for each."""
+    canvas = Canvas(ax, selections, axis or choose_axis(selections, "processes"))
+    return overview.processes(canvas, selections)

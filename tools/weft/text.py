@@ -1,0 +1,46 @@
+"""Numbers and the user's text, as people read them."""
+
+import unicodedata
+from decimal import Decimal
+
+UNITS = {"s": 10**9, "ms": 10**6, "µs": 10**3, "us": 10**3, "ns": 1}
+
+
+def printable(text: str) -> str:
+    """`text` with its control characters spelled out, so that it cannot steer a terminal."""
+    if text.isprintable():
+        return text
+    return "".join(c if c.isprintable() or unicodedata.category(c) == "Zs"
+                   else c.encode("unicode_escape").decode() for c in text)
+
+
+def columns(text: str) -> int:
+    """How many terminal cells `text` fills: a Chinese character takes two."""
+    if text.isascii():
+        return len(text)
+    return sum(2 if unicodedata.east_asian_width(c) in "WF" else 1 for c in text)
+
+
+def shorten(text: str, width: int) -> str:
+    """`text`, cut to `width` cells."""
+    if columns(text) <= width:
+        return text
+    text = text[:width]
+    while text and columns(text) >= width:
+        text = text[:-1]
+    return text + "…"
+
+
+def duration(nanoseconds: float, digits: int = 3) -> str:
+    """1234567 as '1.23 ms'."""
+    rounded = Decimal(f"{nanoseconds:.{digits}g}")
+    for unit, size in UNITS.items():
+        if abs(rounded) >= size:
+            return f"{(rounded / size).normalize():f} {unit}"
+    return "0 s"
+
+
+def count(number: int, noun: str) -> str:
+    """'1 thread', '2,000 threads', '3 switches'."""
+    ending = "" if number == 1 else "es" if noun.endswith(("ch", "s")) else "s"
+    return f"{number:,} {noun}{ending}"

@@ -1,0 +1,184 @@
+"""Opens the files of a run, and reads their records oldest first."""
+
+import os
+import stat
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+
+from weft import progress
+from weft.errors import WeftError
+from weft.text import count
+from weft.trace.format import (HEADER, MAGIC, MODULE, RECORD, VERSION, Array, Cause, Kind,
+                               Presence, Reason, byte_table, present_detail)
+from weft.trace.sites import Sites
+
+_LARGEST_DETAIL = byte_table({
+    Kind.PARK: max(Reason), Kind.WAKE: max(Cause), Kind.EXIT: 1, Kind.POLL_BEGIN: 1,
+    Kind.PRESENT: present_detail(max(Presence), max(Reason))}, default=255)
+
+
+class TraceFile:
+    """One scheduler's file. Opening reads only the header, so it costs the same at any size.
+
+    Events are numbered from the first one ever written; the file holds `first` up to `stop`.
+    """
+
+    def __init__(self, path: Path, number: int = 0) -> None:
+        self.path = path
+        self.number = number  # 0 for FILE, n for FILE.n.
+        self.notes: list[str] = []  # What is missing from it, in words.
+        header = self._read_header()
+        self.run, self.siblings = int(header["run"]), int(header["siblings"])
+        self.pid, self.tid = int(header["pid"]), int(header["tid"])
+        self.virtual_clock = bool(header["virtual_clock"])
+        self._offset, self._capacity = int(header["records_offset"]), int(header["capacity"])
+        modules, written = int(header["modules"]), int(header["count"])
+        if self._offset < HEADER.itemsize + modules * MODULE.itemsize:
+            raise self._error("is corrupt: its records overlap its header")
+        if not 0 < self._capacity < 2**56 or written >= 2**62:
+            raise self._error("is corrupt: its header gives an impossible size")
+        self.sites = Sites(np.fromfile(path, MODULE, modules, offset=HEADER.itemsize))
+        self.first, self.stop = self._surviving(written)
+        self.live = self._has_writer()
+        self.unfinished = self.live or self.stop < written
+        if self.first:
+            self.notes.append(f"{path} wrapped: its oldest {count(self.first, 'event')} are lost "
+                              "(WEFT_TRACE_SIZE sets how much is kept)")
+        if self.stop < written:
+            self.notes.append(f"{path} is cut off: its last "
+                              f"{count(written - self.stop, 'event')} cannot be read")
+        if self.live:
+            self.notes.append(f"{path} is still being written: this is the trace so far")
+
+    def read(self, first: int, stop: int) -> tuple[int, Array]:
+        """Events `first` up to `stop`, and the number of the first one returned.
+
+        That number is larger than `first` if the program has since overwritten some of them.
+        """
+        # A copy, not a mapping: the program may overwrite the ring, or truncate the file.
+        records = np.empty(stop - first, RECORD)
+        with self.path.open("rb") as file:
+            done = 0
+            while done < len(records):
+                slot = (first + done) % self._capacity
+                piece = records[done:done + self._capacity - slot].view(np.uint8)
+                file.seek(self._offset + slot * RECORD.itemsize)
+                if file.readinto(piece.data) < len(piece):
+                    raise self._error("shrank while it was being read")
+                done += len(piece) // RECORD.itemsize
+        header = self._read_header()
+        if header["run"] != self.run:
+            raise self._error("was replaced by another run while it was being read")
+        overwritten = min(max(self._oldest(int(header["count"])) - first, 0), len(records))
+        first, records = first + overwritten, records[overwritten:]
+        for part in progress.chunks("reading", len(records)):
+            overlap = max(part.start - 1, 0)
+            self._check(first + overlap, records[overlap:part.stop])
+        return first, records
+
+    def batches(self, size: int, overlap: int = 0) -> Iterator[tuple[int, int, Array]]:
+        """The whole file as (first event, how many, records), each with `overlap` more records."""
+        for start in range(self.first, self.stop, size):
+            stop = min(start + size, self.stop)
+            first, records = self.read(start, min(stop + overlap, self.stop))
+            if first < stop:
+                yield first, stop - first, records
+
+    def start_time(self) -> int | None:
+        """The time of the oldest event, if there is one."""
+        return next((int(records["time"][0]) for _, _, records in self.batches(4096)), None)
+
+    def _error(self, problem: str) -> WeftError:
+        return WeftError(f"{self.path} {problem}")
+
+    def _read_header(self) -> np.void:
+        try:
+            if not stat.S_ISREG(self.path.stat().st_mode):
+                raise self._error("is not a regular file")
+            with self.path.open("rb") as file:
+                data = file.read(HEADER.itemsize)
+        except OSError as error:
+            raise WeftError(f"cannot read {self.path}: {error.strerror}") from error
+        if not data:
+            raise self._error("is empty")
+        if not MAGIC.startswith(data[:len(MAGIC)]):
+            raise self._error("is not a Weft trace; record one with WEFT_TRACE=FILE")
+        if len(data) < HEADER.itemsize:
+            raise self._error("is cut off inside its header")
+        header: np.void = np.frombuffer(data, HEADER)[0]
+        if header["version"] > VERSION:
+            raise self._error(f"has format version {header['version']}, newer than this tool's "
+                              f"{VERSION}; it needs a newer Weft")
+        if header["version"] == 0:
+            raise self._error("is corrupt: its format version is 0")
+        return header
+
+    def _oldest(self, written: int) -> int:
+        """The oldest intact event. In a full ring, the next slot may be half overwritten."""
+        return max(written - self._capacity + 1, 0)
+
+    def _surviving(self, written: int) -> tuple[int, int]:
+        """The unbroken range of events that the file holds."""
+        slots = max(self.path.stat().st_size - self._offset, 0) // RECORD.itemsize
+        first = self._oldest(written)
+        if slots >= min(written, self._capacity):
+            return first, written
+        # The file's end is missing. The newest events are those in its first slots.
+        in_first_slot = (written - 1) // self._capacity * self._capacity
+        return max(first, in_first_slot), max(first, min(in_first_slot + slots, written))
+
+    def _has_writer(self) -> bool:
+        """Whether the traced process is alive and still has this very file mapped."""
+        try:
+            maps = Path(f"/proc/{self.pid}/maps").read_bytes()
+        except OSError:
+            return False
+        return b" " + os.fsencode(self.path.resolve()) + b"\n" in maps
+
+    def _check(self, first: int, records: Array) -> None:
+        kind, detail, time = (records[field].copy() for field in ("kind", "detail", "time"))
+        problems = {
+            "is of no known kind": (kind == 0) | (kind > max(Kind)),
+            "has an impossible detail": (detail > _LARGEST_DETAIL.take(kind))
+            | ((kind == Kind.PRESENT) & (detail & 7 > max(Presence))),
+            "has an impossible time": time >= 2**62,
+            "goes back in time": np.concatenate(([False], time[1:] < time[:-1])),
+            "switches to an impossible thread": (kind == Kind.SWITCH) & (records["a"] >= 2**32),
+        }
+        for problem, bad in problems.items():
+            if bad.any():
+                raise self._error(f"is corrupt: event {first + int(bad.argmax())} {problem}")
+
+
+def open_run(path: str | os.PathLike[str]) -> list[TraceFile]:
+    """The file at `path`, then its siblings. A sibling that cannot be used becomes a note."""
+    main = TraceFile(Path(path))
+    files = [main]
+    # List the folder instead of counting up to `siblings`, which a damaged header may overstate.
+    prefix = main.path.name + "."
+    suffixes = [name.removeprefix(prefix) for name in os.listdir(main.path.parent)
+                if name.startswith(prefix)] if main.siblings else []
+    numbers = sorted({int(suffix) for suffix in suffixes
+                      if suffix.isdecimal() and 0 < int(suffix) <= main.siblings})
+    for number in numbers:
+        try:
+            sibling = TraceFile(Path(f"{main.path}.{number}"), number)
+            if sibling.run != main.run:
+                raise WeftError(f"{sibling.path} belongs to another run")
+            files.append(sibling)
+        except WeftError as error:
+            main.notes.append(f"process {number} is left out: {error}")
+    if len(numbers) < main.siblings:
+        main.notes.append(f"{count(main.siblings - len(numbers), 'file')} of this run "
+                          f"({main.path}.N) cannot be found")
+    if all(file.first == file.stop for file in files):
+        raise WeftError(f"{main.path} " + ("is cut off before its first event"
+                        if main.unfinished and not main.live else "holds no events"))
+    return [file for file in files if file is main or file.first < file.stop]
+
+
+def origin(files: list[TraceFile]) -> int:
+    """The time that every view calls zero: that of the run's oldest event."""
+    return min((time for file in files if (time := file.start_time()) is not None), default=0)
