@@ -1,5 +1,6 @@
 """Gathers threads into a few rows, for when there are too many to show one by one."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,7 +10,7 @@ from weft.text import count, printable
 from weft.trace.format import IDLE, PRIMORDIAL, TEXT_PER_RECORD, Array
 
 _MOST_FAMILIES = 12
-_ROWS_FOR_A_FAMILY = 4
+_ROWS_TO_SHARE = 6  # Among the families, by size. Each has at least one.
 
 
 @dataclass(frozen=True)
@@ -55,7 +56,7 @@ def rows_for(selection: Selection, most: int) -> Rows:
     rows = Rows([process.label(thread) for thread in threads[:alone]], np.arange(len(threads)))
     for stem, is_member in families:
         members = alone + np.flatnonzero(is_member)
-        pieces = -(-len(members) * (_ROWS_FOR_A_FAMILY if len(members) > most else 1) // len(threads))
+        pieces = min(math.ceil(_ROWS_TO_SHARE * len(members) / len(threads)), len(members))
         for piece in np.array_split(members, pieces) if pieces else ():
             first, last = threads[piece[[0, -1]]]
             rows.row_of[piece] = len(rows.labels)

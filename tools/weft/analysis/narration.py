@@ -8,8 +8,8 @@ import numpy as np
 
 from weft.analysis.labels import Objects, thread_label
 from weft.text import count, duration, printable
-from weft.trace.format import (COROUTINE, FOREVER, IDLE, JOINABLE, RECORDS_PER_TEXT, Array, Cause,
-                               Kind, Presence, Reason, one_of, text_at)
+from weft.trace.format import (COROUTINE, FOREVER, IDLE, JOINABLE, RECORDS_PER_TEXT, SITED, Array,
+                               Cause, Kind, Presence, Reason, one_of, text_at)
 from weft.trace.reader import TraceFile
 
 _KINDS, _REASONS, _CAUSES, _PRESENCES = (
@@ -70,7 +70,7 @@ class Narrator:
     def events(self, records: Array, first: int, part: slice) -> Iterator[Event]:
         """Describe `records[part]`, where records[0] is event number `first`."""
         batch = records[part]
-        sited = one_of(batch["kind"], Kind.CREATE, Kind.PARK, Kind.PRESENT)
+        sited = one_of(batch["kind"], *SITED)
         self._file.sites.look_up(np.unique(batch["b"][sited]).tolist())
         for index, (time, thread, kind, detail, _, a, b) in enumerate(batch.tolist(), part.start):
             describe = self._describers.get(kind)
@@ -168,7 +168,8 @@ class Narrator:
 
     def _suspend(self, event: Event, _: int, resumer: int, __: int) -> str:
         event.other = resumer or None
-        return f"{self._who(event.thread)} yields" + (f" to {self._who(resumer)}" if resumer else "")
+        to = f" to {self._who(resumer)}" if resumer else ""
+        return f"{self._who(event.thread)} yields{to}"
 
     def _copy_out(self, event: Event, _: int, stack: int, size: int) -> str:
         event.object, event.value = self._objects.label("stack", stack), size

@@ -6,9 +6,10 @@ import numpy as np
 
 from weft import progress
 from weft.analysis.labels import Names, Objects, thread_label
+from weft.analysis.queues import Queues, queues_at
 from weft.analysis.spans import Spans, State, build_spans, starts_of_runs
 from weft.analysis.waits import Waits
-from weft.trace.format import Array, Kind, text_at
+from weft.trace.format import SITED, Array, Kind, one_of, text_at
 from weft.trace.reader import TraceFile
 
 
@@ -88,6 +89,10 @@ class Process:
         censuses = self.where(Kind.CENSUS)
         return int(censuses[0]) if len(censuses) else len(self)
 
+    def queues_at(self, event: int) -> Queues:
+        """The scheduler's queues just after event number `event`."""
+        return queues_at(self, event)
+
     def where(self, kind: Kind) -> Array:
         """The positions of all events of one kind."""
         return np.flatnonzero(self.kind == kind)
@@ -105,14 +110,24 @@ class Process:
         lengths: Array = self.time[spans.stop] - self.time[spans.start]
         return lengths
 
+    def look_up_sites(self, positions: Array) -> None:
+        """Make `site` quick for all of `positions`."""
+        sited = positions[one_of(self.kind[positions], *SITED)]
+        self.file.sites.look_up(np.unique(self.records["b"][sited]).tolist())
+
     def site(self, position: int) -> str:
         """The file:line of a `create`, `park` or `present`; '' for other events."""
-        if self.kind[position] not in (Kind.CREATE, Kind.PARK, Kind.PRESENT):
+        if int(self.kind[position]) not in SITED:
             return ""
         return self.file.sites[int(self.records["b"][position])]
 
     def awaited(self, state: int, position: int) -> str:
         """What the wait that began at `position` is for: 'mutex 1', 'fd 5', or ''."""
-        if self.kind[position] not in (Kind.PARK, Kind.PRESENT):
+        if state >= State.RUNNING or state == State.SUSPENDED:
             return ""
         return self.objects.awaited(state, int(self.records["a"][position]))
+
+    def activity(self, state: int, position: int) -> str:
+        """A span in brief: 'running', 'read fd 5', 'mutex 1'."""
+        word, awaited = State(state).word, self.awaited(state, position)
+        return awaited if awaited.startswith(word) else f"{word} {awaited}".strip()

@@ -43,7 +43,8 @@ class Selection:
     def _span_mask(self) -> Array:
         spans = self.process.spans
         # A span that ends on the window's first event was still under way when the window opened.
-        mask: Array = (spans.start < self.stop) & (spans.stop >= self.first)
+        mask: Array = ((spans.start < self.stop) | (spans.event < self.stop)) \
+            & (spans.stop >= self.first)
         mask &= spans.state != State.ABSENT
         if not self.chosen.all():
             mask &= np.repeat(self.chosen, np.diff(self.process.first_spans, append=len(spans)))
@@ -72,6 +73,11 @@ class Selection:
     def spans(self) -> Spans:
         """The spans that reach into the window. They are not cut at its edges."""
         return self.process.spans[self.span_indices]
+
+    def spans_in(self, state: State) -> Spans:
+        """Those of `spans` that are in one state."""
+        spans = self.process.spans
+        return spans[np.flatnonzero(self._span_mask & (spans.state == state))]
 
     def span_batches(self, doing: str) -> Iterator[Spans]:
         """The same spans a batch at a time, so that a huge trace needs little memory."""

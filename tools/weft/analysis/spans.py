@@ -32,6 +32,12 @@ class State(IntEnum):
     OS_SLEEP = 16  # The idle thread sleeps in the OS, with no descriptor to watch.
     ABSENT = 17  # The thread is gone, or it is the idle thread and has nothing to do.
 
+    @property
+    def word(self) -> str:
+        """The state in a word or two."""
+        special = {State.OS_SLEEP: "OS sleep", State.OTHER: "parked"}
+        return special.get(self, self.name.lower().replace("_", " "))
+
 
 def is_waiting(state: Array) -> Array:
     """Which of these states are waits."""

@@ -1,6 +1,6 @@
 """Totals and distributions: time by state, wake-to-run latency, occupancy over a window."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from typing import Literal
 
 import numpy as np
@@ -10,6 +10,25 @@ from weft.analysis.spans import Spans, State, order_by_thread
 from weft.trace.format import Array, Kind
 
 Measure = Literal["time", "events"]
+
+_LEGIBLE_SHARE = 1 / 250  # Of the x axis: a narrower run is a line, not a bar.
+
+
+def runs_take_time(selections: Sequence[Selection]) -> bool:
+    """False on the virtual clock, where only sleeping does."""
+    return (not any(selection.process.file.virtual_clock for selection in selections)
+            and elapsed(selections) > 0)
+
+
+def runs_are_legible(selections: Sequence[Selection]) -> bool:
+    """Whether the typical run is long enough to be seen on a time axis."""
+    runs = np.concatenate([s.process.durations(s.spans_in(State.RUNNING)) for s in selections])
+    return not len(runs) or bool(np.median(runs) >= elapsed(selections) * _LEGIBLE_SHARE)
+
+
+def elapsed(selections: Sequence[Selection]) -> int:
+    """The nanoseconds that these selections cover together."""
+    return max(s.stop_time for s in selections) - min(s.start_time for s in selections)
 
 
 def coordinates(selection: Selection, positions: Array, measure: Measure) -> Array:

@@ -23,7 +23,7 @@ class Waits:
             return notes[:0], notes[:0]
         kind, thread = self._records["kind"], self._records["thread"]
         following = anchors.searchsorted(notes)
-        before, after = anchors.take(following - 1, mode="clip"), anchors.take(following, mode="clip")
+        before, after = anchors.take([following - 1, following], mode="clip")
         in_census = ((kind[before] == Kind.PRESENT) & (thread[before] == thread[notes])
                      & one_of(self._records["detail"][before], *PARKED_DETAILS))
         wait = np.where(in_census, before, after)

@@ -8,9 +8,9 @@ from matplotlib.axes import Axes
 from matplotlib.collections import PolyCollection
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 
+from weft import style
 from weft.analysis.selection import Selection
 from weft.analysis.stats import Measure, coordinates, extent
-from weft.plot import style
 from weft.plot.fonts import literal
 from weft.text import columns, duration, shorten
 from weft.trace.format import Array
@@ -55,10 +55,14 @@ def paint(look: style.Look) -> dict[str, Any]:
             "linewidth": 0.4, "hatch": look.hatch or None, "label": look.label}
 
 
+def _digits(start: float, stop: float) -> int:
+    """Enough significant digits to tell apart the ticks between two times."""
+    return 3 + int(np.ceil(np.log10(max(stop / max(stop - start, 1), 1))))
+
+
 def time_ticks(ax: Axes, start: float, stop: float) -> None:
-    """Label a time axis, with enough digits to tell its ticks apart."""
-    digits = 3 + int(np.log10(max(stop / max(stop - start, 1), 1)))
-    ax.xaxis.set_major_formatter(FuncFormatter(lambda x, _: duration(x, digits)))
+    """Label a time axis."""
+    ax.xaxis.set_major_formatter(FuncFormatter(lambda x, _: duration(x, _digits(start, stop))))
 
 
 class Canvas:
@@ -97,14 +101,16 @@ class Canvas:
         corners = np.column_stack((left, low, left, high, right, high, right, low))
         self.ax.add_collection(PolyCollection(corners.reshape(-1, 4, 2), **how), autolim=False)
 
-    def stack(self, floor: float, height: float, layers: Iterable[tuple[style.Look, Array]]) -> None:
+    def stack(self, floor: float, height: float,
+              layers: Iterable[tuple[style.Look, Array]]) -> None:
         """Shares for each slice, piled up from `floor`. The y axis points down."""
         bins = self.bins()
         level = np.full(len(bins), floor)
         for look, share in layers:
             if share.any():
                 top = level - np.append(share, share[-1]) * height
-                self.ax.fill_between(bins, level, top, step="post", **paint(look) | {"linewidth": 0})
+                self.ax.fill_between(bins, level, top, step="post",
+                                     **paint(look) | {"linewidth": 0})
                 level = top
 
     def note(self, text: str, x: float, y: float, offsets: Iterable[tuple[float, float]],
@@ -134,5 +140,5 @@ class Canvas:
     def _event_and_time(self, event: float, _: int) -> str:
         selection = self.selection
         position = min(max(int(event) - selection.process.first, 0), len(selection.process))
-        spread = selection.stop_time / (selection.stop_time - selection.start_time)
-        return f"{event:,.0f}\n{duration(selection.process.time[position], 3 + int(np.log10(spread)))}"
+        digits = _digits(selection.start_time, selection.stop_time)
+        return f"{event:,.0f}\n{duration(selection.process.time[position], digits)}"

@@ -4,10 +4,10 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import FuncFormatter, MaxNLocator, NullFormatter
 
+from weft import style
 from weft.analysis.groups import rows_for
 from weft.analysis.selection import Selection
 from weft.analysis.stats import Measure, percentiles, time_by_state, wake_latencies
-from weft.plot import style
 from weft.plot.canvas import label_rows, paint, tidy, time_ticks
 from weft.plot.lanes import MOST_LANES
 from weft.text import count, duration

@@ -4,8 +4,9 @@ import numpy as np
 from matplotlib.collections import LineCollection
 from matplotlib.path import Path
 
+from weft import style
 from weft.analysis.selection import Selection
-from weft.plot import style
+from weft.analysis.spans import Spans
 from weft.plot.canvas import Canvas, label_rows, paint, text_inches
 from weft.text import count, duration, printable, shorten
 from weft.trace.format import IDLE, Array, Cause, Kind
@@ -61,9 +62,12 @@ class Lanes:
         row = shown.searchsorted(threads).clip(max=len(shown) - 1)
         return np.where(shown[row] == threads, self.middles[row], np.nan)
 
-    def _spans(self) -> None:
+    def _placed_spans(self) -> tuple[Spans, Array, Array, Array]:
         spans = self.selection.spans
-        left, right, y = self.canvas.x(spans.start), self.canvas.x(spans.stop), self._y(spans.thread)
+        return spans, self.canvas.x(spans.start), self.canvas.x(spans.stop), self._y(spans.thread)
+
+    def _spans(self) -> None:
+        spans, left, right, y = self._placed_spans()
         for index, look in enumerate(style.LOOKS):
             drawn = style.LOOK_OF[spans.state] == index
             if look is style.RUNNING:
@@ -100,7 +104,8 @@ class Lanes:
                                               color=style.FAINT)
                              for place, number in zip(x, records["b"][seen])])
         self._links(x[numbered], np.full(numbered.sum(), top + 0.2 / self.lane_inches),
-                    np.fmin(from_y, to_y)[seen][numbered], color=style.RULE, linewidth=0.6, zorder=1)
+                    np.fmin(from_y, to_y)[seen][numbered], color=style.RULE, linewidth=0.6,
+                    zorder=1)
 
     def _wakes(self) -> None:
         at = self.selection.where(Kind.WAKE)
@@ -119,7 +124,7 @@ class Lanes:
                          markersize=15 if bold else 8, color=style.WAKE, markeredgewidth=0)
         if not bold:
             return
-        for place, y, way, (_, _, _, cause, _, _, descriptor) in zip(x, tip, down, records.tolist()):
+        for place, y, way, cause, descriptor in zip(x, tip, down, records["detail"], records["b"]):
             text = {Cause.DESCRIPTOR: f"fd {descriptor} ready", Cause.TIMER: "timer",
                     Cause.INTERRUPT: "interrupt"}.get(cause)
             if text and self.lane_inches > 0.35:
@@ -142,8 +147,7 @@ class Lanes:
         return len(self.selection.where(Kind.MARK)) - labelled
 
     def _span_labels(self) -> None:
-        spans = self.selection.spans
-        left, right, y = self.canvas.x(spans.start), self.canvas.x(spans.stop), self._y(spans.thread)
+        spans, left, right, y = self._placed_spans()
         widths, lasted = (right - left) * self.canvas.inches_per_x, self.process.durations(spans)
         points = self.points - 1
         for index in np.argsort(-widths, kind="stable")[:200]:
@@ -151,9 +155,7 @@ class Lanes:
             look = style.LOOKS[style.LOOK_OF[state]]
             if look in (style.RUNNING, style.RUNNABLE):
                 continue
-            word = style.state_word(state)
-            awaited = self.process.awaited(state, spans.event[index])
-            what = awaited if awaited.startswith(word) else f"{word} {awaited}".strip()
+            what = self.process.activity(state, spans.event[index])
             ended = spans.stop[index] < len(self.process) and lasted[index] > 0
             texts = [f"{what}, {duration(lasted[index], 2)}"] * bool(ended) + [what]
             room, up = widths[index] - 0.05, 0.0

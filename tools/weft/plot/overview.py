@@ -5,11 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 from matplotlib.ticker import MaxNLocator
 
+from weft import style
 from weft.analysis.groups import rows_for
 from weft.analysis.selection import Selection
 from weft.analysis.spans import Spans
 from weft.analysis.stats import span_occupancy
-from weft.plot import style
 from weft.plot.canvas import Canvas, label_rows
 from weft.plot.lanes import MOST_LANES, MOST_SPANS, lay_out_rows
 from weft.text import count, duration
@@ -31,8 +31,9 @@ def threads(canvas: Canvas) -> list[str]:
     rows = rows_for(selection, MOST_LANES)
 
     def key_of(spans: Spans) -> Array:
-        row: Array = rows.row_of[selection.threads.searchsorted(spans.thread)]
-        return row * looks + style.LOOK_OF.take(spans.state)
+        row = rows.row_of[selection.threads.searchsorted(spans.thread)]
+        key: Array = row * looks + style.LOOK_OF.take(spans.state)
+        return key
 
     levels = span_occupancy(selection, key_of, len(rows.labels) * looks, canvas.measure,
                             canvas.edges, len(canvas.bins()) - 1)
@@ -46,7 +47,8 @@ def threads(canvas: Canvas) -> list[str]:
              if rows.grouped else "the share of each state")
     grouped = f" and {count(len(rows.row_of), 'thread')}" if rows.grouped else ""
     return [f"Aggregated from {count(selection.span_count, 'span')}{grouped}: each slice of "
-            f"{slice_size(canvas)} shows {shown}. Choose --from, --to or --threads to see each one."]
+            f"{slice_size(canvas)} shows {shown}. "
+            "Choose --from, --to or --threads to see each span."]
 
 
 def queue_depth(canvas: Canvas) -> None:

@@ -2,34 +2,22 @@
 
 from collections.abc import Sequence
 
-import numpy as np
 from matplotlib.axes import Axes
 
 from weft.analysis.selection import Selection
-from weft.analysis.spans import State
-from weft.analysis.stats import Measure
+from weft.analysis.stats import Measure, elapsed, runs_are_legible, runs_take_time
 from weft.plot import charts, lanes, overview, shared_stacks
 from weft.plot.canvas import Canvas
-
-_LEGIBLE_SHARE = 1 / 250  # Of the x axis: a narrower run is a line, not a bar.
 
 
 def choose_axis(selections: Sequence[Selection], kind: str = "timeline") -> Measure:
     """Time, unless the runs would be too short to see on it; on the virtual clock they all are."""
-    if all(selection.start_time == selection.stop_time for selection in selections):
-        return "events"
-    if kind == "states":
+    if kind == "states" and elapsed(selections):
         return "time"
-    if any(selection.process.file.virtual_clock for selection in selections):
+    if not runs_take_time(selections):
         return "events"
-    if kind in ("timeline", "stacks") and all(map(lanes.fits, selections)):
-        runs = np.concatenate([
-            each.process.durations(each.spans[each.spans.state == State.RUNNING])
-            for each in selections])
-        window = max(s.stop_time for s in selections) - min(s.start_time for s in selections)
-        if len(runs) and np.median(runs) < window * _LEGIBLE_SHARE:
-            return "events"
-    return "time"
+    one_by_one = kind in ("timeline", "stacks") and all(map(lanes.fits, selections))
+    return "events" if one_by_one and not runs_are_legible(selections) else "time"
 
 
 def _canvas(ax: Axes, selection: Selection, axis: Measure | None,

@@ -3,9 +3,9 @@
 import numpy as np
 from matplotlib.ticker import EngFormatter, MaxNLocator
 
+from weft import style
 from weft.analysis.stacks import tenancies
 from weft.analysis.stats import occupancy
-from weft.plot import style
 from weft.plot.canvas import Canvas, label_rows, text_inches
 from weft.plot.charts import nothing_to_show
 from weft.plot.lanes import MOST_LANES, MOST_SPANS
@@ -34,7 +34,8 @@ def occupants(canvas: Canvas) -> list[str]:
     canvas.ax.set_ylim(len(labels) - 0.4, -0.6)
     label_rows(canvas.ax, range(len(labels)), labels)
 
-    left, right, thread = canvas.x(stays.start[shown]), canvas.x(stays.stop[shown]), stays.thread[shown]
+    left, right = canvas.x(stays.start[shown]), canvas.x(stays.stop[shown])
+    thread = stays.thread[shown]
     if len(shown) > MOST_SPANS or per_row > 1:
         levels = occupancy([(row, left, right)], len(labels), canvas.edges, len(canvas.bins()) - 1)
         for index, level in enumerate(levels):

@@ -17,11 +17,12 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 from matplotlib.text import Text
 
+from weft import style
 from weft.analysis.groups import rows_for
 from weft.analysis.selection import Selection
-from weft.analysis.stats import Measure
+from weft.analysis.stats import Measure, elapsed
 from weft.errors import WeftError
-from weft.plot import pictures, style
+from weft.plot import pictures
 from weft.plot.canvas import fit_label, text_inches
 from weft.plot.fonts import family_with, literal
 from weft.plot.lanes import MOST_LANES, fits
@@ -76,7 +77,7 @@ def _panels(selection: Selection, kind: str, axis: Measure, everyone: Sequence[S
 
 def _summary(selections: Sequence[Selection]) -> str:
     threads = sum(int((selection.threads != IDLE).sum()) for selection in selections)
-    lasted = max(s.stop_time for s in selections) - min(s.start_time for s in selections)
+    lasted = elapsed(selections)
     clock = " of virtual time" if selections[0].process.file.virtual_clock else ""
     switches = sum(selection.count(Kind.SWITCH) for selection in selections)
     return (f"{count(threads, 'thread')}, {count(switches, 'switch')}"
@@ -104,8 +105,8 @@ def _legend(sheet: Figure, bottom: float) -> None:
     labels = sorted(handles, key=lambda label: order.get(label, len(order)))
     if labels:
         one_row = sum(text_inches(label, 10) + 0.55 for label in labels) < _WIDTH
-        sheet.legend([handles[label] for label in labels], labels, loc="upper center", frameon=False,
-                     bbox_to_anchor=(0.5, bottom), fontsize=10, columnspacing=1.4,
+        sheet.legend([handles[label] for label in labels], labels, loc="upper center",
+                     frameon=False, bbox_to_anchor=(0.5, bottom), fontsize=10, columnspacing=1.4,
                      handletextpad=0.5, ncol=len(labels) if one_row else _LEGEND_COLUMNS)
 
 
@@ -171,10 +172,11 @@ def figure(selections: Sequence[Selection], kind: str = "timeline", axis: Measur
 
 
 def save(sheet: Figure, path: str | os.PathLike[str], file_format: str | None = None) -> list[str]:
-    """Write a figure; the same figure always gives the same bytes. Returns notes on what it lacks."""
+    """Write a figure; the same one always gives the same bytes. Returns notes on what it lacks."""
     file_format = file_format or os.path.splitext(path)[1][1:].lower()
     undated = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}.get(file_format)
-    settings = {"svg.fonttype": "none", "svg.hashsalt": "weft", "hatch.linewidth": 0.5}
+    settings = {"svg.fonttype": "none", "pdf.fonttype": 42,  # Text stays text that can be copied.
+                "svg.hashsalt": "weft", "hatch.linewidth": 0.5}
     with matplotlib.rc_context(settings), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
         sheet.savefig(path, format=file_format, dpi=140, metadata=undated)

@@ -56,6 +56,9 @@ class Kind(IntEnum):
     PRESENT = 21
 
 
+SITED = (Kind.CREATE, Kind.PARK, Kind.PRESENT)  # Their `b` is a call site.
+
+
 class Reason(IntEnum):
     """Why a thread parked."""
 

@@ -144,7 +144,7 @@ class TraceFile:
             "has an impossible detail": (detail > _LARGEST_DETAIL.take(kind))
             | ((kind == Kind.PRESENT) & (detail & 7 > max(Presence))),
             "has an impossible time": time >= 2**62,
-            "goes back in time": np.concatenate(([False], time[1:] < time[:-1])),
+            "goes back in time": np.append(False, time[1:] < time[:-1]),
             "switches to an impossible thread": (kind == Kind.SWITCH) & (records["a"] >= 2**32),
         }
         for problem, bad in problems.items():

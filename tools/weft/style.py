@@ -43,9 +43,3 @@ LOOKS = (
 
 # The index into LOOKS of each state.
 LOOK_OF = byte_table({state: index for index, look in enumerate(LOOKS) for state in look.states})
-
-
-def state_word(state: int) -> str:
-    """A state in a word or two."""
-    return {State.OS_SLEEP: "OS sleep", State.OTHER: "parked"}.get(
-        State(state), State(state).name.lower().replace("_", " "))

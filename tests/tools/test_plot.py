@@ -1,0 +1,131 @@
+"""What the pictures show."""
+
+from itertools import combinations
+from xml.etree import ElementTree
+
+import numpy as np
+import pytest
+from matplotlib.colors import to_rgb
+from matplotlib.figure import Figure
+from trace_writer import (COPY_IN, COPY_OUT, EXIT, MARK, MS, NAME, Writer, echo_server)
+
+import weft
+from weft import plot, style
+from weft.analysis.stacks import tenancies
+from weft.analysis.stats import occupancy
+
+
+@pytest.fixture
+def words(weft_command, tmp_path):
+    """The text in the picture of a trace."""
+    def draw(trace, *arguments):
+        weft_command("plot", trace, "-o", tmp_path / "p.svg", *arguments)
+        root = ElementTree.parse(tmp_path / "p.svg").getroot()
+        return [text.text for text in root.iter("{http://www.w3.org/2000/svg}text")]
+    return draw
+
+
+def shapes(ax, label):
+    """The corners of everything drawn under one legend entry."""
+    drawn, = (collection for collection in ax.collections if collection.get_label() == label)
+    return [path.vertices for path in drawn.get_paths()]
+
+
+def test_each_format_is_written_the_same_twice(weft_command, echo, tmp_path):
+    for suffix, magic in (("png", b"\x89PNG"), ("svg", b"<?xml"), ("pdf", b"%PDF")):
+        paths = [tmp_path / "new folder" / f"{name}.{suffix}" for name in "ab"]
+        for path in paths:
+            weft_command("plot", echo, "-o", path, "--to", "8")
+        assert paths[0].read_bytes().startswith(magic)
+        assert paths[0].read_bytes() == paths[1].read_bytes()
+
+
+def test_a_request_can_be_followed_from_epoll_to_its_thread(echo):
+    ax = Figure((12, 4)).subplots()
+    plot.timeline(ax, weft.load(echo).select()[0], "events")
+    lane = {label.get_text(): y for label, y in zip(ax.get_yticklabels(), ax.get_yticks())}
+    assert lane["main #1"] - lane["idle"] > lane["alice #2"] - lane["main #1"]
+
+    def bars(label, thread):
+        return [(box[:, 0].min(), box[:, 0].max()) for box in shapes(ax, label)
+                if box[:, 1].min() < lane[thread] < box[:, 1].max()]
+
+    assert (14, 15) in bars(style.IN_THE_OS.label, "idle")
+    (x, tail), (_, head) = shapes(ax, "wakes")[0]
+    assert (x, tail) == (16, lane["idle"]) and abs(head - lane["alice #2"]) < 0.5
+    assert (10, 16) in bars("waits for I/O", "alice #2")
+    assert (16, 17) in bars(style.RUNNABLE.label, "alice #2")
+    assert (17, 21) in bars("running", "alice #2")
+    assert {"fd 5 ready", "epoll, 2 ms", "alice", "4"} <= {text.get_text() for text in ax.texts}
+
+
+def test_microsecond_runs_stay_visible_between_millisecond_waits(echo, tmp_path):
+    selections = weft.load(echo).select()
+    assert plot.choose_axis(selections) == "events"
+    ax = Figure((12, 4)).subplots()
+    plot.timeline(ax, selections[0], "time")
+    assert min(np.ptp(ax.transData.transform(box)[:, 0]) for box in shapes(ax, "running")) > 1.5
+
+    for virtual, axis in ((False, "time"), (True, "events")):
+        slow = echo_server(step=MS).save(tmp_path / "slow", virtual=virtual)
+        assert plot.choose_axis(weft.load(slow).select()) == axis
+
+
+def test_a_window_threads_and_processes_can_be_chosen(words, tmp_path):
+    path = echo_server().save(tmp_path / "t", siblings=1)
+    echo_server(["carol", "dave"]).save(tmp_path / "t.1")
+    assert {"alice #2", "carol #2"} <= set(words(path))
+    chosen = words(path, "--processes", "1", "--threads", "d*,0", "--from", "3ms", "--to", "5ms")
+    assert {"dave #3", "idle", "1 thread, 2 switches in 2 ms"} <= set(chosen)
+    assert not {"alice #2", "carol #2"} & set(chosen)
+    assert any(text.startswith("process 1,") for text in words(path, "--kind", "processes"))
+
+
+def test_a_program_with_no_scheduler_has_no_run_queue(words, tmp_path):
+    trace = Writer(census=False).text(NAME, "ping", 1).text(NAME, "pong", 2)
+    text = words(trace.text(MARK, "hello").switch(2).switch(1).save(tmp_path / "t"))
+    assert {"ping #1", "pong #2", "hello", "switched out"} <= set(text) and "run queue" not in text
+
+
+@pytest.mark.parametrize("kind", ["timeline", "states"])
+def test_many_threads_are_grouped_by_name_and_it_says_so(words, tmp_path, kind):
+    names = [f"client {n}" for n in range(900)] + [f"worker{n}" for n in range(99)] + ["log"]
+    text = words(echo_server(names, rounds=1).save(tmp_path / "t"), "--kind", kind)
+    assert {"client #2–151", "worker #902–1000", "99 threads", "log #1001"} <= set(text)
+    assert any(line.startswith("Aggregated from") for line in text)
+
+
+def test_aggregation_is_exact():
+    chance = np.random.default_rng(1)
+    start = chance.integers(0, 600, 300)
+    stop, key = np.minimum(start + chance.integers(0, 90, 300), 600), chance.integers(0, 3, 300)
+    covered = np.zeros((3, 600))
+    for row, left, right in zip(key, start, stop):
+        covered[row, left:right] += 1
+    assert np.allclose(occupancy([(key, start, stop)], 3, (0, 600), 40),
+                       covered.reshape(3, 40, 15).mean(axis=2))
+
+
+def test_the_latency_picture_gives_percentiles(words, echo):
+    assert {"p50 100 ns", "max 200 ns"} <= set(words(echo, "--kind", "latency"))
+
+
+def test_shared_stacks_show_occupants_and_bytes(words, echo, tmp_path):
+    trace = Writer().create(2, "a", flags=2).create(3, "b", flags=2)
+    trace.add(COPY_IN, 2, a=0x7000).switch(2).add(COPY_OUT, 2, a=0x7000, b=300)
+    trace.add(COPY_IN, 3, a=0x7000).switch(3).add(EXIT).switch(1)
+    path = trace.add(COPY_IN, 2, a=0x7000, b=300).switch(2).save(tmp_path / "t")
+    stays = tenancies(weft.load(path).processes[0])
+    assert list(zip(stays.thread, stays.start, stays.stop)) == [(2, 6, 8), (3, 9, 11), (2, 13, 15)]
+    assert {"stack 1", "a #2", "b #3", "copied out: 300 bytes"} <= set(
+        words(path, "--kind", "stacks"))
+    assert "No shared stack is in use." in words(echo, "--kind", "stacks")
+
+
+def test_any_two_states_differ_without_colour():
+    def grey(look):
+        return np.dot(to_rgb(look.colour), (0.299, 0.587, 0.114))
+
+    for one, other in combinations(style.LOOKS, 2):
+        assert one.hatch[:1] != other.hatch[:1] or abs(grey(one) - grey(other)) > 0.2 \
+            or max(one.height, other.height) > 3 * min(one.height, other.height), (one, other)

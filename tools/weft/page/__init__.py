@@ -1,0 +1,160 @@
+"""The page of `weft view`. The analysis is done here; the script only looks things up and draws."""
+
+import base64
+import gzip
+import json
+from collections.abc import Iterable, Sequence
+from importlib.resources import files
+from string import Template
+from typing import Any
+
+import numpy as np
+
+from weft import progress, style
+from weft.analysis import causes
+from weft.analysis.narration import Narrator, interest
+from weft.analysis.queues import entered, running_thread
+from weft.analysis.run import Run
+from weft.analysis.selection import Selection
+from weft.analysis.spans import State
+from weft.analysis.stats import runs_are_legible, runs_take_time
+from weft.analysis.waits import NO_DEADLINE
+from weft.errors import WeftError
+from weft.text import duration, printable
+from weft.trace.format import Array, Kind
+
+MOST_EVENTS = 500_000
+_LESSON_EVENTS = 5000  # Up to here, the page opens on the axis that shows every run.
+
+
+class _Strings:
+    """Each distinct text is sent once, and referred to by its index. 0 is the empty text."""
+
+    def __init__(self) -> None:
+        self.indices = {"": 0}
+
+    def add(self, texts: Iterable[str]) -> list[int]:
+        """The indices of `texts`."""
+        return [self.indices.setdefault(text, len(self.indices)) for text in texts]
+
+
+def _lanes(selection: Selection, threads: Array) -> list[int]:
+    """The lane of each thread, or -1."""
+    lane = selection.threads.searchsorted(threads).clip(max=len(selection.threads) - 1)
+    lanes: list[int] = np.where(selection.threads[lane] == threads, lane, -1).tolist()
+    return lanes
+
+
+def _events(selection: Selection, strings: _Strings) -> dict[str, Any]:
+    process, first, stop = selection.process, selection.first, selection.stop
+    narrator = Narrator(process.file, process.origin, process.objects, process.names.__getitem__)
+    sentence, site, marks = [0] * (stop - first), [0] * (stop - first), {}
+    for part in progress.chunks("describing", stop - first, 1 << 14):
+        for event in narrator.events(process.records, process.first,
+                                     slice(first + part.start, first + part.stop)):
+            index = event.event - process.first - first
+            sentence[index], site[index] = strings.add((event.sentence, printable(event.site)))
+            if event.kind == "mark":
+                marks[index] = printable(event.text)
+    records = process.records[first:stop]
+    return {
+        "time": selection.times(np.arange(first, stop + 1)).tolist(),
+        "kind": records["kind"].tolist(),
+        "lane": _lanes(selection, records["thread"]),
+        "running": _lanes(selection, running_thread(process, np.arange(first, stop))),
+        "switchNumber": np.where(records["kind"] == Kind.SWITCH, records["b"], 0).tolist(),
+        "depth": process.queue_depth[first:stop].tolist(),
+        "sentence": sentence, "site": site, "marks": marks,
+    }
+
+
+def _spans(selection: Selection, strings: _Strings) -> dict[str, Any]:
+    process, spans, indices = selection.process, selection.spans, selection.span_indices
+    wakers, sites = causes.wakers(process, indices), causes.call_sites(process, indices)
+    process.look_up_sites(sites[sites != causes.NONE])
+    deadlines = process.waits.deadlines(spans.event)
+    timed = np.flatnonzero(deadlines != NO_DEADLINE)
+    watches: dict[int, list[tuple[int, str]]] = {}
+    for span, descriptor, poll_events in zip(*(
+            column.tolist() for column in process.waits.descriptors(spans.event))):
+        watches.setdefault(span, []).append((descriptor, interest(poll_events)))
+    following = causes.neighbour_event(process, indices, 1)
+    return {
+        "firstOfLane": np.append(spans.thread.searchsorted(selection.threads), len(spans)).tolist(),
+        "state": spans.state.tolist(),
+        # Positions count from the window's start, so those before it are negative.
+        "event": (spans.event - selection.first).tolist(),
+        "start": (spans.start - selection.first).tolist(),
+        "stop": (spans.stop - selection.first).tolist(),
+        "entered": (entered(spans) - selection.first).tolist(),
+        "left": (np.where(following == causes.NONE, len(process), following)
+                 - selection.first).tolist(),
+        "lasted": process.durations(spans).tolist(),
+        "waker": [None if at == causes.NONE else at - selection.first for at in wakers.tolist()],
+        "activity": strings.add(map(process.activity, spans.state.tolist(), spans.event.tolist())),
+        "site": strings.add("" if at == causes.NONE else printable(process.site(at))
+                            for at in sites.tolist()),
+        "siteIsAhead": (sites > spans.event).view(np.uint8).tolist(),
+        "deadlines": dict(zip(timed.tolist(), deadlines[timed].tolist())),
+        "watches": watches,
+    }
+
+
+def _process(selection: Selection, strings: _Strings) -> dict[str, Any]:
+    process = selection.process
+    by_time = runs_take_time([selection]) and (selection.stop - selection.first > _LESSON_EVENTS
+                                               or runs_are_legible([selection]))
+    return {
+        "number": process.number,
+        "firstEvent": process.first + selection.first,
+        "traceEnd": len(process) - selection.first,
+        "completeFrom": process.complete_from - selection.first,
+        "virtualClock": process.file.virtual_clock,
+        "axis": "time" if by_time else "events",
+        "labels": [process.label(thread) for thread in selection.threads.tolist()],
+        "hasIdle": bool(selection.threads[0] == 0),
+        "events": _events(selection, strings),
+        "spans": _spans(selection, strings),
+    }
+
+
+def _check_size(selections: Sequence[Selection]) -> None:
+    events = sum(selection.stop - selection.first for selection in selections)
+    if not events:
+        raise WeftError("the window holds no event to step through")
+    if events > MOST_EVENTS:
+        start = min(selection.start_time for selection in selections)
+        share = MOST_EVENTS * 9 // 10 // len(selections)  # Leaves room for rounding.
+        stop = min(s.process.time[s.first + share] for s in selections if s.stop - s.first > share)
+        first = selections[0].process.first + selections[0].first
+        window = (f"--from {first} --to {first + MOST_EVENTS - 1}" if len(selections) == 1 else
+                  f"--from {duration(start, 9).replace(' ', '')} "
+                  f"--to {duration(stop, 9).replace(' ', '')}")
+        raise WeftError(f"the page holds up to {MOST_EVENTS:,} events, and this is {events:,}; "
+                        f"choose a window, such as {window}")
+
+
+def render(run: Run, selections: Sequence[Selection], title: str) -> str:
+    """The whole page. The trace is packed as base64, so nothing in it can pass for markup."""
+    _check_size(selections)
+    strings = _Strings()
+    processes = [_process(selection, strings) for selection in selections
+                 if selection.first < selection.stop]
+    data = {
+        "title": printable(title),
+        "notes": [printable(note) for note in run.notes],
+        "kinds": {kind.name: kind for kind in Kind},
+        "states": {state.name: state for state in State},
+        "looks": [vars(look) for look in style.LOOKS],
+        "lookOf": style.LOOK_OF[:len(State)].tolist(),
+        "strings": list(strings.indices),
+        "processes": processes,
+    }
+    packed = gzip.compress(json.dumps(data, separators=(",", ":")).encode(), 3, mtime=0)
+
+    def read(name: str) -> str:
+        return files(__name__).joinpath(name).read_text(encoding="utf-8")
+
+    return Template(read("page.html")).substitute(
+        style=read("page.css"), data=base64.b64encode(packed).decode(),
+        script="\n".join(map(read, ("model.js", "timeline.js", "panel.js", "main.js"))))
