@@ -11,8 +11,27 @@ inline constexpr std::uint32_t format_version = 1;
 
 /// What happened. Stored traces hold these numbers, so new kinds go at the end.
 enum class Kind : std::uint8_t {
-  create = 1, name, text, switch_to, park, wake, exit, reap, timer, watch, owner,
-  poll_begin, poll_end, mark, resume, suspend, copy_out, copy_in, shared_stack, census, present,
+  create = 1,
+  name,
+  text,
+  switch_to,
+  park,
+  wake,
+  exit,
+  reap,
+  timer,
+  watch,
+  owner,
+  poll_begin,
+  poll_end,
+  mark,
+  resume,
+  suspend,
+  copy_out,
+  copy_in,
+  shared_stack,
+  census,
+  present,
 };
 
 /// One event.
@@ -37,9 +56,9 @@ struct Header {
   char magic[8];
   std::uint32_t version;
   std::uint32_t records_offset;
-  std::uint64_t run;       ///< The same in all files of one run.
-  std::uint64_t capacity;  ///< Records in the ring.
-  std::uint64_t count;     ///< Records ever written; number n is in slot n % capacity.
+  std::uint64_t run;               ///< The same in all files of one run.
+  std::uint64_t capacity;          ///< Records in the ring.
+  alignas(8) std::uint64_t count;  ///< Records ever written; number n is in slot n % capacity.
   std::uint32_t pid, tid;
   std::uint32_t siblings;  ///< In a run's first file: how many more files the run has.
   std::uint16_t modules;

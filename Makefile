@@ -1,0 +1,37 @@
+# A thin front for CMake and CTest. `make help` lists the targets.
+BUILD ?= build
+PREFIX ?= /usr/local
+JOBS ?= $(shell nproc)
+PYTHON ?= /usr/bin/python3
+WEFT = $(PYTHON) tools/bin/weft
+MAKEFLAGS += --no-print-directory
+
+# $(call prepare,PACKAGE GROUPS[,CMAKE OPTIONS]): install what is missing, then configure.
+define prepare
+@sh tools/setup/setup.sh build $(1)
+@cmake -S . -B "$(BUILD)" -G Ninja --log-level=WARNING -DWEFT_PYTHON="$(PYTHON)" \
+	$(if $(wildcard $(BUILD)/CMakeCache.txt),,-DWEFT_TESTS=OFF) $(2) >/dev/null
+endef
+
+# $(call compile,CMAKE TARGETS)
+compile = @cmake --build "$(BUILD)" -j $(JOBS) --target $(1)
+
+.PHONY: help library demo test clean
+
+help: ## This list
+	@grep -h '^[^#[:space:]].*## \|^## ' $(MAKEFILE_LIST) | sed 's/^## \([^ ]*\) */\1:## /' | \
+	  awk -F ':.*## ' '{ printf "  make %-16s %s\n", $$1, $$2 }'
+
+library: ## Build the static and shared libraries
+	$(call prepare)
+	$(call compile,weft weft_shared)
+
+test: ## Set up, build, and run every test
+	$(call prepare,plot course test,-DWEFT_TESTS=ON)
+	$(call compile,all)
+	ctest --test-dir "$(BUILD)" -j $(JOBS) --output-on-failure --no-tests=error
+
+clean: ## Remove everything that was built
+	rm -rf "$(BUILD)"
+
+include $(wildcard steps/*.mk tests/*/*.mk)

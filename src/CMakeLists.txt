@@ -1,0 +1,64 @@
+# The kernel. A layer uses only those before it in this list.
+set(WEFT_LAYERS base trace context stack sched timer sync poll io coro runtime compat
+    CACHE INTERNAL "")
+
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|aarch64)$" AND CMAKE_SYSTEM_NAME STREQUAL "Linux")
+  set(WEFT_SWITCH "${PROJECT_SOURCE_DIR}/asm/switch_${CMAKE_SYSTEM_PROCESSOR}.S" CACHE INTERNAL "")
+else()
+  message(FATAL_ERROR "Weft needs Linux on x86-64 or aarch64, not "
+                      "${CMAKE_SYSTEM_NAME} on ${CMAKE_SYSTEM_PROCESSOR}")
+endif()
+
+# weft_layer_sources(VARIABLE LAYER...): the .cpp files of those layers.
+function(weft_layer_sources variable)
+  list(TRANSFORM ARGN REPLACE "(.+)" "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/\\1/*.cpp")
+  file(GLOB sources CONFIGURE_DEPENDS ${ARGN})
+  set(${variable} ${sources} PARENT_SCOPE)
+endfunction()
+
+# Programs include <weft/...>. A link makes that name mean this folder, and the prefix map makes
+# debuggers show the real paths.
+set(include_root "${PROJECT_BINARY_DIR}/include")
+file(MAKE_DIRECTORY "${include_root}")
+file(CREATE_LINK "${CMAKE_CURRENT_SOURCE_DIR}" "${include_root}/weft" SYMBOLIC)
+
+# What every user of the kernel compiles with.
+add_library(weft_headers INTERFACE)
+target_include_directories(weft_headers INTERFACE
+  "$<BUILD_INTERFACE:${include_root}>"
+  "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/compat/include>"
+  "$<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>"
+  "$<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}/weft/compat/include>")
+target_compile_options(weft_headers INTERFACE
+  # Makes a large frame touch each page in turn, so that it cannot step over a guard.
+  $<$<COMPILE_LANGUAGE:C,CXX>:-fstack-clash-protection>
+  "$<BUILD_INTERFACE:-fdebug-prefix-map=${include_root}/weft=${CMAKE_CURRENT_SOURCE_DIR}>")
+
+weft_layer_sources(sources ${WEFT_LAYERS})
+add_library(weft_objects OBJECT ${sources} "${WEFT_SWITCH}")
+target_link_libraries(weft_objects PUBLIC weft_headers)
+# As one translation unit, so that calls between layers can be inlined.
+set_target_properties(weft_objects PROPERTIES
+  POSITION_INDEPENDENT_CODE ON UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+target_compile_options(weft_objects PRIVATE
+  $<$<COMPILE_LANGUAGE:CXX>:-ftls-model=initial-exec -fno-semantic-interposition -fno-plt>)
+
+add_library(weft STATIC $<TARGET_OBJECTS:weft_objects>)
+add_library(weft_shared SHARED $<TARGET_OBJECTS:weft_objects>)
+set_target_properties(weft_shared PROPERTIES
+  OUTPUT_NAME weft VERSION ${PROJECT_VERSION}
+  SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR}
+  LINK_DEPENDS "${CMAKE_CURRENT_SOURCE_DIR}/exports.map")
+target_link_options(weft_shared PRIVATE
+  "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map" LINKER:-Bsymbolic-functions)
+foreach(library weft weft_shared)
+  target_link_libraries(${library} PUBLIC weft_headers)
+  set_target_properties(${library} PROPERTIES LINKER_LANGUAGE CXX)
+endforeach()
+target_link_libraries(weft INTERFACE stdc++)  # for programs that link as C
+add_library(weft::weft ALIAS weft)
+add_library(weft::shared ALIAS weft_shared)
+
+if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/hooks/CMakeLists.txt")
+  add_subdirectory(hooks)
+endif()

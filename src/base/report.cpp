@@ -1,0 +1,43 @@
+#include <weft/base/report.hpp>
+
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdarg>
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+
+namespace weft {
+namespace {
+
+// Not fprintf: a stack overflow may have struck while the thread held stderr's lock.
+[[gnu::format(printf, 1, 0)]] void print_line(const char* format, va_list arguments) {
+  const int callers_errno = errno;
+  char line[1024] = "weft: ";
+  const std::size_t prefix = std::strlen(line);
+  std::vsnprintf(line + prefix, sizeof line - prefix, format, arguments);
+  const std::size_t length = std::strlen(line);
+  line[length] = '\n';
+  [[maybe_unused]] const ssize_t written = write(STDERR_FILENO, line, length + 1);
+  errno = callers_errno;
+}
+
+}  // namespace
+
+void report(const char* format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  print_line(format, arguments);
+  va_end(arguments);
+}
+
+void panic(const char* format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  print_line(format, arguments);
+  va_end(arguments);
+  std::abort();
+}
+
+}  // namespace weft

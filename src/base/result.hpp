@@ -1,0 +1,75 @@
+/// @file
+/// Errors as values. A call that can fail returns a Result: its value, or an errno code.
+#pragma once
+
+#include <cerrno>
+#include <new>
+#include <string>
+#include <system_error>
+#include <utility>
+
+namespace weft {
+
+/// Why a call failed, as an errno code. A wait that ran out of time gives ETIME, and one that
+/// was interrupted gives EINTR.
+struct Error {
+  int code;
+  [[nodiscard]] std::string message() const { return std::generic_category().message(code); }
+};
+
+/// Success or an Error. True on success.
+class Status {
+ public:
+  constexpr Status() = default;
+  constexpr Status(Error error) : code_(error.code) {}
+
+  explicit constexpr operator bool() const { return code_ == 0; }
+  [[nodiscard]] constexpr Error error() const { return {code_}; }
+  [[nodiscard]] constexpr bool timed_out() const { return code_ == ETIME; }
+  [[nodiscard]] constexpr bool interrupted() const { return code_ == EINTR; }
+
+  /// Throws std::system_error on failure, for callers who prefer exceptions.
+  void check() const {
+    if (code_ != 0) throw std::system_error(code_, std::generic_category());
+  }
+
+ private:
+  int code_ = 0;
+};
+
+/// A T or an Error. `*result` needs a success; `value()` throws if there was none.
+template <class T>
+class [[nodiscard]] Result : public Status {
+ public:
+  constexpr Result(T value) : value_(std::move(value)) {}
+  constexpr Result(Error error) : Status(error) {}
+
+  T& operator*() { return value_; }
+  const T& operator*() const { return value_; }
+  T* operator->() { return &value_; }
+  T value_or(T otherwise) const { return *this ? value_ : otherwise; }
+  T value() && {
+    check();
+    return std::move(value_);
+  }
+  T& value() & {
+    check();
+    return value_;
+  }
+
+ private:
+  T value_{};
+};
+
+/// Runs code that allocates, and turns std::bad_alloc into ENOMEM.
+template <class Function>
+Status allocating(Function function) {
+  try {
+    function();
+    return {};
+  } catch (const std::bad_alloc&) {
+    return Error{ENOMEM};
+  }
+}
+
+}  // namespace weft

@@ -1,0 +1,17 @@
+/// @file
+/// Each OS thread has its own kernel, whose parts start when first needed. This stops them.
+#pragma once
+
+namespace weft {
+
+/// In the order in which they stop: threads use all the other parts, so they go first.
+enum class Part { threads, poller, timers, overflow_handler, stacks, trace, count };
+
+/// Has `stop` run when this OS thread ends. It does not run at exit(), which a thread may call
+/// while it stands on one of the stacks.
+void at_shutdown(Part part, void (*stop)());
+
+/// Stops every part of this OS thread's kernel now.
+void shut_down_parts();
+
+}  // namespace weft

@@ -1,0 +1,60 @@
+// st.h: conditions and mutexes.
+#include <weft/compat/translate.hpp>
+#include <weft/sync/mutex.hpp>
+
+using namespace weft;
+using namespace weft::compat;
+
+// NOLINTBEGIN(bugprone-reserved-identifier): st.h fixes these names
+struct _st_cond : Condition {
+  int callers_inside = 0;  // woken ones too, until they run
+};
+struct _st_mutex : Mutex {};
+// NOLINTEND(bugprone-reserved-identifier)
+
+namespace {
+
+[[gnu::always_inline]] inline int wait_on(st_cond_t condition, Timeout timeout, Site site) {
+  ++condition->callers_inside;
+  const Status woken = condition->wait(timeout, site);
+  --condition->callers_inside;
+  return to_c(woken);
+}
+
+}  // namespace
+
+st_cond_t st_cond_new() { return allocate<_st_cond>(); }
+
+int st_cond_destroy(st_cond_t condition) {
+  if (condition->callers_inside > 0) return fail(EBUSY);
+  delete condition;
+  return 0;
+}
+
+int st_cond_wait(st_cond_t condition) { return wait_on(condition, forever, WEFT_CALLER); }
+
+int st_cond_timedwait(st_cond_t condition, st_utime_t timeout) {
+  return wait_on(condition, from_microseconds(timeout), WEFT_CALLER);
+}
+
+int st_cond_signal(st_cond_t condition) {
+  condition->signal();
+  return 0;
+}
+
+int st_cond_broadcast(st_cond_t condition) {
+  condition->broadcast();
+  return 0;
+}
+
+st_mutex_t st_mutex_new() { return allocate<_st_mutex>(); }
+
+int st_mutex_destroy(st_mutex_t mutex) {
+  if (mutex->locked()) return fail(EBUSY);
+  delete mutex;
+  return 0;
+}
+
+int st_mutex_lock(st_mutex_t mutex) { return to_c(mutex->lock_interruptibly(WEFT_CALLER)); }
+int st_mutex_trylock(st_mutex_t mutex) { return mutex->try_lock() ? 0 : fail(EBUSY); }
+int st_mutex_unlock(st_mutex_t mutex) { return to_c(mutex->unlock()); }

@@ -1,0 +1,60 @@
+#include <weft/context/checkers.hpp>
+
+#if __has_include(<valgrind/memcheck.h>)
+#include <valgrind/memcheck.h>
+#else
+#define RUNNING_ON_VALGRIND 0
+#define VALGRIND_STACK_REGISTER(low, high) ((void)(low), 0)
+#define VALGRIND_STACK_DEREGISTER(id) (void)(id)
+#define VALGRIND_MAKE_MEM_UNDEFINED(start, size) (void)(start)
+#endif
+
+// Weak, so each is null unless the program is linked with the sanitizer.
+// NOLINTBEGIN(bugprone-reserved-identifier, readability-identifier-naming)
+extern "C" {
+[[gnu::weak]] void __sanitizer_start_switch_fiber(void**, const void*, std::size_t);
+[[gnu::weak]] void __sanitizer_finish_switch_fiber(void*, const void**, std::size_t*);
+[[gnu::weak]] void __asan_unpoison_memory_region(const volatile void*, std::size_t);
+[[gnu::weak]] void __lsan_register_root_region(const void*, std::size_t);
+}
+// NOLINTEND(bugprone-reserved-identifier, readability-identifier-naming)
+
+namespace weft::checkers {
+
+bool sanitizing() { return __sanitizer_start_switch_fiber != nullptr; }
+bool under_valgrind() { return RUNNING_ON_VALGRIND != 0; }
+
+[[gnu::no_sanitize_address]] void* start_switch(Memory next_stack, bool will_return) {
+  void* token = nullptr;
+  if (sanitizing()) {
+    __sanitizer_start_switch_fiber(will_return ? &token : nullptr, next_stack.data(),
+                                   next_stack.size());
+  }
+  return token;
+}
+
+void finish_switch(void* token) {
+  if (sanitizing()) __sanitizer_finish_switch_fiber(token, nullptr, nullptr);
+}
+
+unsigned add_stack(Memory stack) {
+  return VALGRIND_STACK_REGISTER(stack.data(), stack.data() + stack.size());
+}
+
+void remove_stack(unsigned id) { VALGRIND_STACK_DEREGISTER(id); }
+
+void forget_frames(Memory memory) {
+  if (sanitizing()) __asan_unpoison_memory_region(memory.data(), memory.size());
+}
+
+void expect_frames(Memory memory) {
+  constexpr std::size_t red_zone = 128;  // code may use this much below its stack pointer
+  forget_frames(memory);
+  VALGRIND_MAKE_MEM_UNDEFINED(memory.data() - red_zone, memory.size() + red_zone);
+}
+
+void add_root(Memory memory) {
+  if (__lsan_register_root_region) __lsan_register_root_region(memory.data(), memory.size());
+}
+
+}  // namespace weft::checkers

@@ -1,0 +1,34 @@
+/// @file
+/// Keeps AddressSanitizer and valgrind informed. They assume one stack for each OS thread, and
+/// would otherwise report errors that are not there. Without them these calls do nothing.
+#pragma once
+
+#include <cstddef>
+#include <span>
+
+namespace weft::checkers {
+
+using Memory = std::span<std::byte>;
+
+/// True if the program runs with AddressSanitizer, however Weft itself was built.
+bool sanitizing();
+bool under_valgrind();
+
+/// Call before a switch, and give the result to finish_switch when switched back to. A new
+/// context gives it null.
+void* start_switch(Memory next_stack, bool will_return);
+void finish_switch(void* token);
+
+/// The memory is, or stops being, a stack.
+unsigned add_stack(Memory stack);
+void remove_stack(unsigned id);
+
+/// The frames that were in this memory are gone or about to be copied; it is plain bytes now.
+void forget_frames(Memory memory);
+/// As forget_frames, before other frames are copied in.
+void expect_frames(Memory memory);
+
+/// Pointers in this memory keep their targets from being reported as leaks.
+void add_root(Memory memory);
+
+}  // namespace weft::checkers

@@ -1,0 +1,104 @@
+/// @file
+/// Coroutines. A coroutine is a Thread that runs when it is resumed, like a call, and gives
+/// control back to its resumer when it suspends, blocks or ends.
+///
+/// One that blocks goes on by itself when its event comes, through the run queue like any thread.
+/// Nobody is waiting for it then, so at its next suspend it simply stops until it is resumed.
+#pragma once
+
+#include <weft/base/report.hpp>
+#include <weft/sync/join.hpp>
+
+namespace weft {
+
+/// True if it can be resumed: it has not started yet, or has stopped in suspend.
+inline bool is_suspended(const Thread& thread) {
+  return thread.state == State::parked && thread.reason == Reason::suspended;
+}
+
+/// Ends "cannot resume it: ...", and the like: "it has finished", "it is running".
+const char* describe_state(const Thread& coroutine);
+
+/// Runs a coroutine until it suspends, blocks or ends. EINVAL if it has finished or is no
+/// coroutine; EBUSY if it is running or blocked.
+[[gnu::always_inline]] inline Status resume(Thread& coroutine, Site site = here()) {
+  if (!is_suspended(coroutine)) [[unlikely]] {
+    return Error{coroutine.coroutine && coroutine.state != State::zombie ? EBUSY : EINVAL};
+  }
+  Thread& self = *scheduler.current;
+  trace::record(trace::Kind::resume, self.id, coroutine.id);
+  mark_parked(self, Reason::resume, coroutine.id, site);
+  coroutine.resumer = &self;
+  switch_to(self, coroutine);
+  return {};
+}
+
+/// Stops the running coroutine until it is resumed. EPERM if the caller is no coroutine.
+[[gnu::always_inline]] inline Status suspend(Site site = here()) {
+  Thread& self = this_thread();
+  if (!self.coroutine) return Error{EPERM};
+  if (!self.cancelled) {
+    trace::record(trace::Kind::suspend, self.id, self.resumer ? self.resumer->id : 0);
+    park(Reason::suspended, 0, site);
+  }
+  Thread& resumed = *scheduler.current;  // `self` again; not keeping it makes the frame smaller
+  return resumed.cancelled ? take_interrupt(resumed) : Status{};
+}
+
+/// Frees a coroutine wherever it has stopped, without unwinding its stack. EBUSY if it is running
+/// or waiting for a coroutine that it resumed.
+Status release(Thread& coroutine);
+
+/// As release, but the coroutine stays, and starts from the beginning when next resumed.
+Status restart(Thread& coroutine, Site site = here());
+
+/// Unwinds a coroutine's stack, by throwing Cancelled from where it suspended or from its current
+/// or next interruptible wait. Waits for it to end, and frees it.
+void cancel(Thread& coroutine, Site site = here());
+
+/// Owns a coroutine that runs a lambda. Destroying it runs the destructors of the lambda's locals.
+///
+///     weft::Coroutine counter([&] { for (n = 1;; ++n) weft::suspend(); });
+///     counter.resume();  // n is 1
+class Coroutine {
+ public:
+  Coroutine() = default;
+
+  /// Throws std::system_error where create returns an error.
+  template <std::invocable Function>
+  Coroutine(const Options& options, Function function, Site site = here())
+      : Coroutine(create(options, std::move(function), site).value()) {}
+  template <std::invocable Function>
+  explicit Coroutine(Function function, Site site = here())
+      : Coroutine(Options{}, std::move(function), site) {}
+
+  template <std::invocable Function>
+  static Result<Coroutine> create(const Options& options, Function function, Site site = here()) {
+    const Result<Thread*> made = create_thread(std::move(function), Role::coroutine, options, site);
+    if (!made) return made.error();
+    Coroutine coroutine;
+    coroutine.thread_.reset(*made);
+    return coroutine;
+  }
+
+  /// See weft::resume.
+  [[gnu::always_inline]] Status resume(Site site = here()) { return weft::resume(thread(), site); }
+  [[nodiscard]] bool suspended() const { return is_suspended(thread()); }
+  [[nodiscard]] bool done() const { return thread().state == State::zombie; }
+
+  /// Waits until its function has returned. Someone must resume it whenever it suspends.
+  Status wait_until_done(Site site = here()) { return wait_for_end(thread(), true, site); }
+
+  [[nodiscard]] Thread& thread() const {
+    if (!thread_) panic("this Coroutine is empty: it was moved from, or never given a function");
+    return *thread_;
+  }
+
+ private:
+  struct Cancel {
+    void operator()(Thread* coroutine) const { cancel(*coroutine); }
+  };
+  std::unique_ptr<Thread, Cancel> thread_;
+};
+
+}  // namespace weft

@@ -1,0 +1,83 @@
+/// @file
+/// Reading and writing that looks blocking, but parks only the calling thread.
+#pragma once
+
+#include <sys/uio.h>
+
+#include <span>
+#include <string_view>
+
+#include <weft/io/retry.hpp>
+
+namespace weft {
+
+/// Owns a descriptor of any kind: a socket, a pipe, a terminal, a file. Timeouts measure silence:
+/// each starts again whenever bytes move. Any call may fail with ETIME, EINTR, or what the system
+/// call says. Several threads may use one File at a time.
+class File {
+ public:
+  File() = default;
+  File(File&& other) noexcept { swap(other); }
+  File& operator=(File other) noexcept {
+    swap(other);
+    return *this;
+  }
+  ~File() { close(); }
+
+  /// Takes over `fd` and makes it non-blocking. On failure it is still the caller's.
+  static Result<File> adopt(int fd);
+
+  /// Whatever has arrived, at least one byte; 0 at the end of the file.
+  Result<std::size_t> read(std::span<char> buffer, Timeout timeout = forever, Site site = here());
+  Result<std::size_t> read(std::span<const iovec> buffers, Timeout timeout = forever,
+                           Site site = here());
+  /// Fills the buffer, falling short only at the end of the file.
+  Result<std::size_t> read_fully(std::span<char> buffer, Timeout timeout = forever,
+                                 Site site = here());
+  /// Writes all of it, or fails.
+  Status write(std::string_view bytes, Timeout timeout = forever, Site site = here());
+
+  /// read_fully and write for several buffers. They advance `rest` past the bytes that moved,
+  /// even when they fail.
+  Status read_all(std::span<iovec>& rest, Timeout timeout = forever, Site site = here());
+  Status write_all(std::span<iovec>& rest, Timeout timeout = forever, Site site = here());
+
+  /// Waits until poll(2) would report one of `events`.
+  Status wait_until_ready(short events, Timeout timeout = forever, Site site = here());
+
+  /// Runs any other system call on this descriptor through the retry loop.
+  template <class Call>
+  Result<std::size_t> when_ready(short events, Timeout timeout, Site site, Call call) {
+    return retry({fd_, events, identity_}, timeout, site, call);
+  }
+
+  [[nodiscard]] int fd() const { return fd_; }
+  /// Threads that are waiting for it get EBADF.
+  Status close();
+  /// Gives up the descriptor without closing it.
+  int release();
+
+ protected:
+  enum class Kind : std::uint8_t { other, socket, tcp };
+  File(int fd, Kind kind) : fd_(fd), kind_(kind), identity_(new_identity()) {}
+
+  int fd_ = -1;
+  Kind kind_ = Kind::other;
+  Identity identity_ = unknown_identity;
+
+ private:
+  void swap(File& other) noexcept {
+    std::swap(fd_, other.fd_);
+    std::swap(kind_, other.kind_);
+    std::swap(identity_, other.identity_);
+  }
+  Result<std::size_t> write_some(std::span<iovec> buffers, Timeout timeout, Site site);
+};
+
+/// The two ends of a new pipe.
+struct Pipe {
+  File reader, writer;
+};
+Result<Pipe> make_pipe();
+
+}  // namespace weft

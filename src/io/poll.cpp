@@ -1,0 +1,37 @@
+#include <weft/io/poll.hpp>
+
+#include <weft/io/retry.hpp>
+
+namespace weft {
+namespace {
+
+// epoll only says that something changed. What is ready now, and in what way, poll(2) knows best.
+Result<int> look(std::span<pollfd> fds) {
+  for (;;) {
+    const int ready = ::poll(fds.data(), fds.size(), 0);
+    if (ready >= 0) return ready;
+    if (errno != EINTR) return Error{errno};
+  }
+}
+
+}  // namespace
+
+Result<int> poll(std::span<pollfd> fds, Timeout timeout, Site site, Identity identity) {
+  const KeepErrno keep;
+  const Nanos deadline = timeout.deadline();
+  Result<int> ready = look(fds);
+  if (ready && *ready > 0) {
+    if (const Status rested = sleep_for(std::chrono::seconds(0), site); !rested) {
+      return rested.error();
+    }
+    ready = look(fds);
+  }
+  for (bool late = false; ready && *ready == 0 && !late; ready = look(fds)) {
+    const Status woken = wait_for_descriptors(fds, identity, deadline, site);
+    late = woken.timed_out();
+    if (!woken && !late && woken.error().code != EBADF) return woken.error();
+  }
+  return ready;
+}
+
+}  // namespace weft

@@ -1,0 +1,83 @@
+#include <weft/io/socket.hpp>
+
+namespace weft {
+
+Result<Socket> Socket::open(const Address& address, int type) {
+  // Now, while descriptors are to be had: a server that has run out must still be able to wait.
+  if (const Status started = start_poller(); !started) return started.error();
+  const int fd = socket(address.any.sa_family, type | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
+  if (fd < 0) return Error{errno};
+  return Socket(fd, type == SOCK_STREAM ? Kind::tcp : Kind::socket);
+}
+
+Result<Socket> Socket::listen(const Address& address, int backlog) {
+  Result<Socket> socket = open(address, SOCK_STREAM);
+  if (!socket) return socket;
+  const int on = 1;  // or a restarted server would have to wait a minute for its own port
+  setsockopt(socket->fd_, SOL_SOCKET, SO_REUSEADDR, &on, sizeof on);
+  if (bind(socket->fd_, &address.any, address.size()) != 0 || ::listen(socket->fd_, backlog) != 0) {
+    return Error{errno};
+  }
+  return socket;
+}
+
+Result<Socket> Socket::udp(const Address& address) {
+  Result<Socket> socket = open(address, SOCK_DGRAM);
+  if (socket && bind(socket->fd_, &address.any, address.size()) != 0) return Error{errno};
+  return socket;
+}
+
+Result<Socket> Socket::connect(const Address& peer, Timeout timeout, Site site) {
+  Result<Socket> socket = open(peer, SOCK_STREAM);
+  if (!socket) return socket;
+  const Status connected = socket->connect_to(&peer.any, peer.size(), timeout, site);
+  if (!connected) return connected.error();
+  return socket;
+}
+
+Status Socket::connect_to(const sockaddr* peer, socklen_t size, Timeout timeout, Site site) {
+  return retry_connect({fd_, POLLOUT, identity_}, timeout, site,
+                       [&] { return ::connect(fd_, peer, size); });
+}
+
+Result<Socket> Socket::accept(sockaddr* peer, socklen_t* size, int flags, Timeout timeout,
+                              Site site) {
+  const Result<std::size_t> fd = when_ready(
+      POLLIN, timeout, site, [&] { return accept4(fd_, peer, size, flags | SOCK_NONBLOCK); });
+  if (!fd) return fd.error();
+  return Socket(static_cast<int>(*fd), kind_);
+}
+
+Result<std::size_t> Socket::receive_from(std::span<char> buffer, Address& sender, Timeout timeout,
+                                         Site site) {
+  socklen_t size = sizeof sender;
+  return when_ready(POLLIN, timeout, site, [&] {
+    return recvfrom(fd_, buffer.data(), buffer.size(), MSG_DONTWAIT, &sender.any, &size);
+  });
+}
+
+Status Socket::send_to(std::string_view bytes, const Address& receiver, Timeout timeout,
+                       Site site) {
+  return when_ready(POLLOUT, timeout, site,
+                    [&] {
+                      return sendto(fd_, bytes.data(), bytes.size(), MSG_DONTWAIT | MSG_NOSIGNAL,
+                                    &receiver.any, receiver.size());
+                    })
+      .error();
+}
+
+Address Socket::local_address() const {
+  Address address;
+  socklen_t size = sizeof address;
+  getsockname(fd_, &address.any, &size);
+  return address;
+}
+
+Result<Address> Socket::peer_address() const {
+  Address address;
+  socklen_t size = sizeof address;
+  if (getpeername(fd_, &address.any, &size) != 0) return Error{errno};
+  return address;
+}
+
+}  // namespace weft

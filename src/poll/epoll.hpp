@@ -1,0 +1,40 @@
+/// @file
+/// The OS's side of polling: one epoll instance.
+#pragma once
+
+#include <sys/epoll.h>
+
+#include <array>
+#include <span>
+
+#include <weft/base/clock.hpp>
+#include <weft/base/result.hpp>
+
+namespace weft {
+
+class Epoll {
+ public:
+  Epoll() = default;
+  Epoll(const Epoll&) = delete;
+  Epoll& operator=(const Epoll&) = delete;
+  ~Epoll() { close(); }
+
+  [[nodiscard]] bool is_open() const { return fd_ >= 0; }
+  Status open();
+  void close();
+
+  /// Reports changes to `fd` from now on, and at once if it is ready already. `known` is a guess
+  /// at whether epoll has it; the result is the truth.
+  Result<bool> watch(int fd, std::uint32_t events, bool known) const;
+  void unwatch(int fd) const;
+
+  /// What has changed, waiting at most `timeout` for it. Empty if a signal came first.
+  std::span<const epoll_event> wait(Nanos timeout);
+
+ private:
+  int fd_ = -1;
+  bool has_pwait2_ = true;
+  std::array<epoll_event, 4096> ready_;
+};
+
+}  // namespace weft

@@ -1,0 +1,210 @@
+#include <weft/poll/poller.hpp>
+
+#include <pthread.h>
+
+#include <atomic>
+#include <vector>
+
+#include <weft/base/shutdown.hpp>
+#include <weft/poll/epoll.hpp>
+
+namespace weft {
+namespace {
+
+// One thread's interest in one descriptor.
+struct Watch {
+  Link<Watch> link;
+  Thread* thread;
+  int fd;  // -1 once the descriptor is closed
+  std::uint32_t events;
+};
+
+// Kept off the thread's stack, which may be shared, and reused from wait to wait.
+struct Watches final : Attachment {
+  static constexpr Type tag = Type::watches;
+  explicit Watches(Thread& /*thread*/) : Attachment(tag) {}
+  ~Watches() override { clear(); }
+  void describe() const override;
+  bool clear();
+
+  std::vector<Watch> list;
+};
+
+struct Descriptor {
+  List<Watch, &Watch::link> waiters;
+  Identity identity = unknown_identity;
+  std::uint32_t registered = 0;  // the events that epoll reports for it
+  bool drained = false;
+  bool irregular = false;  // an end, an error or urgent data came: a short read proves nothing
+};
+
+struct Poller final : EventSource {
+  [[nodiscard]] bool has_waiters() const override { return watch_count > 0; }
+  void wait(Nanos timeout) override;
+  void dispatch(int fd, std::uint32_t events);
+  Status add_watch(Watch& watch, Identity identity);
+
+  std::vector<Descriptor> descriptors;  // indexed by number
+  std::size_t watch_count = 0;
+  bool forked = false;
+  Epoll epoll;
+};
+constinit thread_local Poller* poller = nullptr;
+
+Descriptor* find_descriptor(int fd) {
+  const bool known = poller && static_cast<std::size_t>(fd) < poller->descriptors.size();
+  return known ? &poller->descriptors[fd] : nullptr;
+}
+
+// Parent and child would share one epoll instance, and take each other's events.
+void leave_parents_epoll() {
+  if (!poller) return;
+  poller->epoll.close();
+  poller->forked = true;
+  for (Descriptor& descriptor : poller->descriptors) descriptor = {.waiters = descriptor.waiters};
+}
+
+void Poller::wait(Nanos timeout) {
+  if (std::exchange(forked, false)) {  // every waiter tries again, and so joins the new epoll
+    for (std::size_t fd = 0; fd < descriptors.size(); ++fd)
+      dispatch(static_cast<int>(fd), EPOLLERR);
+    return;
+  }
+  trace_poll_begin(true, timeout);
+  const std::span<const epoll_event> ready = epoll.wait(timeout);
+  trace_poll_end(true, static_cast<int>(ready.size()));
+  for (const epoll_event& event : ready) dispatch(static_cast<int>(event.data.u64), event.events);
+}
+
+// Wakes the threads that wait for these events on this descriptor.
+void Poller::dispatch(int fd, std::uint32_t events) {
+  Descriptor& descriptor = descriptors[fd];
+  descriptor.drained = false;
+  if (events & (EPOLLRDHUP | EPOLLHUP | EPOLLERR | EPOLLPRI)) descriptor.irregular = true;
+  for (const Watch& watch : descriptor.waiters) {
+    // An error or a hang-up concerns every waiter, whatever it asked for.
+    if (events & (watch.events | EPOLLERR | EPOLLHUP)) wake(*watch.thread, Cause::descriptor, fd);
+  }
+}
+
+Status Poller::add_watch(Watch& watch, Identity identity) {
+  if (!find_descriptor(watch.fd)) {
+    if (!allocating([&] { descriptors.resize(watch.fd + 1); })) return Error{ENOMEM};
+  }
+  Descriptor& descriptor = descriptors[watch.fd];
+  const bool same_file = identity != unknown_identity && identity == descriptor.identity;
+  if (!same_file || (watch.events & ~descriptor.registered) != 0) {
+    const std::uint32_t events = descriptor.registered | watch.events | EPOLLRDHUP | EPOLLPRI;
+    const Result<bool> known = epoll.watch(watch.fd, events, descriptor.registered != 0);
+    // EPERM means a regular file. It is always ready, so there is never a change to report.
+    if (!known && known.error().code != EPERM) return known.error();
+    if (!known.value_or(false)) descriptor = {.waiters = descriptor.waiters};
+    if (identity != unknown_identity) descriptor.identity = identity;
+    descriptor.registered = events;
+  }
+  descriptor.waiters.push_back(watch);
+  ++watch_count;
+  return {};
+}
+
+void Watches::describe() const {
+  for (const Watch& watch : list) {
+    trace::record(trace::Kind::watch, watch.thread->id, watch.fd, watch.events);
+  }
+}
+
+// Leaves every descriptor's list. False if one of them was closed.
+bool Watches::clear() {
+  bool all_open = true;
+  for (Watch& watch : list) {
+    all_open &= watch.fd >= 0;
+    if (watch.fd < 0) continue;
+    poller->descriptors[watch.fd].waiters.remove(watch);
+    --poller->watch_count;
+  }
+  list.clear();
+  return all_open;
+}
+
+Status add_watches(Thread& self, Watches& watches, std::span<const pollfd> wanted, Identity id) {
+  // Reserved first, because a Watch must not move once it is in a descriptor's list.
+  if (!allocating([&] { watches.list.reserve(wanted.size()); })) return Error{ENOMEM};
+  for (const pollfd& each : wanted) {
+    if (each.fd < 0) continue;
+    // poll(2) and epoll use the same bits for the same events.
+    watches.list.push_back({{}, &self, each.fd, static_cast<std::uint16_t>(each.events)});
+    if (const Status added = poller->add_watch(watches.list.back(), id); !added) {
+      watches.list.pop_back();
+      return added;
+    }
+  }
+  if (trace::enabled) watches.describe();
+  return {};
+}
+
+}  // namespace
+
+Status start_poller() {
+  if (const Status started = start_idle_thread(); !started) return started;
+  if (!poller) poller = new (std::nothrow) Poller;
+  if (!poller) return Error{ENOMEM};
+  idle.events = poller;
+  at_shutdown(Part::poller, [] { delete std::exchange(poller, nullptr); });
+  [[maybe_unused]] static const int registered =
+      pthread_atfork(nullptr, nullptr, leave_parents_epoll);
+  return poller->epoll.open();
+}
+
+Identity new_identity() {
+  static std::atomic<Identity> last = unknown_identity;
+  return ++last;
+}
+
+Status wait_for_descriptors(std::span<const pollfd> wanted, Identity identity, Nanos deadline,
+                            Site site) {
+  if (!poller || !poller->epoll.is_open()) {
+    if (const Status started = start_poller(); !started) return started;
+  }
+  Thread& self = this_thread();
+  const auto clear = [](Watches* watches) { watches->clear(); };
+  const std::unique_ptr<Watches, decltype(clear)> watches(self.get<Watches>());
+  if (!watches) return Error{ENOMEM};
+  if (const Status added = add_watches(self, *watches, wanted, identity); !added) return added;
+
+  const bool one = watches->list.size() == 1;
+  const Reason direction = one && (watches->list[0].events & POLLIN) ? Reason::read : Reason::write;
+  const Status woken = wait(one ? direction : Reason::poll,
+                            one ? watches->list[0].fd : watches->list.size(), deadline, site);
+  return watches->clear() || woken.interrupted() ? woken : Error{EBADF};
+}
+
+bool has_waiters(int fd) {
+  const Descriptor* descriptor = find_descriptor(fd);
+  return descriptor && !descriptor->waiters.empty();
+}
+
+void forget_descriptor(int fd) {
+  Descriptor* descriptor = find_descriptor(fd);
+  if (!descriptor) return;
+  for (Watch& watch : descriptor->waiters) {
+    wake(*watch.thread, Cause::descriptor, fd);
+    watch.fd = -1;
+    --poller->watch_count;
+  }
+  // Closing alone would leave it in epoll for as long as a dup of it lives.
+  if (descriptor->registered != 0) poller->epoll.unwatch(fd);
+  *descriptor = {};
+}
+
+void note_drained(int fd, Identity identity, bool drained) {
+  Descriptor* descriptor = find_descriptor(fd);
+  if (descriptor && descriptor->identity == identity) descriptor->drained = drained;
+}
+
+bool is_drained(int fd, Identity identity) {
+  const Descriptor* descriptor = find_descriptor(fd);
+  return descriptor && descriptor->identity == identity && descriptor->drained &&
+         !descriptor->irregular;
+}
+
+}  // namespace weft

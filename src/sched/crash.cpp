@@ -1,0 +1,83 @@
+// When a thread brings the program down, say which thread it was.
+#include <csignal>
+#include <exception>
+
+#include <weft/base/report.hpp>
+#include <weft/base/shutdown.hpp>
+#include <weft/sched/observers.hpp>
+#include <weft/sched/scheduler.hpp>
+
+namespace weft {
+namespace {
+
+struct sigaction earlier_action;
+std::terminate_handler earlier_terminate;
+constinit thread_local Stack* signal_stack = nullptr;
+
+// Any thread's guard, not just the current one's: a switch changes `current` before the stack.
+const Thread* overflowed_thread(const void* address) {
+  if (scheduler.idle && scheduler.idle->stack->guard_contains(address)) return scheduler.idle;
+  for (const Thread& thread : scheduler.all) {
+    if (!thread.evicted && thread.stack->guard_contains(address)) return &thread;
+  }
+  return nullptr;
+}
+
+void on_segmentation_fault(int number, siginfo_t* info, void* context) {
+  if (const Thread* thread = info->si_code > 0 ? overflowed_thread(info->si_addr) : nullptr) {
+    report("stack overflow in %s: its stack holds %zu KiB", Label(*thread).text,
+           thread->stack->memory().size() / 4096 * 4);
+  }
+  if (earlier_action.sa_handler == SIG_DFL || earlier_action.sa_handler == SIG_IGN) {
+    std::signal(number, SIG_DFL);
+    std::raise(number);  // arrives when this handler returns, so a core shows the fault itself
+    return;
+  }
+  if (earlier_action.sa_flags & SA_RESETHAND) std::signal(number, SIG_DFL);
+  if (earlier_action.sa_flags & SA_SIGINFO) {
+    earlier_action.sa_sigaction(number, info, context);
+  } else {
+    earlier_action.sa_handler(number);
+  }
+}
+
+// Catching the exception would unwind the stack first. This way gdb still sees who threw it.
+void on_terminate() {
+  if (scheduler.current && std::current_exception()) {
+    report("an exception escaped %s", Label(*scheduler.current).text);
+  }
+  earlier_terminate();  // the usual one prints its type and what()
+}
+
+bool install_handlers() {
+  struct sigaction action = {};
+  action.sa_sigaction = on_segmentation_fault;
+  action.sa_flags = SA_SIGINFO | SA_ONSTACK;
+  earlier_terminate = std::set_terminate(on_terminate);
+  return sigaction(SIGSEGV, &action, &earlier_action) == 0;
+}
+
+void remove_signal_stack() {
+  stack_t alternate = {};
+  sigaltstack(nullptr, &alternate);
+  alternate.ss_flags = SS_DISABLE;
+  if (alternate.ss_sp == signal_stack->low) sigaltstack(&alternate, nullptr);
+  release_stack(*std::exchange(signal_stack, nullptr));
+}
+
+}  // namespace
+
+void start_crash_reports() {
+  [[maybe_unused]] static const bool installed = install_handlers();
+
+  // The handler cannot run on the stack that has just overflowed, so it gets its own.
+  stack_t alternate = {};
+  if (sigaltstack(nullptr, &alternate) != 0 || !(alternate.ss_flags & SS_DISABLE)) return;
+  signal_stack = acquire_stack(default_stack_size).value_or(nullptr);
+  if (!signal_stack) return;
+  alternate = {.ss_sp = signal_stack->low, .ss_flags = 0, .ss_size = signal_stack->memory().size()};
+  sigaltstack(&alternate, nullptr);
+  at_shutdown(Part::overflow_handler, remove_signal_stack);
+}
+
+}  // namespace weft

@@ -1,0 +1,19 @@
+/// @file
+/// Those who watch the threads: the trace, switch callbacks, sanitizers and crash reports.
+#pragma once
+
+#include <weft/sched/thread.hpp>
+
+namespace weft {
+
+/// Called as a scheduler starts.
+void start_observers();
+
+/// Makes a stack overflow or an uncaught exception name its thread.
+void start_crash_reports();
+
+/// Trace a thread's arrival, and its `exit` or `reap`.
+void trace_creation(const Thread& thread, Site site);
+void trace_end(const Thread& thread, bool reaped);
+
+}  // namespace weft

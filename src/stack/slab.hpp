@@ -1,0 +1,35 @@
+/// @file
+/// A slab is one mapping cut into stacks of one size, so that many stacks share the cost of mmap
+/// and munmap.
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+#include <weft/base/list.hpp>
+#include <weft/stack/stack.hpp>
+
+namespace weft {
+
+struct Slab {
+  /// Maps a slab of stacks of `size` bytes, a whole number of pages.
+  static Result<Slab*> map(std::size_t size);
+  ~Slab();
+
+  [[nodiscard]] bool full() const { return in_use == count; }
+
+  /// The slab must not be full.
+  Result<Stack*> take();
+  void put_back(Stack& stack);
+  /// Gives the system the memory of stacks that were put back. Their guards stay.
+  void drop_unused_pages();
+
+  Link<Slab> link;
+  std::byte* base = nullptr;
+  std::size_t size = 0;
+  int count = 0, in_use = 0;
+  std::uint64_t taken = 0, touched = 0;  ///< One bit for each stack.
+  std::array<Stack, 64> stacks;
+};
+
+}  // namespace weft

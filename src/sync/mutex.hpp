@@ -1,0 +1,67 @@
+/// @file
+/// A mutex. Cooperative threads need one only when they block in the middle of a change.
+#pragma once
+
+#include <weft/sync/condition.hpp>
+
+namespace weft {
+
+/// Unlocking hands the mutex straight to its longest waiter, so no thread can jump the queue.
+class Mutex {
+ public:
+  /// Waits through any interrupt, which stays pending. Locking it twice aborts the program.
+  void lock(Site site = here());
+
+  /// EINTR if interrupted first; EDEADLK if the caller holds it already.
+  Status lock_interruptibly(Site site = here()) {
+    Thread& self = this_thread();
+    if (self.interrupted) return take_interrupt(self);
+    return try_lock() ? Status{} : wait_for_hand_over(true, site);
+  }
+
+  [[nodiscard]] bool try_lock() {
+    if (locked()) return false;
+    waiters_.owner = this_thread().id;
+    return true;
+  }
+
+  /// EPERM unless the caller holds it.
+  Status unlock() {
+    if (waiters_.owner != this_thread().id) return Error{EPERM};
+    hand_over(waiters_);
+    return {};
+  }
+
+  [[nodiscard]] bool locked() const { return waiters_.owner != 0; }
+
+  /// Gives a mutex to its longest waiter, or frees it if there is none.
+  static void hand_over(WaitQueue& waiters) {
+    Thread* next = waiters.first;
+    if (next) wake(*next);
+    waiters.owner = next ? next->id : 0;
+  }
+
+ private:
+  Status wait_for_hand_over(bool interruptible, Site site);
+
+  GuardedQueue waiters_;
+};
+
+/// Holds a mutex until the end of the scope. std::scoped_lock works too, but in an unoptimised
+/// build the trace then shows the standard library's line instead of yours.
+class [[nodiscard]] Lock {
+ public:
+  explicit Lock(Mutex& mutex, Site site = here()) : mutex_(mutex) { mutex.lock(site); }
+  Lock(const Lock&) = delete;
+  Lock& operator=(const Lock&) = delete;
+  ~Lock() { mutex_.unlock(); }
+
+ private:
+  Mutex& mutex_;
+};
+
+inline void Mutex::lock(Site site) {
+  if (!try_lock()) wait_for_hand_over(false, site);
+}
+
+}  // namespace weft

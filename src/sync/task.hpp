@@ -1,0 +1,98 @@
+/// @file
+/// spawn: run a lambda as a thread, and join it for its result.
+///
+///     weft::Task answer = weft::spawn("sum", [] { return 6 * 7; });
+///     std::printf("%d\n", answer.join());
+#pragma once
+
+#include <weft/base/report.hpp>
+#include <weft/sync/join.hpp>
+
+namespace weft {
+
+/// Owns a thread. Like std::jthread it joins when destroyed, so the thread may safely use the
+/// locals of the scope that spawned it.
+template <class T = void>
+class [[nodiscard]] Task {
+ public:
+  Task() = default;
+  explicit Task(Thread* thread) : thread_(thread) {}
+  Task(Task&& other) noexcept : thread_(std::exchange(other.thread_, nullptr)) {}
+  Task& operator=(Task other) noexcept {
+    std::swap(thread_, other.thread_);
+    return *this;
+  }
+  [[gnu::always_inline]] ~Task() {
+    if (thread_) join();
+  }
+
+  /// Waits for the thread's end and returns what its function returned. An interrupt does not end
+  /// this wait; it stays pending.
+  T join(Site site = here()) {
+    if (const Status ended = wait_for_end(thread(), false, site); !ended) {
+      panic("%s cannot join %s: %s", Label(this_thread()).text, Label(thread()).text,
+            ended.error().code == EDEADLK ? "that is itself" : "it has a joiner already");
+    }
+    const std::unique_ptr<Thread, Reaper> zombie(std::exchange(thread_, nullptr));
+    if constexpr (!std::is_void_v<T>) {
+      auto& result = zombie->template find<Outcome<T>>()->result;
+      if (!result) panic("%s exited without a result to join", Label(*zombie).text);
+      return std::move(*result);
+    }
+  }
+
+  /// Lets the thread run on with no owner.
+  void detach() {
+    weft::detach(thread());
+    thread_ = nullptr;
+  }
+
+  /// Makes the thread's current or next wait fail with EINTR.
+  void interrupt() { weft::interrupt(thread()); }
+
+  /// True if join would not have to wait.
+  [[nodiscard]] bool done() const { return thread().state == State::zombie; }
+  [[nodiscard]] bool joinable() const { return thread_ != nullptr; }
+
+  [[nodiscard]] Thread& thread() const {
+    if (!thread_) panic("this Task has no thread: it was joined, detached or moved from");
+    return *thread_;
+  }
+
+ private:
+  struct Reaper {
+    void operator()(Thread* zombie) const { reap(*zombie); }
+  };
+
+  Thread* thread_ = nullptr;
+};
+
+template <class Function>
+using TaskOf = Task<std::decay_t<std::invoke_result_t<Function&>>>;
+
+/// Starts a thread at the back of the run queue; the caller goes on running. ENOMEM if there is no
+/// memory for it.
+template <class Function>
+Result<TaskOf<Function>> try_spawn(const Options& options, Function function, Site site = here()) {
+  const Result<Thread*> thread = create_thread(std::move(function), Role::joinable, options, site);
+  if (!thread) return thread.error();
+  return TaskOf<Function>(*thread);
+}
+
+/// As try_spawn, but failure throws std::system_error, as it does for std::thread.
+template <class Function>
+TaskOf<Function> spawn(const Options& options, Function function, Site site = here()) {
+  return try_spawn(options, std::move(function), site).value();
+}
+
+template <class Function>
+TaskOf<Function> spawn(std::string_view name, Function function, Site site = here()) {
+  return spawn(Options{.name = name}, std::move(function), site);
+}
+
+template <std::invocable Function>
+TaskOf<Function> spawn(Function function, Site site = here()) {
+  return spawn(Options{}, std::move(function), site);
+}
+
+}  // namespace weft

@@ -1,0 +1,43 @@
+/// @file
+/// How long a call may wait.
+#pragma once
+
+#include <algorithm>
+#include <chrono>
+
+#include <weft/base/clock.hpp>
+
+namespace weft {
+
+/// Any std::chrono duration, or `forever`. Negative ones count as zero, and huge ones as a century.
+class Timeout {
+ public:
+  constexpr Timeout() = default;
+
+  template <class Rep, class Period>
+  constexpr Timeout(std::chrono::duration<Rep, Period> length) {
+    using namespace std::chrono;
+    // Compared in the caller's own unit, since converting a huge count would overflow.
+    constexpr auto most = duration_cast<duration<std::common_type_t<Rep, Nanos>, Period>>(century);
+    if (length >= most) {
+      length_ = century.count();
+    } else {
+      length_ = length > length.zero() ? ceil<nanoseconds>(length).count() : 0;
+    }
+  }
+
+  [[nodiscard]] constexpr bool is_zero() const { return length_ == 0; }
+
+  /// Counted from a fresh look at the clock, so that a wait never ends early.
+  [[nodiscard]] Nanos deadline() const {
+    return length_ == never ? never : std::min(now(), never - 1 - length_) + length_;
+  }
+
+ private:
+  static constexpr std::chrono::nanoseconds century = std::chrono::years(100);
+  Nanos length_ = never;
+};
+
+inline constexpr Timeout forever;
+
+}  // namespace weft

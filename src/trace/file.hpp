@@ -1,0 +1,39 @@
+/// @file
+/// The trace file. It is mapped into memory, so the OS keeps every event even if the program is
+/// killed, and recording one needs no system call.
+#pragma once
+
+#include <sys/types.h>
+
+#include <cstddef>
+#include <cstdint>
+
+#include <weft/trace/format.hpp>
+
+namespace weft::trace {
+
+/// One scheduler's file: WEFT_TRACE itself for a run's first scheduler, and a numbered sibling
+/// for each later one, in this process or another.
+class File {
+ public:
+  /// False if no trace is wanted or, after one message, if none can be written.
+  bool open();
+  /// Makes room on disk for more records. If the disk is full, the ring stays the size it is.
+  void grow();
+  void close();
+
+  Header* header = nullptr;
+  Record* ring = nullptr;
+  std::uint64_t slots = 0;  ///< How many records the disk has room for so far.
+
+ private:
+  const char* claim(Header& fresh);
+  const char* map(Header& fresh);
+  [[nodiscard]] bool still_ours() const;
+
+  int fd_ = -1;
+  ino_t inode_ = 0;
+  std::size_t mapped_size_ = 0;
+};
+
+}  // namespace weft::trace

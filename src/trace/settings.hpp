@@ -1,0 +1,19 @@
+/// @file
+/// What the environment asks of the trace.
+#pragma once
+
+#include <climits>
+#include <cstdint>
+
+namespace weft::trace {
+
+struct Settings {
+  char path[PATH_MAX];     ///< WEFT_TRACE, made absolute; empty if no trace is wanted.
+  std::uint64_t max_size;  ///< WEFT_TRACE_SIZE, in bytes, for each file.
+  std::uint64_t run;       ///< Tells this run's files from those of an earlier one.
+};
+
+/// Read once, as the program loads: a daemon changes directory and forks before its first event.
+const Settings& settings();
+
+}  // namespace weft::trace

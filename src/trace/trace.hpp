@@ -1,0 +1,50 @@
+/// @file
+/// Appends events to the file named by WEFT_TRACE. This layer knows no scheduler, so the
+/// hand-built steps use it too.
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+#include <weft/trace/format.hpp>
+
+namespace weft::trace {
+
+/// True until the first event finds that no trace is wanted, or that none can be written.
+extern constinit thread_local bool enabled;
+
+/// Lists the threads that exist, so that a trace whose start is gone still knows them. The
+/// scheduler sets it. Returning false means "not at this moment; ask again".
+using CensusTaker = bool (*)();
+extern constinit thread_local CensusTaker take_census;
+
+/// A good moment for a census, if one is due.
+void checkpoint();
+
+/// True once a census has used up its share of the file.
+bool census_is_full();
+
+void append(Kind kind, std::uint64_t thread, std::uint64_t a, std::uint64_t b, unsigned detail);
+void append_text(Kind kind, std::uint64_t thread, std::string_view text);
+
+/// Records an event. Call it before making the change that it describes: a census may come first.
+inline void record(Kind kind, std::uint64_t thread, std::uint64_t a = 0, std::uint64_t b = 0,
+                   unsigned detail = 0) {
+  if (enabled) [[unlikely]] {
+    append(kind, thread, a, b, detail);
+  }
+}
+
+/// Records a `name` or a `mark`.
+inline void record_text(Kind kind, std::uint64_t thread, std::string_view text) {
+  if (enabled) [[unlikely]] {
+    append_text(kind, thread, text);
+  }
+}
+
+/// A pointer, as a field of a record.
+inline std::uintptr_t address(const void* pointer) {
+  return reinterpret_cast<std::uintptr_t>(pointer);
+}
+
+}  // namespace weft::trace
