@@ -8,6 +8,6 @@ namespace weft {
 [[gnu::format(printf, 1, 2)]] void report(const char* format, ...);
 
 /// Reports a mistake that the program cannot go on from, and aborts.
-[[noreturn, gnu::format(printf, 1, 2)]] void panic(const char* format, ...);
+[[noreturn, gnu::cold, gnu::format(printf, 1, 2)]] void panic(const char* format, ...);
 
 }  // namespace weft

@@ -1,5 +1,6 @@
 // st.h: conditions and mutexes.
 #include <weft/compat/translate.hpp>
+#include <weft/sync/condition.hpp>
 #include <weft/sync/mutex.hpp>
 
 using namespace weft;

@@ -24,18 +24,11 @@ namespace weft::checkers {
 bool sanitizing() { return __sanitizer_start_switch_fiber != nullptr; }
 bool under_valgrind() { return RUNNING_ON_VALGRIND != 0; }
 
-[[gnu::no_sanitize_address]] void* start_switch(Memory next_stack, bool will_return) {
-  void* token = nullptr;
-  if (sanitizing()) {
-    __sanitizer_start_switch_fiber(will_return ? &token : nullptr, next_stack.data(),
-                                   next_stack.size());
-  }
-  return token;
+void start_switch(void** state, Memory next_stack) {
+  __sanitizer_start_switch_fiber(state, next_stack.data(), next_stack.size());
 }
 
-void finish_switch(void* token) {
-  if (sanitizing()) __sanitizer_finish_switch_fiber(token, nullptr, nullptr);
-}
+void finish_switch(void* state) { __sanitizer_finish_switch_fiber(state, nullptr, nullptr); }
 
 unsigned add_stack(Memory stack) {
   return VALGRIND_STACK_REGISTER(stack.data(), stack.data() + stack.size());

@@ -14,10 +14,10 @@ using Memory = std::span<std::byte>;
 bool sanitizing();
 bool under_valgrind();
 
-/// Call before a switch, and give the result to finish_switch when switched back to. A new
-/// context gives it null.
-void* start_switch(Memory next_stack, bool will_return);
-void finish_switch(void* token);
+/// Before and after each switch, if sanitizing. `state` is the sanitizer's own, kept for it while
+/// the thread is stopped; it is null for a thread that is ending or has just begun.
+void start_switch(void** state, Memory next_stack);
+void finish_switch(void* state);
 
 /// The memory is, or stops being, a stack.
 unsigned add_stack(Memory stack);

@@ -7,6 +7,7 @@
 #include <cerrno>
 #include <cstddef>
 #include <new>
+#include <utility>
 
 #include <weft/context/machine.hpp>
 
@@ -31,12 +32,6 @@ struct RuntimeState {
   static RuntimeState locate() {
     return {&errno, reinterpret_cast<ExceptionState*>(abi::__cxa_get_globals())};
   }
-
-  /// What a new thread starts with.
-  void clear() const {
-    *error_number = 0;
-    *exceptions = {};
-  }
 };
 
 /// Lays out a first frame just below `top`, as if the thread had called weft_switch already.
@@ -52,15 +47,25 @@ inline Context make_context(std::byte* top, void (*function)(void*), void* argum
   return {frame};
 }
 
-/// Stops running `from` and runs `to`. The copies below wait on this thread's own stack while
-/// others run, which gives every thread its own errno and its own exceptions.
+/// A thread that stops inside `catch`, or while unwinding, takes its exceptions with it.
+[[gnu::cold, gnu::noinline]] inline void switch_with_exceptions(Context& from, Context& to,
+                                                                ExceptionState& exceptions) {
+  const ExceptionState mine = std::exchange(exceptions, {});
+  weft_switch(&from.stack_pointer, &to.stack_pointer);
+  exceptions = mine;
+}
+
+/// Stops running `from` and runs `to`. The copy of errno waits on this thread's own stack while
+/// others run, and that is all it takes to give every thread its own.
 [[gnu::always_inline]] inline void switch_context(Context& from, Context& to,
                                                   const RuntimeState& runtime) {
   const int error_number = *runtime.error_number;
-  const ExceptionState exceptions = *runtime.exceptions;
-  weft_switch(&from.stack_pointer, &to.stack_pointer);
+  if (runtime.exceptions->caught || runtime.exceptions->uncaught != 0) [[unlikely]] {
+    switch_with_exceptions(from, to, *runtime.exceptions);
+  } else {
+    weft_switch(&from.stack_pointer, &to.stack_pointer);
+  }
   *runtime.error_number = error_number;
-  *runtime.exceptions = exceptions;
 }
 
 }  // namespace weft

@@ -73,7 +73,7 @@ Status restart(Thread& coroutine, Site site) {
         {reinterpret_cast<std::byte*>(&coroutine) - sizeof(SavedFrame), sizeof(SavedFrame)});
     make_first_frame(coroutine, float_mode);
   }
-  coroutine.interrupted = coroutine.interruptible = false;
+  coroutine.interrupted = coroutine.deaf = false;
   admit(coroutine, site);
   return {};
 }

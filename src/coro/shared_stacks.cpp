@@ -51,6 +51,12 @@ void copy_in(Thread& thread) {
   std::memcpy(live.data(), thread.saved->bytes(), live.size());
 }
 
+// Whoever woke such a thread would write into the frames of the stack's next occupant.
+[[gnu::cold, gnu::noinline]] void refuse_queue_on_stack(const Thread& thread) {
+  panic("%s waits on a condition or mutex that is on its shared stack; move it off the stack",
+        Label(thread).text);
+}
+
 void vacate(Stack& stack) {
   if (checked) checkers::forget_frames(live_bytes(*stack.occupant));
   stack.occupant->evicted = true;
@@ -59,9 +65,12 @@ void vacate(Stack& stack) {
 // Makes `next` the occupant of its stack. The caller must be running on some other stack.
 void replace_occupant(Thread& next) {
   Stack& stack = *next.stack;
-  if (stack.occupant) {
+  if (Thread* occupant = stack.occupant) {
+    if (occupant->state == State::parked && stack.contains(wait_queue_of(*occupant))) {
+      refuse_queue_on_stack(*occupant);
+    }
     vacate(stack);
-    if (stack.occupant->state != State::zombie) copy_out(*stack.occupant);
+    if (occupant->state != State::zombie) copy_out(*occupant);
   }
   if (has_started(next)) {
     copy_in(next);

@@ -20,8 +20,8 @@ static_assert(sizeof(Thread) <= record_size);
 // The first C++ function on every new stack.
 [[noreturn]] void thread_main(void* argument) {
   const Thread& self = *static_cast<Thread*>(argument);
-  scheduler.runtime.clear();
-  if (scheduler.observed) observe_switch_in(nullptr, true);
+  *scheduler.runtime.error_number = 0;
+  if (scheduler.observed) observe_switch_in(true);
   exit_thread(self.entry(self.value));
 }
 

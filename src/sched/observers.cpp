@@ -13,6 +13,12 @@ namespace {
 
 using trace::Kind;
 
+struct SanitizerState final : Attachment {
+  static constexpr Type tag = Type::sanitizer;
+  explicit SanitizerState(Thread& /*thread*/) : Attachment(tag) {}
+  void* state = nullptr;
+};
+
 void update_observed() {
   scheduler.observed =
       trace::enabled || checkers::sanitizing() || scheduler.on_switch_in || scheduler.on_switch_out;
@@ -108,15 +114,20 @@ SwitchCallback set_switch_in_callback(SwitchCallback callback) {
   return replace(scheduler.on_switch_in, callback);
 }
 
-void* observe_switch_out(Thread& self, Thread& next) {
+void observe_switch_out(Thread& self, Thread& next) {
   if (scheduler.on_switch_out && self.id != idle_id) scheduler.on_switch_out();
   trace::record(Kind::switch_to, self.id, next.id, scheduler.switches + 1);
+  if (!checkers::sanitizing()) return;
   const bool will_return = self.state != State::zombie || self.id == primordial_id;
-  return checkers::start_switch(next.stack->memory(), will_return);
+  auto* kept = will_return ? self.get<SanitizerState>() : nullptr;
+  checkers::start_switch(kept ? &kept->state : nullptr, next.stack->memory());
 }
 
-void observe_switch_in(void* token, bool first_run) {
-  checkers::finish_switch(token);
+void observe_switch_in(bool first_run) {
+  if (checkers::sanitizing()) {
+    const auto* kept = scheduler.current->find<SanitizerState>();
+    checkers::finish_switch(kept ? kept->state : nullptr);
+  }
   trace::checkpoint();
   if (scheduler.on_switch_in && !first_run && scheduler.current->id != idle_id) {
     scheduler.on_switch_in();

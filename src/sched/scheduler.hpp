@@ -37,38 +37,38 @@ struct Scheduler {
 extern constinit thread_local Scheduler scheduler;
 
 /// Adopts the caller as the primordial thread.
-Thread& start_scheduler();
+[[gnu::cold]] Thread& start_scheduler();
 
 /// The running thread.
 inline Thread& this_thread() { return scheduler.current ? *scheduler.current : start_scheduler(); }
 
 /// Called when nothing can run and nothing is left that could change that. Ends the program,
 /// normally or with a report of the deadlock, or else waits for a signal and returns.
-void handle_standstill();
+[[gnu::cold]] void handle_standstill();
 
-void* observe_switch_out(Thread& self, Thread& next);
-void observe_switch_in(void* token, bool first_run);
+void observe_switch_out(Thread& self, Thread& next);
+void observe_switch_in(bool first_run);
 
 /// Runs `next` in place of `self`, and returns when some thread switches back. The caller has
 /// already queued or parked `self`.
 [[gnu::always_inline]] inline void switch_to(Thread& self, Thread& next) {
-  void* token = nullptr;
-  if (scheduler.observed) [[unlikely]] {
-    token = observe_switch_out(self, next);
-  }
+  if (scheduler.observed) [[unlikely]]
+    observe_switch_out(self, next);
   ++scheduler.switches;
   scheduler.current = &next;
   next.state = State::running;
-  Context& target = next.evicted ? next.stack->sharing->bring_in(self, next) : next.context;
-  switch_context(self.context, target, scheduler.runtime);
-  if (scheduler.observed) [[unlikely]] {
-    observe_switch_in(token, false);
-  }
+  Context* target = &next.context;
+  if (next.evicted) [[unlikely]]
+    target = &next.stack->sharing->bring_in(self, next);
+  switch_context(self.context, *target, scheduler.runtime);
+  if (scheduler.observed) [[unlikely]]
+    observe_switch_in(false);
 }
 
 /// Chooses the thread to run after `self`, and takes it off the run queue.
 inline Thread& pick_next(Thread& self) {
-  if (self.resumer) return *std::exchange(self.resumer, nullptr);
+  if (self.resumer) [[unlikely]]
+    return *std::exchange(self.resumer, nullptr);
   while (scheduler.run_queue.empty()) {
     if (scheduler.idle) return *scheduler.idle;
     handle_standstill();
@@ -102,7 +102,7 @@ inline void mark_parked(Thread& self, Reason reason, std::uintptr_t object, Site
   Thread& self = this_thread();
   mark_parked(self, reason, object, site);
   switch_to(self, pick_next(self));
-  return self.cause;
+  return scheduler.current->cause;
 }
 
 /// Moves a parked thread to the back of the run queue; the caller goes on running. The first wake

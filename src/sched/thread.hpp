@@ -46,7 +46,7 @@ enum class Cause : std::uint8_t { thread, timer, descriptor, interrupt };
 /// Something that a layer keeps for one thread, made on first use and deleted with the thread.
 /// This keeps Thread small, and the scheduler ignorant of timers and descriptors.
 struct Attachment {
-  enum class Type : std::uint8_t { name, body, timer, watches, keys, specifics };
+  enum class Type : std::uint8_t { name, body, timer, watches, keys, specifics, sanitizer };
 
   explicit Attachment(Type type) : type(type) {}
   Attachment(const Attachment&) = delete;
@@ -73,9 +73,9 @@ struct Thread {
   State state = State::running;
   Reason reason = Reason::other;
   Cause cause = Cause::thread;
-  bool interrupted = false;    ///< An interrupt has come and has not yet been noticed.
-  bool interruptible = false;  ///< Parked in a wait that an interrupt ends.
-  bool evicted = false;        ///< Its frames are not on its shared stack, but in `saved`.
+  bool interrupted = false;  ///< An interrupt has come and has not yet been noticed.
+  bool deaf = false;         ///< In a lock or a join that an interrupt does not end.
+  bool evicted = false;      ///< Its frames are not on its shared stack, but in `saved`.
   bool joinable : 1 = false;
   bool coroutine : 1 = false;
   bool cancelled : 1 = false;  ///< Its Coroutine handle is being destroyed.
@@ -124,6 +124,13 @@ using ThreadQueue = List<Thread, &Thread::in_queue>;
 /// Threads that wait for one thing, longest waiter first.
 struct WaitQueue : ThreadQueue {
   ThreadId owner = 0;  ///< For a mutex, the thread that holds it.
+};
+
+/// Nothing may copy a WaitQueue that is part of a Condition or a Mutex: its waiters point at it.
+struct PinnedQueue : WaitQueue {
+  constexpr PinnedQueue() = default;
+  PinnedQueue(const PinnedQueue&) = delete;
+  PinnedQueue& operator=(const PinnedQueue&) = delete;
 };
 
 /// The WaitQueue that a parked thread is in, or null.

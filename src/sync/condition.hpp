@@ -6,23 +6,6 @@
 
 namespace weft {
 
-/// A WaitQueue that is part of one of the program's own objects, and so can be misplaced.
-struct GuardedQueue : WaitQueue {
-  constexpr GuardedQueue() = default;
-  GuardedQueue(const GuardedQueue&) = delete;
-  GuardedQueue& operator=(const GuardedQueue&) = delete;
-
-  /// Its address, for `park`. Refuses a queue on the caller's shared stack, which would be
-  /// overwritten while the caller waits in it.
-  [[nodiscard]] std::uintptr_t address_for(const Thread& self) const {
-    if (self.stack->sharing && self.stack->contains(this)) refuse(self);
-    return trace::address(this);
-  }
-
- private:
-  [[noreturn]] static void refuse(const Thread& self);
-};
-
 /// It needs no mutex, since no other thread runs between your test and your wait. It must outlive
 /// its waiters' waits: signal them before you destroy it.
 class Condition {
@@ -54,10 +37,10 @@ class Condition {
 
  private:
   [[gnu::always_inline]] Status wait_by(Nanos deadline, Site site) {
-    return weft::wait(Reason::condition, waiters_.address_for(this_thread()), deadline, site);
+    return weft::wait(Reason::condition, trace::address(&waiters_), deadline, site);
   }
 
-  GuardedQueue waiters_;
+  PinnedQueue waiters_;
 };
 
 }  // namespace weft

@@ -16,7 +16,9 @@ namespace weft {
   if (thread.state == State::zombie) return {};
   if (interruptible && self.interrupted) return take_interrupt(self);
   thread.joiner = &self;
-  park_interruptibly(self, Reason::join, thread.id, site, interruptible);
+  self.deaf = !interruptible;
+  park(Reason::join, thread.id, site);
+  self.deaf = false;
   thread.joiner = nullptr;
   return interruptible && self.interrupted ? take_interrupt(self) : Status{};
 }
@@ -39,7 +41,10 @@ inline void detach(Thread& thread) {
 /// Makes the thread's current wait fail with EINTR, or its next one if it is not in one.
 inline void interrupt(Thread& thread) {
   thread.interrupted = true;
-  if (thread.interruptible) wake(thread, Cause::interrupt);
+  // A bare park is the program's own affair, and only resume and suspend end each other's waits.
+  const bool immune = thread.deaf || thread.reason == Reason::other ||
+                      thread.reason == Reason::resume || thread.reason == Reason::suspended;
+  if (!immune) wake(thread, Cause::interrupt);
 }
 
 }  // namespace weft

@@ -10,10 +10,12 @@ Status Mutex::wait_for_hand_over(bool interruptible, Site site) {
     if (!interruptible) panic("%s locks a mutex that it already holds", Label(self).text);
     return Error{EDEADLK};
   }
-  const std::uintptr_t mutex = waiters_.address_for(self);
+  const std::uintptr_t mutex = trace::address(&waiters_);
   trace::record(trace::Kind::owner, self.id, mutex, waiters_.owner);
+  self.deaf = !interruptible;
+  const Cause cause = park(Reason::mutex, mutex, site);
+  self.deaf = false;
   // An interrupt that comes after the hand-over is too late: the mutex is ours.
-  const Cause cause = park_interruptibly(self, Reason::mutex, mutex, site, interruptible);
   return cause == Cause::interrupt ? take_interrupt(self) : Status{};
 }
 

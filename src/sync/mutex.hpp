@@ -2,7 +2,7 @@
 /// A mutex. Cooperative threads need one only when they block in the middle of a change.
 #pragma once
 
-#include <weft/sync/condition.hpp>
+#include <weft/timer/wait.hpp>
 
 namespace weft {
 
@@ -44,7 +44,7 @@ class Mutex {
  private:
   Status wait_for_hand_over(bool interruptible, Site site);
 
-  GuardedQueue waiters_;
+  PinnedQueue waiters_;
 };
 
 /// Holds a mutex until the end of the scope. std::scoped_lock works too, but in an unoptimised

@@ -28,7 +28,7 @@ struct Idle {
 extern constinit thread_local Idle idle;
 
 /// Makes the idle thread and the sleep queue, unless they exist.
-Status start_idle_thread();
+[[gnu::cold]] Status start_idle_thread();
 
 /// For ppoll and its kin: fills `storage` and returns it, or null for `never`.
 inline const timespec* as_timespec(Nanos timeout, timespec& storage) {

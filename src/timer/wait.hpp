@@ -10,20 +10,10 @@
 namespace weft {
 
 /// Consumes the pending interrupt and returns EINTR, or unwinds a cancelled coroutine.
-Error take_interrupt(Thread& self);
+[[gnu::cold]] Error take_interrupt(Thread& self);
 
 /// Sets the running thread's timer.
 Result<Timer*> set_timer(Thread& self, Nanos deadline);
-
-/// park, for a wait that an interrupt may end.
-[[gnu::always_inline]] inline Cause park_interruptibly(Thread& self, Reason reason,
-                                                       std::uintptr_t object, Site site,
-                                                       bool interruptible = true) {
-  self.interruptible = interruptible;
-  const Cause cause = park(reason, object, site);
-  self.interruptible = false;
-  return cause;
-}
 
 /// Parks until woken (success), until the deadline (ETIME) or until interrupted (EINTR). An
 /// interrupt wins over the other two if it comes at any time before the thread runs again.
@@ -37,7 +27,7 @@ Result<Timer*> set_timer(Thread& self, Nanos deadline);
     if (!set) return set.error();
     timer = *set;
   }
-  const Cause cause = park_interruptibly(self, reason, object, site);
+  const Cause cause = park(reason, object, site);
   if (timer) sleep_queue->cancel(*timer);
   if (self.interrupted) return take_interrupt(self);
   return cause == Cause::timer ? Error{ETIME} : Status{};
