@@ -1,0 +1,1 @@
+weft_step(LAYER sched FILES main.cpp)

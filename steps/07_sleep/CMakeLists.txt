@@ -1,0 +1,1 @@
+weft_step(LAYER timer FILES main.cpp ENV WEFT_CLOCK=virtual)

@@ -1,0 +1,1 @@
+weft_step(LAYER sync FILES main.cpp ENV WEFT_CLOCK=virtual)

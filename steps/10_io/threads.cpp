@@ -1,0 +1,23 @@
+// The echo server with a thread for each client.
+#include <string>
+#include <utility>
+
+#include "servers.hpp"
+
+void echo(weft::Socket& client, weft::Timeout patience) {
+  char buffer[4096];
+  for (;;) {
+    const weft::Result<std::size_t> got = client.read(buffer, patience);
+    if (!got || *got == 0) return;
+    if (!client.write({buffer, *got}, patience)) return;
+  }
+}
+
+void serve_with_threads(weft::Socket& listener, std::chrono::milliseconds patience) {
+  for (int count = 1;; ++count) {
+    weft::Result<weft::Socket> accepted = listener.accept();
+    if (!accepted) return;
+    weft::launch("echo " + std::to_string(count),
+                 [client = std::move(*accepted), patience]() mutable { echo(client, patience); });
+  }
+}

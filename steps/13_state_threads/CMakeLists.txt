@@ -1,0 +1,1 @@
+weft_step(LAYER compat FILES main.c ENV WEFT_CLOCK=virtual)
