@@ -5,6 +5,7 @@
 #include <st.h>
 
 #include <weft/base/result.hpp>
+#include <weft/io/poll.hpp>
 #include <weft/timer/timeout.hpp>
 
 /// The Site of whoever called the C function that this appears in.
@@ -29,10 +30,19 @@ inline Timeout from_microseconds(st_utime_t timeout) {
   return std::chrono::microseconds(std::min<st_utime_t>(timeout, INT64_MAX));
 }
 
+/// weft::poll with the arguments of poll(2). With no descriptors it is a sleep, and is traced as
+/// one.
+inline int poll_like_c(pollfd* fds, nfds_t count, int milliseconds, Site site) {
+  if (milliseconds == 0) return ::poll(fds, count, 0);
+  const Timeout timeout = milliseconds < 0 ? forever : std::chrono::milliseconds(milliseconds);
+  if (count == 0) return to_c(sleep_for(timeout, site));
+  return static_cast<int>(count_to_c(weft::poll({fds, count}, timeout, site)));
+}
+
 /// `new`, with C's way of failing.
-template <class T>
-T* allocate() {
-  T* made = new (std::nothrow) T;
+template <class T, class... Parts>
+T* allocate(Parts&&... parts) {
+  T* made = new (std::nothrow) T{std::forward<Parts>(parts)...};
   if (!made) errno = ENOMEM;
   return made;
 }

@@ -1,0 +1,25 @@
+# weft-hooks is a library of its own, since linking it replaces functions of libc.
+weft_layer_sources(sources hooks)
+add_library(weft_hooks_objects OBJECT ${sources})
+target_link_libraries(weft_hooks_objects PRIVATE weft_headers)
+set_target_properties(weft_hooks_objects PROPERTIES POSITION_INDEPENDENT_CODE ON)
+target_compile_options(weft_hooks_objects PRIVATE -ftls-model=initial-exec)
+
+add_library(weft_hooks STATIC $<TARGET_OBJECTS:weft_hooks_objects>)
+add_library(weft_hooks_shared SHARED $<TARGET_OBJECTS:weft_hooks_objects>)
+target_link_libraries(weft_hooks PUBLIC weft ${CMAKE_DL_LIBS})
+target_link_libraries(weft_hooks_shared PUBLIC weft_shared PRIVATE ${CMAKE_DL_LIBS})
+set_target_properties(weft_hooks weft_hooks_shared PROPERTIES
+  OUTPUT_NAME weft-hooks LINKER_LANGUAGE CXX
+  ARCHIVE_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}/.."
+  LIBRARY_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}/..")
+set_target_properties(weft_hooks_shared PROPERTIES
+  VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+add_library(weft::hooks ALIAS weft_hooks)
+add_library(weft::hooks_shared ALIAS weft_hooks_shared)
+
+# Unoptimised, on top of the layers that steps/ builds.
+if(PROJECT_IS_TOP_LEVEL)
+  add_library(weft_layer_hooks STATIC EXCLUDE_FROM_ALL ${sources})
+  target_link_libraries(weft_layer_hooks PUBLIC weft_layer_compat ${CMAKE_DL_LIBS})
+endif()

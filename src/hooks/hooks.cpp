@@ -1,0 +1,243 @@
+// The functions that stand in for libc's. Each passes the call on, unless the running thread has
+// enabled hooks and the call could block.
+//
+// The kernel's own calls come through here too. They never ask to block, so they never park.
+//
+// All are in one file because a linker takes whole files from a static library: a program that
+// calls enable_hooks gets every hook, also those that only its shared libraries call.
+#undef _FORTIFY_SOURCE  // or libc's headers would define some of these names themselves
+
+#include <weft/hooks/hooks.hpp>
+
+#include <co_routine.h>
+
+#include <climits>
+
+#include <weft/hooks/blocking.hpp>
+
+using namespace weft;
+using namespace weft::compat;
+using namespace weft::hooks;
+
+bool weft::enable_hooks(bool on) {
+  const bool before = this_thread().hooked;
+  this_thread().hooked = on;
+  return before;
+}
+
+void co_enable_hook_sys() { enable_hooks(); }
+
+namespace {
+
+// Now, because the first call might come from a signal handler, where dlsym is not safe.
+[[maybe_unused]] const Libc& found_at_start = libc();
+
+bool parks_to_receive(int flags) {
+  return hooks_enabled() && !(flags & (MSG_DONTWAIT | MSG_ERRQUEUE | MSG_OOB));
+}
+
+bool parks_to_send(int flags) {
+  return hooks_enabled() && !(flags & (MSG_DONTWAIT | MSG_FASTOPEN));
+}
+
+// Here and below, arguments that make no sense are left for libc to refuse.
+bool parks_with(const iovec* buffers, int count) {
+  return hooks_enabled() && buffers && count > 0 && count <= IOV_MAX;
+}
+
+bool is_valid(const timespec* time) {
+  return time && time->tv_sec >= 0 && time->tv_nsec >= 0 && time->tv_nsec < one_second;
+}
+
+ssize_t read_at(Site site, int fd, void* buffer, size_t size) {
+  if (!hooks_enabled()) return libc().read(fd, buffer, size);
+  const iovec whole = {buffer, size};
+  return count_to_c(read_buffers(fd, {&whole, 1}, site));
+}
+
+ssize_t recvfrom_at(Site site, int fd, void* buffer, size_t size, int flags, sockaddr* sender,
+                    socklen_t* sender_size) {
+  if (!parks_to_receive(flags) || (sender && !sender_size)) {
+    return libc().recvfrom(fd, buffer, size, flags, sender, sender_size);
+  }
+  iovec whole = {buffer, size};
+  msghdr message = {sender, sender ? *sender_size : 0, &whole, 1, nullptr, 0, 0};
+  const Result<std::size_t> got = receive_message(fd, message, flags, site);
+  if (got && sender) *sender_size = message.msg_namelen;
+  return count_to_c(got);
+}
+
+ssize_t sendto_at(Site site, int fd, const void* bytes, size_t size, int flags,
+                  const sockaddr* receiver, socklen_t receiver_size) {
+  if (!parks_to_send(flags)) return libc().sendto(fd, bytes, size, flags, receiver, receiver_size);
+  iovec whole = {const_cast<void*>(bytes), size};
+  const msghdr message = {const_cast<sockaddr*>(receiver), receiver_size, &whole, 1, nullptr, 0, 0};
+  return count_to_c(send_message(fd, message, flags, site));
+}
+
+int accept_at(Site site, int fd, sockaddr* peer, socklen_t* size, int flags) {
+  if (!hooks_enabled() || !is_blocking(fd)) return libc().accept4(fd, peer, size, flags);
+  return static_cast<int>(count_to_c(accept_connection(fd, peer, size, flags, site)));
+}
+
+int poll_at(Site site, pollfd* fds, nfds_t count, int milliseconds) {
+  if (!hooks_enabled() || milliseconds == 0) return libc().poll(fds, count, milliseconds);
+  return poll_like_c(fds, count, milliseconds, site);
+}
+
+int nanosleep_at(Site site, timespec length, timespec* rest) {
+  const Timeout timeout = to_timeout(length.tv_sec, std::chrono::nanoseconds(length.tv_nsec));
+  const Nanos deadline = timeout.deadline();
+  const Status slept = sleep_for(timeout, site);
+  if (!slept && rest) as_timespec(std::max<Nanos>(deadline - now(), 0), *rest);
+  return to_c(slept);
+}
+
+// Whoever closes a descriptor, its waiters must not go on to use the next file with its number.
+void fail_waiters(int fd) {
+  const KeepErrno keep;
+  if (has_waiters(fd)) forget_descriptor(fd);
+}
+
+}  // namespace
+
+extern "C" {
+
+ssize_t read(int fd, void* buffer, size_t size) { return read_at(WEFT_CALLER, fd, buffer, size); }
+
+ssize_t readv(int fd, const iovec* buffers, int count) {
+  if (!parks_with(buffers, count)) return libc().readv(fd, buffers, count);
+  return count_to_c(read_buffers(fd, std::span(buffers, count), WEFT_CALLER));
+}
+
+ssize_t recv(int fd, void* buffer, size_t size, int flags) {
+  return recvfrom_at(WEFT_CALLER, fd, buffer, size, flags, nullptr, nullptr);
+}
+
+ssize_t recvfrom(int fd, void* buffer, size_t size, int flags, sockaddr* sender,
+                 socklen_t* sender_size) {
+  return recvfrom_at(WEFT_CALLER, fd, buffer, size, flags, sender, sender_size);
+}
+
+ssize_t recvmsg(int fd, msghdr* message, int flags) {
+  if (!parks_to_receive(flags) || !message) return libc().recvmsg(fd, message, flags);
+  return count_to_c(receive_message(fd, *message, flags, WEFT_CALLER));
+}
+
+int recvmmsg(int fd, mmsghdr* messages, unsigned count, int flags, timespec* timeout) {
+  if (!parks_to_receive(flags) || (timeout && !is_valid(timeout))) {
+    return libc().recvmmsg(fd, messages, count, flags, timeout);
+  }
+  return static_cast<int>(
+      count_to_c(receive_messages(fd, {messages, count}, flags, timeout, WEFT_CALLER)));
+}
+
+ssize_t write(int fd, const void* bytes, size_t size) {
+  if (!hooks_enabled()) return libc().write(fd, bytes, size);
+  const iovec whole = {const_cast<void*>(bytes), size};
+  return count_to_c(write_buffers(fd, {&whole, 1}, WEFT_CALLER));
+}
+
+ssize_t writev(int fd, const iovec* buffers, int count) {
+  if (!parks_with(buffers, count)) return libc().writev(fd, buffers, count);
+  return count_to_c(write_buffers(fd, std::span(buffers, count), WEFT_CALLER));
+}
+
+ssize_t send(int fd, const void* bytes, size_t size, int flags) {
+  return sendto_at(WEFT_CALLER, fd, bytes, size, flags, nullptr, 0);
+}
+
+ssize_t sendto(int fd, const void* bytes, size_t size, int flags, const sockaddr* receiver,
+               socklen_t receiver_size) {
+  return sendto_at(WEFT_CALLER, fd, bytes, size, flags, receiver, receiver_size);
+}
+
+ssize_t sendmsg(int fd, const msghdr* message, int flags) {
+  if (!parks_to_send(flags) || !message) return libc().sendmsg(fd, message, flags);
+  return count_to_c(send_message(fd, *message, flags, WEFT_CALLER));
+}
+
+int sendmmsg(int fd, mmsghdr* messages, unsigned count, int flags) {
+  if (!parks_to_send(flags) || !messages) return libc().sendmmsg(fd, messages, count, flags);
+  return static_cast<int>(count_to_c(send_messages(fd, {messages, count}, flags, WEFT_CALLER)));
+}
+
+int connect(int fd, const sockaddr* peer, socklen_t size) {
+  if (!hooks_enabled() || !is_blocking(fd)) return libc().connect(fd, peer, size);
+  return to_c(make_connection(fd, peer, size, WEFT_CALLER));
+}
+
+int accept(int fd, sockaddr* peer, socklen_t* size) {
+  return accept_at(WEFT_CALLER, fd, peer, size, 0);
+}
+
+int accept4(int fd, sockaddr* peer, socklen_t* size, int flags) {
+  return accept_at(WEFT_CALLER, fd, peer, size, flags);
+}
+
+int poll(pollfd* fds, nfds_t count, int milliseconds) {
+  return poll_at(WEFT_CALLER, fds, count, milliseconds);
+}
+
+int nanosleep(const timespec* length, timespec* rest) {
+  if (!hooks_enabled() || !is_valid(length)) return libc().nanosleep(length, rest);
+  return nanosleep_at(WEFT_CALLER, *length, rest);
+}
+
+int usleep(useconds_t microseconds) {
+  if (!hooks_enabled()) return libc().usleep(microseconds);
+  return to_c(sleep_for(std::chrono::microseconds(microseconds), WEFT_CALLER));
+}
+
+unsigned sleep(unsigned seconds) {
+  if (!hooks_enabled()) return libc().sleep(seconds);
+  timespec rest = {};
+  nanosleep_at(WEFT_CALLER, {seconds, 0}, &rest);
+  return rest.tv_sec;
+}
+
+int close(int fd) {
+  fail_waiters(fd);
+  return libc().close(fd);
+}
+
+// These two close `to`.
+int dup2(int from, int to) noexcept {
+  const int result = libc().dup2(from, to);
+  if (result >= 0 && from != to) fail_waiters(to);
+  return result;
+}
+
+int dup3(int from, int to, int flags) noexcept {
+  const int result = libc().dup3(from, to, flags);
+  if (result >= 0) fail_waiters(to);
+  return result;
+}
+
+// With _FORTIFY_SOURCE the compiler calls these instead, adding how much room the buffer has.
+// NOLINTBEGIN(bugprone-reserved-identifier): libc fixes these names
+[[noreturn]] void __chk_fail();
+
+ssize_t __read_chk(int fd, void* buffer, size_t size, size_t room) {
+  if (size > room) __chk_fail();
+  return read_at(WEFT_CALLER, fd, buffer, size);
+}
+
+ssize_t __recv_chk(int fd, void* buffer, size_t size, size_t room, int flags) {
+  if (size > room) __chk_fail();
+  return recvfrom_at(WEFT_CALLER, fd, buffer, size, flags, nullptr, nullptr);
+}
+
+ssize_t __recvfrom_chk(int fd, void* buffer, size_t size, size_t room, int flags, sockaddr* sender,
+                       socklen_t* sender_size) {
+  if (size > room) __chk_fail();
+  return recvfrom_at(WEFT_CALLER, fd, buffer, size, flags, sender, sender_size);
+}
+
+int __poll_chk(pollfd* fds, nfds_t count, int milliseconds, size_t room) {
+  if (count > room / sizeof(pollfd)) __chk_fail();
+  return poll_at(WEFT_CALLER, fds, count, milliseconds);
+}
+// NOLINTEND(bugprone-reserved-identifier)
+
+}  // extern "C"
