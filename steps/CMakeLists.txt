@@ -1,20 +1,79 @@
-# The kernel as students step through it: unoptimised, one library for each layer. Each links only
-# the layers before it, so a step that links weft_layer_timer is exactly that prefix of the kernel.
-add_library(weft_debug_options INTERFACE)
-target_compile_options(weft_debug_options INTERFACE -O0 -g3)
-target_link_libraries(weft_debug_options INTERFACE weft_headers)
+# The course. docs/lessons.md says how to declare a step.
 
+# The kernel as students step through it: unoptimised, one library for each layer. Each sees the
+# headers, and links the code, of the layers before it and no others. So a step that names `timer`
+# is exactly that prefix of the kernel.
+add_library(weft_debug_options INTERFACE)
+target_compile_options(weft_debug_options INTERFACE
+  -O0 -g3 $<$<COMPILE_LANGUAGE:C,CXX>:-fstack-clash-protection>)
+
+set(kernel "${PROJECT_SOURCE_DIR}/src")
 set(earlier weft_debug_options)
 foreach(layer ${WEFT_LAYERS})
   weft_layer_sources(sources ${layer})
   add_library(weft_layer_${layer} STATIC EXCLUDE_FROM_ALL ${sources})
   target_link_libraries(weft_layer_${layer} PUBLIC ${earlier})
   set(earlier weft_layer_${layer})
+
+  set(root "${CMAKE_CURRENT_BINARY_DIR}/include/${layer}")
+  file(MAKE_DIRECTORY "${root}/weft")
+  file(CREATE_LINK "${kernel}/${layer}" "${root}/weft/${layer}" SYMBOLIC)
+  target_include_directories(weft_layer_${layer} PUBLIC "${root}")
+  target_compile_options(weft_layer_${layer} PUBLIC "-fdebug-prefix-map=${root}/weft=${kernel}")
 endforeach()
 target_sources(weft_layer_context PRIVATE "${WEFT_SWITCH}")
+file(CREATE_LINK "${kernel}/weft.hpp"
+     "${CMAKE_CURRENT_BINARY_DIR}/include/runtime/weft/weft.hpp" SYMBOLIC)
+target_include_directories(weft_layer_compat PUBLIC "${kernel}/compat/include")
 
-file(GLOB steps CONFIGURE_DEPENDS */CMakeLists.txt)
-foreach(step ${steps})
+# Sets `number` to the NN of the step being declared.
+macro(weft_step_number)
+  cmake_path(GET CMAKE_CURRENT_SOURCE_DIR FILENAME number)
+  string(SUBSTRING "${number}" 0 2 number)
+endmacro()
+
+# weft_step_program(NAME FILES file... [LAYER layer] [LINK library...]): one of a step's programs,
+# at -O0. With no LAYER it has none of the kernel.
+function(weft_step_program name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" LAYER "FILES;LINK")
+  add_executable(${name} ${arg_FILES})
+  target_link_libraries(${name} PRIVATE ${arg_LINK} weft_debug_options)
+  if(arg_LAYER)
+    target_link_libraries(${name} PRIVATE weft_layer_${arg_LAYER})
+  endif()
+  weft_step_number()
+  if(NOT TARGET step${number}_all)
+    add_custom_target(step${number}_all)
+  endif()
+  add_dependencies(step${number}_all ${name})
+endfunction()
+
+# weft_step(LAYER layer FILES file... [LINK library...] [ENV NAME=value...] [ARGS argument...]
+#           [PLOT argument...]): the step's main program stepNN, and how `make` runs and plots it.
+function(weft_step)
+  cmake_parse_arguments(PARSE_ARGV 0 arg "" LAYER "FILES;LINK;ENV;ARGS;PLOT")
+  weft_step_number()
+  weft_step_program(step${number} LAYER ${arg_LAYER} FILES ${arg_FILES} LINK ${arg_LINK})
+
+  # Hand-made stacks and switches are just what an optimiser breaks, so the tests run a twin too.
+  if(WEFT_TESTS)
+    add_executable(step${number}_O2 ${arg_FILES})
+    target_compile_options(step${number}_O2 PRIVATE -O2 -g0)
+    target_link_libraries(step${number}_O2 PRIVATE ${arg_LINK} weft::weft)
+    add_dependencies(step${number}_all step${number}_O2)
+  endif()
+
+  # For tools/weft/course/step.py: a line for each keyword, with its words as a CMake list.
+  set(settings "")
+  foreach(keyword LAYER FILES ENV ARGS PLOT)
+    string(APPEND settings "${keyword}=${arg_${keyword}}\n")
+  endforeach()
+  file(WRITE "${CMAKE_CURRENT_BINARY_DIR}/step.txt" "${settings}")
+endfunction()
+
+file(GLOB steps CONFIGURE_DEPENDS [0-9][0-9]_*/CMakeLists.txt)
+file(GLOB others CONFIGURE_DEPENDS [a-z]*/CMakeLists.txt)
+foreach(step ${steps} ${others})
   cmake_path(GET step PARENT_PATH folder)
   add_subdirectory("${folder}")
 endforeach()

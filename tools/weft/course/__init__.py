@@ -1,0 +1,1 @@
+"""Runs the steps of the course, and keeps their lessons true. See docs/lessons.md."""
