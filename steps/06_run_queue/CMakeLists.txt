@@ -1,1 +1,1 @@
-weft_step(LAYER sched FILES main.cpp)
+weft_step(LAYER sched FILES main.cpp PLOT --axis events)

@@ -1,1 +1,1 @@
-weft_step(LAYER coro FILES main.cpp measure.hpp measure.cpp)
+weft_step(LAYER coro FILES main.cpp measure.hpp measure.cpp PLOT --axis events)
