@@ -50,7 +50,8 @@ set_target_properties(weft_shared PROPERTIES
   SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR}
   LINK_DEPENDS "${CMAKE_CURRENT_SOURCE_DIR}/exports.map")
 target_link_options(weft_shared PRIVATE
-  "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map" LINKER:-Bsymbolic-functions)
+  "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map" LINKER:-Bsymbolic-functions
+  LINKER:-z,nodelete)  # its signal and exit handlers would outlive a dlclose
 foreach(library weft weft_shared)
   target_link_libraries(${library} PUBLIC weft_headers)
   set_target_properties(${library} PROPERTIES LINKER_LANGUAGE CXX)

@@ -1,5 +1,6 @@
 #include <weft/base/report.hpp>
 
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -19,7 +20,7 @@ namespace {
   std::vsnprintf(line + prefix, sizeof line - prefix, format, arguments);
   const std::size_t length = std::strlen(line);
   line[length] = '\n';
-  [[maybe_unused]] const ssize_t written = write(STDERR_FILENO, line, length + 1);
+  syscall(SYS_write, STDERR_FILENO, line, length + 1);  // not write(), which may be hooked
   errno = callers_errno;
 }
 

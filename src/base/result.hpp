@@ -47,6 +47,7 @@ class [[nodiscard]] Result : public Status {
   T& operator*() { return value_; }
   const T& operator*() const { return value_; }
   T* operator->() { return &value_; }
+  const T* operator->() const { return &value_; }
   T value_or(T otherwise) const { return *this ? value_ : otherwise; }
   T value() && {
     check();

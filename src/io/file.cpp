@@ -86,7 +86,7 @@ Result<std::size_t> File::read_fully(std::span<char> buffer, Timeout timeout, Si
   return buffer.size() - whole.iov_len;
 }
 
-// A peer that has gone gives EPIPE here, not a SIGPIPE that would kill every thread.
+// A socket whose peer has gone gives EPIPE here, not a SIGPIPE that would kill every thread.
 Result<std::size_t> File::write_some(std::span<iovec> buffers, Timeout timeout, Site site) {
   return when_ready(POLLOUT, timeout, site, [&] {
     constexpr int flags = MSG_NOSIGNAL | MSG_DONTWAIT;

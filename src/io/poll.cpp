@@ -29,7 +29,9 @@ Result<int> poll(std::span<pollfd> fds, Timeout timeout, Site site, Identity ide
   for (bool late = false; ready && *ready == 0 && !late; ready = look(fds)) {
     const Status woken = wait_for_descriptors(fds, identity, deadline, site);
     late = woken.timed_out();
-    if (!woken && !late && woken.error().code != EBADF) return woken.error();
+    // A bare number that was closed is for poll(2) to judge. A File that was closed is gone.
+    const bool look_again = woken.error().code == EBADF && identity == unknown_identity;
+    if (!woken && !late && !look_again) return woken.error();
   }
   return ready;
 }

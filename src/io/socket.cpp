@@ -42,8 +42,12 @@ Status Socket::connect_to(const sockaddr* peer, socklen_t size, Timeout timeout,
 
 Result<Socket> Socket::accept(sockaddr* peer, socklen_t* size, int flags, Timeout timeout,
                               Site site) {
-  const Result<std::size_t> fd = when_ready(
-      POLLIN, timeout, site, [&] { return accept4(fd_, peer, size, flags | SOCK_NONBLOCK); });
+  const Result<std::size_t> fd = when_ready(POLLIN, timeout, site, [&] {
+    const int accepted = accept4(fd_, peer, size, flags | SOCK_NONBLOCK);
+    // These concern one connection that died in the queue. Others may be behind it, so try again.
+    if (accepted < 0 && (errno == ECONNABORTED || errno == EPROTO)) errno = EINTR;
+    return accepted;
+  });
   if (!fd) return fd.error();
   return Socket(static_cast<int>(*fd), kind_);
 }

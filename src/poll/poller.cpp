@@ -70,6 +70,7 @@ void Poller::wait(Nanos timeout) {
       dispatch(static_cast<int>(fd), EPOLLERR);
     return;
   }
+  if (!epoll.is_open()) return;  // since a fork; those who waited are all runnable by now
   trace_poll_begin(true, timeout);
   const std::span<const epoll_event> ready = epoll.wait(timeout);
   trace_poll_end(true, static_cast<int>(ready.size()));

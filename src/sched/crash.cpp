@@ -26,7 +26,7 @@ const Thread* overflowed_thread(const void* address) {
 void on_segmentation_fault(int number, siginfo_t* info, void* context) {
   if (const Thread* thread = info->si_code > 0 ? overflowed_thread(info->si_addr) : nullptr) {
     report("stack overflow in %s: its stack holds %zu KiB", Label(*thread).text,
-           thread->stack->memory().size() / 4096 * 4);
+           (thread->stack->size - stack_overhead) / 1024);
   }
   if (earlier_action.sa_handler == SIG_DFL || earlier_action.sa_handler == SIG_IGN) {
     std::signal(number, SIG_DFL);

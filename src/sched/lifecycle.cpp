@@ -67,8 +67,9 @@ void stop_scheduler() {
   while (!scheduler.all.empty()) {
     Thread& thread = scheduler.all.pop_front();
     for (Attachment** link = &thread.attachments; *link; link = &(*link)->next) {
-      if ((*link)->type == Attachment::Type::body) *link = (*link)->next;
-      if (!*link) break;
+      if ((*link)->type != Attachment::Type::body) continue;
+      ::operator delete(std::exchange(*link, (*link)->next));
+      break;
     }
     free_thread(thread);
   }
@@ -82,7 +83,7 @@ void stop_scheduler() {
 
 }  // namespace
 
-Thread& start_scheduler() {
+[[gnu::noinline]] Thread& start_scheduler() {
   Thread& primordial = scheduler.primordial;
   primordial.id = primordial_id;
   primordial.stack = &scheduler.primordial_stack;
@@ -119,8 +120,8 @@ void delete_attachments(Thread& thread) {
   while (thread.attachments) delete std::exchange(thread.attachments, thread.attachments->next);
 }
 
-Result<Thread*> create_thread(void* (*entry)(void*), void* argument, Role role,
-                              const Options& options, Site site) {
+[[gnu::flatten]] Result<Thread*> create_thread(void* (*entry)(void*), void* argument, Role role,
+                                               const Options& options, Site site) {
   this_thread();
   free_ended_thread();
   const Result<Thread*> allocated = allocate_thread(options);
@@ -140,7 +141,7 @@ Result<Thread*> create_thread(void* (*entry)(void*), void* argument, Role role,
   return Error{ENOMEM};
 }
 
-void exit_thread(void* result) {
+[[gnu::flatten]] void exit_thread(void* result) {
   Thread& self = this_thread();
   for (Attachment* each = self.attachments; each; each = each->next) each->on_exit();
   if (!self.coroutine) self.value = result;
@@ -157,7 +158,7 @@ void exit_thread(void* result) {
   end_program();  // only the primordial thread gets here, when all the others have ended
 }
 
-void reap(Thread& thread) {
+[[gnu::flatten]] void reap(Thread& thread) {
   if (trace::enabled) trace_end(thread, true);
   scheduler.all.remove(thread);
   free_thread(thread);

@@ -79,8 +79,10 @@ struct Body : Outcome<T> {
 
   // Here, not in the destructor, since what the lambda captured may block as it is destroyed.
   void on_exit() override {
+    Thread& self = this_thread();
+    if (self.cancelled) self.interrupted = false;  // it is ending anyway
     function.reset();
-    if (!this_thread().joinable) this->result.reset();
+    if (!self.joinable) this->result.reset();
   }
 
   std::optional<Function> function;

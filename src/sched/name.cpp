@@ -16,7 +16,7 @@ struct Name : Attachment {
 
 }  // namespace
 
-Status set_name(Thread& thread, std::string_view name) {
+[[gnu::noinline]] Status set_name(Thread& thread, std::string_view name) {
   Name* kept = thread.get<Name>();
   if (!kept) return Error{ENOMEM};
   trace::record_text(trace::Kind::name, thread.id, name);

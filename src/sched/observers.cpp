@@ -87,11 +87,14 @@ void locate_primordial_stack() {
 
 // The leak checker looks only at the running stack, but parked threads hold pointers too.
 void show_stacks_to_leak_checker() {
-  for (const Thread& thread : scheduler.all) {
+  const auto show = [](const Thread& thread) {
     const Stack& stack = *thread.stack;
     auto* in_use = static_cast<std::byte*>(thread.context.stack_pointer);
     if (!thread.evicted && stack.contains(in_use)) checkers::add_root({in_use, stack.high});
-  }
+  };
+  for (const Thread& thread : scheduler.all) show(thread);
+  if (scheduler.ended) show(*scheduler.ended);
+  if (scheduler.idle) show(*scheduler.idle);
 }
 
 }  // namespace
@@ -114,7 +117,7 @@ SwitchCallback set_switch_in_callback(SwitchCallback callback) {
   return replace(scheduler.on_switch_in, callback);
 }
 
-void observe_switch_out(Thread& self, Thread& next) {
+[[gnu::noinline]] void observe_switch_out(Thread& self, Thread& next) {
   if (scheduler.on_switch_out && self.id != idle_id) scheduler.on_switch_out();
   trace::record(Kind::switch_to, self.id, next.id, scheduler.switches + 1);
   if (!checkers::sanitizing()) return;
@@ -123,7 +126,7 @@ void observe_switch_out(Thread& self, Thread& next) {
   checkers::start_switch(kept ? &kept->state : nullptr, next.stack->memory());
 }
 
-void observe_switch_in(bool first_run) {
+[[gnu::noinline]] void observe_switch_in(bool first_run) {
   if (checkers::sanitizing()) {
     const auto* kept = scheduler.current->find<SanitizerState>();
     checkers::finish_switch(kept ? kept->state : nullptr);
@@ -134,13 +137,13 @@ void observe_switch_in(bool first_run) {
   }
 }
 
-void trace_creation(const Thread& thread, Site site) {
+[[gnu::noinline]] void trace_creation(const Thread& thread, Site site) {
   trace::record(Kind::create, thread.id, scheduler.current->id, trace::address(site),
                 (thread.joinable ? 1 : 0) + (thread.coroutine ? 2 : 0));
   trace_shared_stack(thread);
 }
 
-void trace_end(const Thread& thread, bool reaped) {
+[[gnu::noinline]] void trace_end(const Thread& thread, bool reaped) {
   trace_name(thread);  // in case the ring has overwritten it
   if (reaped) {
     trace::record(Kind::reap, thread.id, scheduler.current->id);

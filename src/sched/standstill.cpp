@@ -64,7 +64,7 @@ void report_deadlock(int waiting) {
 
 }  // namespace
 
-void handle_standstill() {
+[[gnu::noinline]] void handle_standstill() {
   int waiting = 0;
   bool sleeps_for_ever = false;
   bool stuck_on_mutex = false;

@@ -1,6 +1,7 @@
 #include <weft/stack/guard.hpp>
 
 #include <sys/mman.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <weft/context/checkers.hpp>
@@ -8,12 +9,14 @@
 namespace weft {
 namespace {
 
-// MADV_GUARD_INSTALL (Linux 6.13) and MADV_POPULATE_READ, which older headers lack.
+// Older headers lack MADV_GUARD_INSTALL (Linux 6.13), MADV_POPULATE_* and PIDFD_SELF.
 constexpr int advice_guard = 102;
 constexpr int advice_read = 22;
+constexpr int advice_write = 23;
+constexpr int this_process = -10000;
 
 // An emulator may accept advice that it ignores, so try it and see whether the page is guarded.
-bool guard_advice_works() {
+bool try_guard_advice() {
   if (checkers::under_valgrind()) return false;  // it would walk into guards it cannot see
   void* page = mmap(nullptr, page_size(), PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (page == MAP_FAILED) return false;
@@ -21,6 +24,17 @@ bool guard_advice_works() {
                      madvise(page, page_size(), advice_read) != 0 && errno == EFAULT;
   munmap(page, page_size());
   return works;
+}
+
+bool guard_advice_works() {
+  static const bool works = try_guard_advice();
+  return works;
+}
+
+bool advise_all(std::span<const iovec> ranges, int advice) {
+  const long done =
+      syscall(SYS_process_madvise, this_process, ranges.data(), ranges.size(), advice, 0);
+  return static_cast<std::size_t>(done) == ranges.size() * ranges[0].iov_len;
 }
 
 }  // namespace
@@ -33,10 +47,15 @@ std::size_t page_size() {
 // mprotect works everywhere, but splits the mapping in two each time, and a process may have only
 // some 65,000 mappings. The advice marks the pages and splits nothing.
 Status install_guard(std::byte* start, std::size_t size) {
-  static const bool by_advice = guard_advice_works();
-  if (by_advice && madvise(start, size, advice_guard) == 0) return {};
+  if (guard_advice_works() && madvise(start, size, advice_guard) == 0) return {};
   if (mprotect(start, size, PROT_NONE) == 0) return {};
   return Error{errno};
 }
+
+bool install_guards(std::span<const iovec> ranges) {
+  return guard_advice_works() && advise_all(ranges, advice_guard);
+}
+
+void fetch_pages(std::span<const iovec> ranges) { advise_all(ranges, advice_write); }
 
 }  // namespace weft

@@ -2,7 +2,10 @@
 /// Turning memory into a guard.
 #pragma once
 
+#include <sys/uio.h>
+
 #include <cstddef>
+#include <span>
 
 #include <weft/base/result.hpp>
 
@@ -12,5 +15,10 @@ std::size_t page_size();
 
 /// Makes any touch of these whole pages a fault.
 Status install_guard(std::byte* start, std::size_t size);
+
+/// install_guard for many ranges of one size at once. False if this system cannot.
+bool install_guards(std::span<const iovec> ranges);
+/// Has the system supply these pages now, which is quicker than a fault for each.
+void fetch_pages(std::span<const iovec> ranges);
 
 }  // namespace weft

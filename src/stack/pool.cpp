@@ -15,6 +15,7 @@ namespace {
 
 constexpr std::size_t min_stack_size = std::size_t{16} << 10;  // a signal's frame alone takes 4 KiB
 constexpr std::size_t max_warm_bytes = std::size_t{64} << 20;
+constexpr std::size_t few_slabs = 4;  // a program that needs more is making threads in bulk
 
 struct Pool {
   std::size_t page = page_size();
@@ -27,7 +28,7 @@ struct Pool {
 constinit thread_local Pool* pool = nullptr;
 
 // Returns the oldest warm stacks to the system. Doing many at once lets whole slabs go in one call.
-void cool_down(std::size_t bytes_to_keep) {
+[[gnu::noinline]] void cool_down(std::size_t bytes_to_keep) {
   std::size_t cooled = 0;
   while (pool->warm_bytes > bytes_to_keep) pool->warm_bytes -= pool->warm[cooled++]->size;
   const std::span oldest(pool->warm.data(), cooled);
@@ -79,7 +80,7 @@ Stack* take_warm(std::size_t size) {
     const Result<Slab*> mapped = Slab::map(size);
     if (!mapped) return mapped.error();
     with_room->push_back(**mapped);
-    ++pool->slab_count;
+    if (++pool->slab_count > few_slabs) (*mapped)->prepare_all();
   }
   Slab& slab = *with_room->first;
   const Result<Stack*> stack = slab.take();
@@ -96,8 +97,7 @@ Stack* take_warm(std::size_t size) {
 Result<Stack*> acquire_stack(std::size_t size) {
   if (size > max_stack_size) return Error{EINVAL};
   if (!pool && !start_pool()) return Error{ENOMEM};
-  // Whole pages, with 4 KiB extra to pay for the stagger and for the thread's own record.
-  size = (std::max(size, min_stack_size) + 4096 + pool->page - 1) & ~(pool->page - 1);
+  size = (std::max(size, min_stack_size) + stack_overhead + pool->page - 1) & ~(pool->page - 1);
   if (Stack* stack = take_warm(size)) return stack;
   return take_cold(size);
 }

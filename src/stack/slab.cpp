@@ -35,12 +35,24 @@ Slab::~Slab() {
   if (base) munmap(base, count * (guard_size + size));
 }
 
+void Slab::prepare_all() {
+  std::array<iovec, 64> guards{}, top_pages{};
+  for (int i = 0; i < count; ++i) {
+    std::byte* guard = base + i * (guard_size + size);
+    guards[i] = {guard, guard_size};
+    top_pages[i] = {guard + guard_size + size - page_size(), page_size()};
+  }
+  all_guarded = install_guards(std::span(guards).first(count));
+  if (all_guarded) fetch_pages(std::span(top_pages).first(count));
+}
+
 Result<Stack*> Slab::take() {
   const std::size_t index = std::countr_one(taken);
   Stack& stack = stacks[index];
   if (!stack.slab) {
     std::byte* guard = base + index * (guard_size + size);
-    if (const Status guarded = install_guard(guard, guard_size); !guarded) return guarded.error();
+    const Status guarded = all_guarded ? Status{} : install_guard(guard, guard_size);
+    if (!guarded) return guarded.error();
     // The cache files memory by its low address bits. If every stack began at the end of a page,
     // all the busiest bytes would compete for the same few places in it.
     const std::size_t stagger = index % 16 * 192;

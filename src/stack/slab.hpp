@@ -18,6 +18,9 @@ struct Slab {
 
   [[nodiscard]] bool full() const { return in_use == count; }
 
+  /// Guards every stack and fetches its top page, in two system calls instead of two for each.
+  void prepare_all();
+
   /// The slab must not be full.
   Result<Stack*> take();
   void put_back(Stack& stack);
@@ -28,6 +31,7 @@ struct Slab {
   std::byte* base = nullptr;
   std::size_t size = 0;
   int count = 0, in_use = 0;
+  bool all_guarded = false;
   std::uint64_t taken = 0, touched = 0;  ///< One bit for each stack.
   std::array<Stack, 64> stacks;
 };

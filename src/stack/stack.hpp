@@ -19,6 +19,9 @@ struct Thread;
 inline constexpr std::size_t default_stack_size = std::size_t{128} << 10;
 inline constexpr std::size_t max_stack_size = std::size_t{2} << 30;
 
+/// Added to each stack, to pay for its stagger and for the thread's own record.
+inline constexpr std::size_t stack_overhead = 4096;
+
 /// A guard takes addresses but no memory. Compilers for aarch64 count on one this large.
 inline constexpr std::size_t guard_size = std::size_t{64} << 10;
 

@@ -35,6 +35,8 @@ class Condition {
     while (!waiters_.empty()) wake(*waiters_.first);
   }
 
+  [[nodiscard]] bool has_waiters() const { return !waiters_.empty(); }
+
  private:
   [[gnu::always_inline]] Status wait_by(Nanos deadline, Site site) {
     return weft::wait(Reason::condition, trace::address(&waiters_), deadline, site);

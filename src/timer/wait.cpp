@@ -21,7 +21,7 @@ Result<Timer*> set_timer(Thread& self, Nanos deadline) {
 }
 
 Status sleep_until(Clock::time_point time, Site site) {
-  const Nanos deadline = std::min(time.time_since_epoch().count(), never - 1);
+  const Nanos deadline = std::clamp<Nanos>(time.time_since_epoch().count(), 0, never - 1);
   const Status woken = wait(Reason::sleep, 0, deadline, site);
   return woken.timed_out() ? Status{} : woken;
 }

@@ -12,10 +12,12 @@
 #include <cerrno>
 #include <cstdio>
 #include <cstring>
+#include <string>
 #include <utility>
 
 #include <weft/base/clock.hpp>
 #include <weft/base/report.hpp>
+#include <weft/base/result.hpp>
 #include <weft/trace/settings.hpp>
 
 namespace weft::trace {
@@ -38,10 +40,10 @@ bool lock(int fd, LockByte byte, short type, int command) {
   return true;
 }
 
-// Not on the stack, which may be a small one.
-const char* sibling_path(unsigned number) {
-  static thread_local char path[PATH_MAX + 16];
-  std::snprintf(path, sizeof path, "%s.%u", settings().path, number);
+// Not on the stack, which may be a small one. Empty, and so no file, if memory has run out.
+std::string sibling_path(unsigned number) {
+  std::string path;
+  allocating([&] { path = std::string(settings().path) + "." + std::to_string(number); });
   return path;
 }
 
@@ -50,6 +52,9 @@ const char* open_trace(const char* path, int flags, int& fd, Header& header) {
   struct stat status = {};
   header = {};
   fd = ::open(path, O_RDWR | O_CLOEXEC | O_NOCTTY | flags, 0666);
+  if (fd >= 0 && fd <= STDERR_FILENO) {  // or a program run with `>&-` would print into the trace
+    ::close(std::exchange(fd, fcntl(fd, F_DUPFD_CLOEXEC, STDERR_FILENO + 1)));
+  }
   if (fd < 0 || fstat(fd, &status) != 0) return std::strerror(errno);
   if (!S_ISREG(status.st_mode)) return "it is not a regular file";
   lock(fd, deciding, F_WRLCK, F_OFD_SETLKW);
@@ -63,9 +68,8 @@ void remove_siblings(const Header& old) {
   for (unsigned number = 1; number <= old.siblings; ++number) {
     int fd = -1;
     Header sibling{};
-    if (!open_trace(sibling_path(number), 0, fd, sibling) && sibling.run == old.run) {
-      unlink(sibling_path(number));
-    }
+    const std::string path = sibling_path(number);
+    if (!open_trace(path.c_str(), 0, fd, sibling) && sibling.run == old.run) unlink(path.c_str());
     ::close(fd);
   }
 }
@@ -104,10 +108,11 @@ int reserve(int fd, std::uint64_t from, std::uint64_t to) {
   return error;
 }
 
-void complain_once(const char* why, const char* consequence) {
+void complain_once(unsigned sibling, const char* why, const char* consequence) {
   static std::atomic_flag complained;
   if (complained.test_and_set()) return;
-  report("cannot write the trace %s: %s; %s", settings().path, why, consequence);
+  report("cannot write the trace %s%s%.0u: %s; %s", settings().path, sibling ? "." : "", sibling,
+         why, consequence);
 }
 
 }  // namespace
@@ -120,7 +125,7 @@ bool File::open() {
   if (!failure) failure = map(fresh);
   lock(fd_, deciding, F_UNLCK, F_OFD_SETLK);
   if (!failure) return true;
-  complain_once(failure, "going on without it");
+  complain_once(number_, failure, "going on without it");
   ::close(std::exchange(fd_, -1));
   return false;
 }
@@ -129,15 +134,18 @@ bool File::open() {
 const char* File::claim(Header& fresh) {
   Header old{};
   if (const char* failure = open_trace(settings().path, O_CREAT, fd_, old)) return failure;
-  fresh.run = settings().run;
+  static std::atomic<std::uint64_t> run = settings().run;  // a run that was joined stays ours
+  fresh.run = run;
   if (old.run == fresh.run || !lock(fd_, in_use, F_WRLCK, F_OFD_SETLK)) {
-    fresh.run = old.run;
+    run = fresh.run = old.run;
     const std::uint32_t number = old.siblings + 1;
     const bool counted = pwrite(fd_, &number, sizeof number, offsetof(Header, siblings)) > 0;
     if (!counted) return std::strerror(errno);
     lock(fd_, deciding, F_UNLCK, F_OFD_SETLK);
     ::close(fd_);
-    if (const char* failure = open_trace(sibling_path(number), O_CREAT, fd_, old)) return failure;
+    number_ = number;
+    const char* failure = open_trace(sibling_path(number).c_str(), O_CREAT, fd_, old);
+    if (failure) return failure;
     if (!lock(fd_, in_use, F_WRLCK, F_OFD_SETLK)) return "its next sibling is in use";
   }
   remove_siblings(old);
@@ -178,7 +186,7 @@ void File::grow() {
   const std::uint64_t more = std::min({slots, std::uint64_t{1} << 16, header->capacity - slots});
   const std::uint64_t end = header->records_offset + slots * sizeof(Record);
   if (const int error = still_ours() ? reserve(fd_, end, end + more * sizeof(Record)) : EBADF) {
-    complain_once(std::strerror(error), "it stays this size, and keeps the newest events");
+    complain_once(number_, std::strerror(error), "it stays this size, and keeps the newest events");
     header->capacity = slots;
   } else {
     slots += more;

@@ -32,6 +32,7 @@ class File {
   [[nodiscard]] bool still_ours() const;
 
   int fd_ = -1;
+  unsigned number_ = 0;  // among the run's files
   ino_t inode_ = 0;
   std::size_t mapped_size_ = 0;
 };

@@ -80,8 +80,8 @@ void checkpoint() {
 
 bool census_is_full() { return writer.file.header->count + 80 >= writer.next_census; }
 
-[[gnu::flatten]] void append(Kind kind, std::uint64_t thread, std::uint64_t a, std::uint64_t b,
-                             unsigned detail) {
+[[gnu::flatten, gnu::noinline]] void append(Kind kind, std::uint64_t thread, std::uint64_t a,
+                                            std::uint64_t b, unsigned detail) {
   write({0, static_cast<std::uint32_t>(thread), kind, static_cast<std::uint8_t>(detail), 0, a, b});
 }
 
