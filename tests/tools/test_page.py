@@ -1,43 +1,23 @@
 """The page of `weft view`, used in Chromium."""
 
 import pytest
+from page_driver import Page
 from selenium.webdriver import ActionChains, Keys
 from selenium.webdriver.common.actions.wheel_input import ScrollOrigin
-from selenium.webdriver.common.by import By
 from selenium.webdriver.support.wait import WebDriverWait
 from test_text import NAMES, SHOWN
 from trace_writer import Writer, echo_server
 
 import weft
 from weft import page as page_module
-
-
-class Page:
-    def __init__(self, driver):
-        self.driver, self.run = driver, driver.execute_script
-
-    def __getitem__(self, id):
-        return self.driver.find_element(By.ID, id)
-
-    def press(self, *keys):
-        ActionChains(self.driver).send_keys(*keys).perform()
-
-    def pointer(self, event, lane):
-        """Actions that begin with the mouse over a lane, at an event."""
-        x, y = self.run(f"return [timeline.x({event}) - timeline.width / 2,"
-                        f"        timeline.y({lane}) - timeline.height / 2]")
-        return ActionChains(self.driver, duration=0).move_to_element_with_offset(
-            self["timeline"], x, y)
+from weft.analysis.spans import State
 
 
 @pytest.fixture
 def view(chromium, weft_command, tmp_path):
     def open_page(trace, *arguments):
         weft_command("view", trace, "-o", tmp_path / "page.html", *arguments)
-        chromium.get((tmp_path / "page.html").as_uri())
-        WebDriverWait(chromium, 60, 0.02).until(
-            lambda _: chromium.execute_script("return document.body.dataset.ready"))
-        return Page(chromium)
+        return Page.open(chromium, tmp_path / "page.html")
     yield open_page
     assert chromium.get_log("browser") == []
     assert chromium.execute_script("return performance.getEntriesByType('resource')") == []
@@ -75,7 +55,7 @@ def test_the_panel_agrees_with_the_analysis_on_a_real_program(view, programs, tm
 def test_a_span_gives_its_reason_its_line_and_its_waker(view, programs):
     trace, _ = programs.trace("faults", "healthy", clock="virtual")
     process = weft.load(trace).processes[0]
-    wait = process.spans[process.spans.state == weft.analysis.spans.State.JOIN]
+    wait = process.spans[process.spans.state == State.JOIN]
     page = view(trace)
     page.pointer(wait.start[0] + 1, process.threads.tolist().index(1)).click().perform()
     assert page["span-text"].text.startswith(
@@ -113,7 +93,7 @@ def test_names_stay_text_and_each_process_can_be_shown(view, tmp_path):
     trace = echo_server().save(tmp_path / "t", siblings=1)
     echo_server(NAMES, rounds=1).save(tmp_path / "t.1")
     page = view(trace, "--title", "</title><b>$data")
-    page["process"].find_elements(By.TAG_NAME, "option")[1].click()
+    page.choose_process(1)
     page.press(Keys.PAGE_DOWN, Keys.LEFT)
     assert page["run-queue"].text.splitlines() == [f"{n} #{id}" for id, n in enumerate(SHOWN, 2)]
     assert page["title"].text == page.driver.title == "</title><b>$data"

@@ -92,7 +92,7 @@ def test_many_threads_are_grouped_by_name_and_it_says_so(words, tmp_path, kind):
     names = [f"client {n}" for n in range(900)] + [f"worker{n}" for n in range(99)] + ["log"]
     text = words(echo_server(names, rounds=1).save(tmp_path / "t"), "--kind", kind)
     assert {"client #2–151", "worker #902–1000", "99 threads", "log #1001"} <= set(text)
-    assert any(line.startswith("Aggregated from") for line in text)
+    assert any(line.startswith("Aggregated: ") for line in text)
 
 
 def test_aggregation_is_exact():

@@ -27,7 +27,7 @@ class Look:
 
 RUNNING = Look("running", (State.RUNNING,), "#14427a", 0.46, ink="white")
 RUNNABLE = Look("runnable, in the run queue", (State.RUNNABLE,), "#f0a202", 0.32)
-IN_THE_OS = Look("idle, in the OS", (State.EPOLL, State.OS_SLEEP), "#8d99a6", 0.32, "++")
+IN_THE_OS = Look("idle, in the OS", (State.EPOLL, State.OS_SLEEP), "#bcc4cd", 0.32, "++")
 LOOKS = (
     RUNNING, RUNNABLE, IN_THE_OS,
     Look("waits for I/O", (State.READ, State.WRITE, State.POLL), "#b5def7", hatch="////"),

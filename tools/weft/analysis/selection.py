@@ -64,6 +64,11 @@ class Selection:
         ids: Array = self.process.threads[exists]
         return ids
 
+    @property
+    def thread_count(self) -> int:
+        """How many `threads` there are, not counting the idle one."""
+        return int(np.count_nonzero(self.threads != IDLE))
+
     @cached_property
     def span_indices(self) -> Array:
         """Where `spans` are in `process.spans`."""

@@ -50,7 +50,7 @@ def summarise(selection: Selection, most_threads: int | None = None,
         "in_os_ns": int(times[:, [State.EPOLL, State.OS_SLEEP]].sum()),
         "wakes": len(latencies),
         "latency_ns": percentiles(latencies),
-        "thread_count": int(np.count_nonzero(~is_idle)),
+        "thread_count": selection.thread_count,
         "threads": threads,
         "findings": [asdict(finding) for finding in find(selection, hog)],
     }

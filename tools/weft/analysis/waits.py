@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from weft.trace.format import PARKED_DETAILS, Array, Kind, one_of
+from weft.trace.format import PARKED_DETAILS, Array, Kind, Reason, one_of
 
 NO_DEADLINE = np.iinfo(np.int64).max
+_NOTES = (Kind.TIMER, Kind.WATCH, Kind.OWNER, Kind.NAME, Kind.TEXT, Kind.SHARED_STACK)
 
 
 class Waits:
@@ -12,23 +13,24 @@ class Waits:
 
     def __init__(self, records: Array, kind: Array, origin: int) -> None:
         self._records, self._origin = records, origin
-        anchors = np.flatnonzero(~one_of(
-            kind, Kind.TIMER, Kind.WATCH, Kind.OWNER, Kind.NAME, Kind.TEXT, Kind.SHARED_STACK))
-        self._timers, self._timed = self._attach(np.flatnonzero(kind == Kind.TIMER), anchors)
-        self._watches, self._watched = self._attach(np.flatnonzero(kind == Kind.WATCH), anchors)
+        self._anchors = np.flatnonzero(~one_of(kind, *_NOTES))
+        # A census may fall between a wait's notes and its `park`.
+        self._actions = self._anchors[~one_of(kind[self._anchors], Kind.CENSUS, Kind.PRESENT)]
+        self._timers, self._timed = self._attach(np.flatnonzero(kind == Kind.TIMER))
+        self._watches, self._watched = self._attach(np.flatnonzero(kind == Kind.WATCH))
 
-    def _attach(self, notes: Array, anchors: Array) -> tuple[Array, Array]:
+    def _attach(self, notes: Array) -> tuple[Array, Array]:
         """Each note belongs to the parked `present` just before it, or the `park` just after."""
-        if not len(anchors):
-            return notes[:0], notes[:0]
         kind, thread = self._records["kind"], self._records["thread"]
-        following = anchors.searchsorted(notes)
-        before, after = anchors.take([following - 1, following], mode="clip")
+        before = np.append(self._anchors, 0)[self._anchors.searchsorted(notes) - 1]
+        after = np.append(self._actions, 0)[self._actions.searchsorted(notes)]
         in_census = ((kind[before] == Kind.PRESENT) & (thread[before] == thread[notes])
                      & one_of(self._records["detail"][before], *PARKED_DETAILS))
-        wait = np.where(in_census, before, after)
-        attached = in_census | ((kind[after] == Kind.PARK) & (thread[after] == thread[notes]))
-        return notes[attached], wait[attached]
+        attached = in_census | ((kind[after] == Kind.PARK) & (thread[after] == thread[notes])
+                                & (after > notes))
+        waits = np.where(in_census, before, after)[attached]
+        order = np.argsort(waits, kind="stable")
+        return notes[attached][order], waits[order]
 
     def deadlines(self, waits: Array) -> Array:
         """When each wait times out, in nanoseconds since the run began, or NO_DEADLINE."""
@@ -42,8 +44,15 @@ class Waits:
 
     def descriptors(self, waits: Array) -> tuple[Array, Array, Array]:
         """(index into `waits`, descriptor, poll events) for each descriptor that they watch."""
-        first = self._watched.searchsorted(waits)
-        counts = self._watched.searchsorted(waits, side="right") - first
+        stop = self._watched.searchsorted(waits, side="right")
+        # A wait that a pending interrupt cut short leaves watches but no `park`. So take only as
+        # many of the latest as this wait says it has.
+        kind, detail, awaited = (self._records[field][waits] for field in ("kind", "detail", "a"))
+        reason = np.where(kind == Kind.PRESENT, detail // 8, detail)
+        expected = np.where(reason == Reason.POLL, awaited.astype(np.uint32),
+                            one_of(reason, Reason.READ, Reason.WRITE))
+        counts = np.minimum(stop - self._watched.searchsorted(waits), expected)
+        first = stop - counts
         wait = np.repeat(np.arange(len(waits)), counts)
         nth = np.arange(len(wait)) - (np.cumsum(counts) - counts)[wait]
         watches = self._records[self._watches[first[wait] + nth]]

@@ -23,6 +23,11 @@ function step(way, bySwitch) {
   goTo(model.seek(timeline.cursor + way, way, bySwitch ? "switchNumber" : "sentence"));
 }
 
+function zoom(factor) {
+  timeline.zoom(factor, timeline.x(timeline.cursor));
+  timeline.reveal(model.events.lane[timeline.cursor]);
+}
+
 function select(span) {
   timeline.selected = span;
   showSpan(model, span);
@@ -75,9 +80,9 @@ function onKey(key) {
     PageUp: () => step(-1, true),
     Home: () => goTo(model.seek(0, 1)),
     End: () => goTo(model.seek(model.length - 1, -1)),
-    "+": () => timeline.zoom(2),
-    "=": () => timeline.zoom(2),
-    "-": () => timeline.zoom(0.5),
+    "+": () => zoom(2),
+    "=": () => zoom(2),
+    "-": () => zoom(0.5),
     "0": () => timeline.fit(),
     "/": () => byId("search").select(),
     w: jump,
@@ -128,7 +133,9 @@ unpack(byId("data").textContent).then((trace) => {
   byId("notes").textContent = trace.notes.join("\n");
   byId("process").append(...trace.processes.map(({number}) => new Option(`process ${number}`)));
   byId("process").hidden = trace.processes.length < 2;
-  openProcess(trace, 0);
+  const sizes = trace.processes.map(({events}) => events.kind.length);
+  byId("process").selectedIndex = sizes.indexOf(Math.max(...sizes));
+  openProcess(trace, byId("process").selectedIndex);
 
   listen(document, "keydown", onKey);
   listen(byId("process"), "change", ({target}) => openProcess(trace, target.selectedIndex));
@@ -136,8 +143,8 @@ unpack(byId("data").textContent).then((trace) => {
   listen(byId("search"), "input", search);
   listen(byId("back"), "click", ({shiftKey}) => step(-1, shiftKey));
   listen(byId("forward"), "click", ({shiftKey}) => step(1, shiftKey));
-  listen(byId("zoom-in"), "click", () => timeline.zoom(2));
-  listen(byId("zoom-out"), "click", () => timeline.zoom(0.5));
+  listen(byId("zoom-in"), "click", () => zoom(2));
+  listen(byId("zoom-out"), "click", () => zoom(0.5));
   listen(byId("fit"), "click", () => timeline.fit());
   listen(byId("jump"), "click", jump);
   listen(byId("scroller"), "scroll", () => {});

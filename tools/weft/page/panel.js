@@ -2,7 +2,7 @@
 /* exported byId, showLegend, showMoment, showSpan */
 // The words beside the timeline. The trace's text only ever goes into textContent.
 
-const MOST_ENTRIES = 12;
+const MOST_ENTRIES = 50;
 
 function byId(id) {
   return document.getElementById(id);
@@ -24,6 +24,7 @@ function showList(id, model, event, entries, remark = () => "") {
     items.push(element("li", `and ${figure(entries.length - MOST_ENTRIES)} more`));
   }
   byId(id).replaceChildren(...items);
+  byId(id).previousElementSibling.dataset.count = entries.length > 1 ? figure(entries.length) : "";
 }
 
 function showQueues(model, event) {

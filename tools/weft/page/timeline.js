@@ -27,9 +27,7 @@ class Timeline {
   constructor(canvas, scroller, extent, model) {
     Object.assign(this, {canvas, scroller, extent, model, pen: canvas.getContext("2d")});
     this.brushes = model.looks.map(brush);
-    this.cursor = 0;
-    this.selected = null;
-    this.matches = [];
+    Object.assign(this, {cursor: 0, selected: null, matches: [], rows: [], scrolled: 0});
     this.resize();
     this.setAxis(model.axis);
   }
@@ -38,12 +36,32 @@ class Timeline {
     const lanes = this.model.labels.length;
     this.height = this.scroller.clientHeight;
     this.laneHeight = Math.max(24, Math.min(76, Math.floor((this.height - RULER - DEPTH) / lanes)));
-    const hidden = RULER + DEPTH + lanes * this.laneHeight - this.height;
-    this.extent.style.height = `${Math.max(hidden, 0)}px`;
+    this.crowded = RULER + DEPTH + lanes * this.laneHeight > this.height;
     this.width = this.scroller.clientWidth;
     Object.assign(this.canvas.style, {width: `${this.width}px`, height: `${this.height}px`});
     this.canvas.width = this.width * devicePixelRatio;
     this.canvas.height = this.height * devicePixelRatio;
+  }
+
+  /** Give each lane a row. If they do not all fit, leave out the threads that are not in view. */
+  arrange() {
+    const {spans, labels} = this.model;
+    const inView = (lane) => this.x(spans.start[spans.firstOfLane[lane]]) <= this.width &&
+                             this.x(spans.stop[spans.firstOfLane[lane + 1] - 1] + 1) >= GUTTER;
+    const topRow = this.rowAt(RULER + this.laneHeight), topLane = this.rows[topRow];
+    this.rows = [];
+    this.rowOf = new Int32Array(labels.length).fill(-1);
+    for (let lane = 0; lane < labels.length; lane++) {
+      if (!this.crowded || lane === 0 || inView(lane)) this.rowOf[lane] = this.rows.push(lane) - 1;
+    }
+    const hidden = RULER + DEPTH + this.rows.length * this.laneHeight - this.height;
+    this.extent.style.height = `${Math.max(hidden, 0)}px`;
+    // Keep the same threads on screen as rows come and go above them.
+    const row = firstWhere(0, this.rows.length, (i) => this.rows[i] >= topLane);
+    if (topRow > 1 && row !== topRow) {
+      this.scroller.scrollTop = this.scrolled + (row - topRow) * this.laneHeight;
+    }
+    this.scrolled = this.scroller.scrollTop;
   }
 
   setAxis(axis) {
@@ -71,9 +89,11 @@ class Timeline {
 
   get scale() { return Math.max(this.width - GUTTER - 8, 1) / this.range; }
   x(event) { return GUTTER + (this.place(event) - this.from) * this.scale; }
-  y(lane) { return RULER + (lane + 0.5) * this.laneHeight - this.scroller.scrollTop; }
   placeAt(x) { return this.from + (x - GUTTER) / this.scale; }
-  laneAt(y) { return Math.floor((y - RULER + this.scroller.scrollTop) / this.laneHeight); }
+
+  /** The middle of a lane. The first, normally the idle thread's, stays as the others scroll. */
+  y(lane) { return RULER + (this.rowOf[lane] + 0.5) * this.laneHeight - (lane && this.scrolled); }
+  rowAt(y) { return Math.floor((y - RULER + this.scrolled) / this.laneHeight); }
 
   /** The last event at or before pixel `x`. */
   eventAt(x) {
@@ -83,13 +103,13 @@ class Timeline {
 
   /** The span under a point, or null. */
   spanAt(x, y) {
-    const {spans, labels} = this.model, lane = this.laneAt(y);
-    if (x < GUTTER || y < RULER || y > this.height - DEPTH || lane >= labels.length) return null;
+    const {spans} = this.model, lane = y < RULER + this.laneHeight ? 0 : this.rows[this.rowAt(y)];
+    if (x < GUTTER || y < RULER || y > this.height - DEPTH || lane === undefined) return null;
     const span = this.model.firstSpan(lane, (i) => this.x(spans.stop[i]) >= x - 1);
     return span < spans.firstOfLane[lane + 1] && this.x(spans.start[span]) <= x + 1 ? span : null;
   }
 
-  zoom(factor, x = this.x(this.cursor)) {
+  zoom(factor, x) {
     const fixed = this.placeAt(Math.min(Math.max(x, GUTTER), this.width));
     const share = (fixed - this.from) / this.range;
     this.show(this.from, this.range / factor);
@@ -102,10 +122,11 @@ class Timeline {
     if (x < GUTTER || x > this.width - 8) {
       this.show(this.place(this.cursor) - this.range / 2, this.range);
     }
-    if (lane < 0) return;
+    this.arrange();
+    if (lane <= 0) return;
     const y = this.y(lane), half = this.laneHeight / 2;
     this.scroller.scrollTop +=
-      Math.min(y - half - RULER, 0) + Math.max(y + half - this.height + DEPTH, 0);
+      Math.min(y - 3 * half - RULER, 0) + Math.max(y + half - this.height + DEPTH, 0);
   }
 
   draw() {
@@ -115,17 +136,18 @@ class Timeline {
     pen.font = "13px system-ui, sans-serif";
     pen.textBaseline = "middle";
     const first = this.eventAt(GUTTER - 1), last = this.eventAt(this.width);
-    const lanes = [];
-    for (let lane = this.laneAt(RULER); lane <= this.laneAt(this.height - DEPTH); lane++) {
-      if (lane >= 0 && lane < model.labels.length) lanes.push(lane);
-    }
-    if (model.hasIdle) this.box("#f2f4f7", 0, this.y(-0.5), this.width, this.laneHeight - 2);
+    this.dense = last - first > MOST_ARROWS;
+    this.arrange();
+    const below = RULER + this.laneHeight;
+    const lanes = this.rows.slice(this.rowAt(below), this.rowAt(this.height - DEPTH) + 1);
     lanes.forEach((lane) => this.drawLane(lane));
-    if (last - first < MOST_ARROWS) this.drawEvents(first, last);
+    this.box(model.hasIdle ? "#f2f4f7" : "white", 0, RULER, this.width, this.laneHeight);
+    this.drawLane(0);
+    if (!this.dense) this.drawEvents(first, last);
     this.drawSelected();
     this.drawDepth(first, last);
     this.drawRuler(first, last);
-    this.drawCursor(last - first < MOST_ARROWS);
+    this.drawCursor();
     this.drawNames(lanes);
   }
 
@@ -139,7 +161,7 @@ class Timeline {
   }
 
   bar(lane, look, left, right, share = 1) {
-    const height = Math.max(this.model.looks[look].height * 1.4 * this.laneHeight * share, 2);
+    const height = Math.max(this.model.looks[look].height * 1.4 * this.laneHeight * share, 1);
     this.box(this.brushes[look], left, this.y(lane) - height / 2, right - left, height);
   }
 
@@ -152,8 +174,9 @@ class Timeline {
       let most = 1;
       for (let look = 2; look < looks.length; look++) if (shares[look] > shares[most]) most = look;
       if (shares[most] > 0) this.bar(lane, most, column, column + 1);
-      // Look 0 is running. It always shows, and is taller the more of the pixel it had.
-      if (shares[0] > 0) this.bar(lane, 0, column, column + 1, 0.3 + 0.7 * Math.min(shares[0], 1));
+      // Look 0 is running. It always shows; in a dense view, as tall as its share of the pixel.
+      const height = this.dense ? Math.min(shares[0], 1) : 1;
+      if (shares[0] > 0) this.bar(lane, 0, column, column + 1, height);
       shares.fill(0);
     };
     const first = this.model.firstSpan(lane, (span) => this.place(spans.stop[span]) >= from);
@@ -183,9 +206,12 @@ class Timeline {
     const {events, kinds, looks} = this.model, {pen} = this;
     const written = {};  // For each lane, where its last mark's label ends.
     for (let event = first; event <= last; event++) {
+      if (events.lane[event] < 0 || events.running[event] < 0) continue;
       const x = this.x(event), y = this.y(events.lane[event]);
       const other = this.y(events.running[event]);
-      if (events.lane[event] < 0 || events.running[event] < 0) continue;
+      // A line to a lane that has scrolled away would seem to end in the wrong one.
+      const away = (lane) => lane > 0 && this.y(lane) < RULER + this.laneHeight;
+      if (away(events.lane[event]) || away(events.running[event])) continue;
       if (events.kind[event] === kinds.SWITCH) {
         this.box(`${looks[0].colour}80`, x - 0.5, y, 1, other - y);
       } else if (events.kind[event] === kinds.WAKE) {
@@ -205,9 +231,9 @@ class Timeline {
   }
 
   /** Two rails, so that a wake's arrow shows between them. What is still to come is paler. */
-  drawCursor(veiled) {
+  drawCursor() {
     const x = this.x(this.cursor);
-    if (veiled) this.box("#ffffff70", Math.max(x + 5, 0), RULER, this.width, this.height);
+    if (!this.dense) this.box("#ffffff70", Math.max(x + 5, 0), RULER, this.width, this.height);
     for (const side of [-6, 5]) this.box(INK, x + side, RULER - 6, 1, this.height);
     this.box(INK, x - 6, RULER - 8, 12, 5);
   }
@@ -217,7 +243,7 @@ class Timeline {
     const {spans} = this.model;
     const left = Math.max(this.x(spans.start[this.selected]), 0);
     const right = Math.min(this.x(spans.stop[this.selected]), this.width + 9);
-    const top = this.y(this.model.laneOf(this.selected) - 0.4);
+    const top = this.y(this.model.laneOf(this.selected)) - 0.4 * this.laneHeight;
     Object.assign(this.pen, {strokeStyle: MARK, lineWidth: 2})
       .strokeRect(left - 1, top, right - left + 2, 0.8 * this.laneHeight);
   }
@@ -225,10 +251,12 @@ class Timeline {
   /** The longest that the run queue was in each pixel. */
   drawDepth(first, last) {
     const {depth} = this.model.events, peaks = new Int32Array(this.width + 1);
-    for (let event = first; event <= last; event++) {
-      const stop = Math.min(this.x(event + 1), this.width);
-      for (let x = Math.floor(Math.max(this.x(event), GUTTER)); x < stop; x++) {
-        if (depth[event] > peaks[x]) peaks[x] = depth[event];
+    const {places, from, scale} = this;
+    for (let x = GUTTER, event = first; x < this.width - 8; x++) {
+      const edge = from + (x + 1 - GUTTER) / scale;
+      peaks[x] = depth[event];
+      while (event < last && places[event + 1] < edge) {
+        peaks[x] = Math.max(peaks[x], depth[++event]);
       }
     }
     this.peak = Math.max(...peaks);
@@ -250,7 +278,7 @@ class Timeline {
       this.text(byTime ? duration(tick, 15) : figure(tick), x + 4, 9, FAINT, "left");
     }
     let taken = GUTTER;
-    for (let event = first; event <= last && last - first < MOST_ARROWS; event++) {
+    for (let event = first; event <= last && !this.dense; event++) {
       const number = String(events.switchNumber[event]), half = number.length * 4 + 3;
       if (!events.switchNumber[event] || this.x(event) - half < taken) continue;
       this.text(number, this.x(event), 28, FAINT);
@@ -267,13 +295,13 @@ class Timeline {
   drawNames(lanes) {
     const {labels, events} = this.model;
     this.box("white", 0, 0, GUTTER - 1, this.height);
-    for (const lane of lanes) {
+    for (const lane of [...lanes, 0]) {
+      if (lane === 0) this.box("white", 0, 0, GUTTER - 1, RULER + this.laneHeight);
       const weight = lane === events.running[this.cursor] ? "bold" : "normal";
       this.pen.font = `${weight} 15px system-ui, sans-serif`;
       this.text(labels[lane], GUTTER - 8, this.y(lane), INK, "right");
     }
     this.pen.font = "13px system-ui, sans-serif";
-    this.box("white", 0, 0, GUTTER - 1, RULER);
     this.box("white", 0, this.height - DEPTH, GUTTER - 1, DEPTH);
     this.text(this.axis === "time" ? "time" : "event", GUTTER - 8, 9, FAINT, "right");
     this.text("switch", GUTTER - 8, 28, FAINT, "right");

@@ -60,11 +60,6 @@ def _digits(start: float, stop: float) -> int:
     return 3 + int(np.ceil(np.log10(max(stop / max(stop - start, 1), 1))))
 
 
-def time_ticks(ax: Axes, start: float, stop: float) -> None:
-    """Label a time axis."""
-    ax.xaxis.set_major_formatter(FuncFormatter(lambda x, _: duration(x, _digits(start, stop))))
-
-
 class Canvas:
     """Draws on `ax` in trace positions. `selections` share its x axis."""
 
@@ -80,7 +75,8 @@ class Canvas:
         ax.xaxis.set_major_locator(MaxNLocator(max(int(self.inches / 1.1), 2), integer=True,
                                                steps=[1, 2, 5, 10]))
         if measure == "time":
-            time_ticks(ax, *self.edges)
+            digits = _digits(*self.edges)
+            ax.xaxis.set_major_formatter(FuncFormatter(lambda x, _: duration(x, digits)))
         else:
             timed = len(selections) == 1 and self.selection.stop_time > self.selection.start_time
             ax.xaxis.set_major_formatter(FuncFormatter(

@@ -1,5 +1,7 @@
 """Pictures with no timeline: wake-to-run latency, and time by state."""
 
+from collections.abc import Iterable
+
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import FuncFormatter, MaxNLocator, NullFormatter
@@ -7,10 +9,16 @@ from matplotlib.ticker import FuncFormatter, MaxNLocator, NullFormatter
 from weft import style
 from weft.analysis.groups import rows_for
 from weft.analysis.selection import Selection
+from weft.analysis.spans import State
 from weft.analysis.stats import Measure, percentiles, time_by_state, wake_latencies
-from weft.plot.canvas import label_rows, paint, tidy, time_ticks
+from weft.plot.canvas import label_rows, paint, tidy
 from weft.plot.lanes import MOST_LANES
 from weft.text import count, duration
+from weft.trace.format import Array
+
+
+def _amount(value: float, measure: Measure) -> str:
+    return duration(value) if measure == "time" else count(round(value), "event")
 
 
 def nothing_to_show(ax: Axes, why: str) -> list[str]:
@@ -22,9 +30,6 @@ def nothing_to_show(ax: Axes, why: str) -> list[str]:
 
 def latency(ax: Axes, selection: Selection, measure: Measure) -> list[str]:
     """A histogram of the time from a wake to the switch that runs the thread."""
-    def words(value: float, _: int = 0) -> str:
-        return duration(value) if measure == "time" else count(round(value), "event")
-
     waits = wake_latencies(selection, measure)[1]
     if not waits.any():
         return nothing_to_show(ax, "Every woken thread ran in no time; try --axis events."
@@ -45,36 +50,48 @@ def latency(ax: Axes, selection: Selection, measure: Measure) -> list[str]:
     ax.stairs(heights, edges, fill=True, color=style.RUNNABLE.colour)
     ax.set_xlim(edges[0], edges[-1])
     ax.set_ylim(0, heights.max() * 1.4)
-    ax.xaxis.set_major_formatter(FuncFormatter(words))
-    ax.yaxis.set_major_locator(MaxNLocator(5, integer=True))
+    ax.xaxis.set_major_formatter(FuncFormatter(lambda value, _: _amount(value, measure)))
+    ax.yaxis.set_major_locator(MaxNLocator(5, integer=True, steps=[1, 2, 5, 10]))
     ax.yaxis.set_major_formatter("{x:,.0f}")
     ax.grid(axis="y", color=style.RULE, linewidth=0.5)
     ax.set_ylabel("wakes", color=style.FAINT, fontsize=11)
     for row, (name, value) in enumerate(percentiles(waits).items()):
         x, top = max(value, edges[0]), 0.99 - row * 0.07
         ax.axvline(x, ymax=top, color=style.INK, linewidth=0.8, linestyle="--")
-        ax.annotate(f"{name} {words(value)}", (x, top), (-4, 0), xycoords=("data", "axes fraction"),
-                    textcoords="offset points", ha="right", va="top", fontsize=10,
+        ax.annotate(f"{name} {_amount(value, measure)}", (x, top), (-4, 0), ha="right", va="top",
+                    xycoords=("data", "axes fraction"), textcoords="offset points", fontsize=10,
                     bbox={"facecolor": "white", "edgecolor": "none", "pad": 1})
     return []
 
 
 def states(ax: Axes, selection: Selection, measure: Measure) -> list[str]:
-    """A bar for each thread, divided by state; for a group of threads, their mean."""
+    """A bar for each thread's life, divided by state, with the amounts beside it.
+
+    The bars show shares, because a server's threads may live for a millisecond or for a day.
+    """
     rows, by_state = rows_for(selection, MOST_LANES), time_by_state(selection, measure)
     sizes = np.bincount(rows.row_of)
-    done = np.zeros(len(sizes))
+
+    def mean(states: Iterable[State]) -> Array:
+        means: Array = np.bincount(rows.row_of, by_state[:, list(states)].sum(axis=1)) / sizes
+        return means
+
+    life, done = np.maximum(mean(State), 1e-9), np.zeros(len(sizes))
     for look in style.LOOKS:
-        lengths = np.bincount(rows.row_of, by_state[:, list(look.states)].sum(axis=1)) / sizes
-        if len(drawn := np.flatnonzero(lengths)):
-            ax.barh(drawn, lengths[drawn], 0.7, done[drawn], **paint(look))
-        done += lengths
+        shares = mean(look.states) / life
+        if len(drawn := np.flatnonzero(shares)):
+            ax.barh(drawn, shares[drawn], 0.7, done[drawn], **paint(look))
+        done += shares
+    waits = [state for state in State if state not in (State.RUNNING, State.RUNNABLE, State.ZOMBIE)]
+    for x, heading, amounts in ((1.14, "running", mean([State.RUNNING])),
+                                (1.28, "runnable", mean([State.RUNNABLE])),
+                                (1.42, "waiting", mean(waits))):
+        ax.text(x, -0.6, heading, ha="right", va="bottom", color=style.FAINT, fontsize=10)
+        for row, amount in enumerate(amounts):
+            ax.text(x, row, _amount(amount, measure), ha="right", va="center", fontsize=10)
     tidy(ax)
-    ax.set_xlim(0, max(done.max(), 1))
-    ax.set_ylim(len(sizes) - 0.4, -0.6)
-    ax.grid(axis="x", color=style.RULE, linewidth=0.5)
-    if measure == "time":
-        time_ticks(ax, 0, done.max())
+    ax.set(xlim=(0, 1.42), ylim=(len(sizes) - 0.4, -0.6), xticks=np.linspace(0, 1, 5))
+    ax.spines["bottom"].set_bounds(0, 1)
+    ax.xaxis.set_major_formatter("{x:.0%}")
     label_rows(ax, range(len(sizes)), rows.labels)
-    return [f"Aggregated from {count(len(rows.row_of), 'thread')}: a bar shows the mean of its "
-            "threads."] if rows.grouped else []
+    return ["Aggregated: a row shows the mean of its threads."] if rows.grouped else []

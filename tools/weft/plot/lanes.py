@@ -137,8 +137,9 @@ class Lanes:
         if not len(at):
             return 0
         x, y = self.canvas.x(at), self._y(self.process.records["thread"][at])
-        self.ax.plot(x, y, linestyle="", marker="D", markersize=6.5, color="white", zorder=6,
-                     markeredgecolor=style.MARK, markeredgewidth=1.6, label="mark", clip_on=False)
+        size = min(6.5, self.lane_inches * 14)
+        self.ax.plot(x, y, linestyle="", marker="D", markersize=size, color="white", zorder=6,
+                     markeredgecolor=style.MARK, markeredgewidth=size / 4, label="mark", clip_on=False)
         clear = style.RUNNING.height / 2 * self.lane_inches + self.points / 72 * 0.7
         labelled = sum(
             self.canvas.note(shorten(printable(self.process.text(position)), 36), place, height,

@@ -45,9 +45,7 @@ def threads(canvas: Canvas) -> list[str]:
         canvas.stack(middle + _ROW_HEIGHT / 2, _ROW_HEIGHT, zip(style.LOOKS, row))
     shown = ("a row's share of the processor, and above it what its other threads were doing"
              if rows.grouped else "the share of each state")
-    grouped = f" and {count(len(rows.row_of), 'thread')}" if rows.grouped else ""
-    return [f"Aggregated from {count(selection.span_count, 'span')}{grouped}: each slice of "
-            f"{slice_size(canvas)} shows {shown}. "
+    return [f"Aggregated: each slice of {slice_size(canvas)} shows {shown}. "
             "Choose --from, --to or --threads to see each span."]
 
 
@@ -95,7 +93,7 @@ def processes(canvas: Canvas, selections: Sequence[Selection]) -> list[str]:
                                 len(canvas.bins()) - 1)
         canvas.stack(row + _ROW_HEIGHT / 2, _ROW_HEIGHT, zip(looks, levels))
         labels.append(f"process {selection.process.number}, {levels[0].mean():.0%} busy\n"
-                      f"{count(len(selection.threads), 'thread')}\n"
+                      f"{count(selection.thread_count, 'thread')}\n"
                       f"{count(selection.count(Kind.SWITCH), 'switch')}")
     canvas.ax.set_ylim(len(selections) - 0.45, -0.55)
     label_rows(canvas.ax, range(len(selections)), labels)

@@ -40,9 +40,9 @@ def occupants(canvas: Canvas) -> list[str]:
         levels = occupancy([(row, left, right)], len(labels), canvas.edges, len(canvas.bins()) - 1)
         for index, level in enumerate(levels):
             canvas.stack(index + 0.35, 0.7, [(_OCCUPIED, level / per_row)])
-        return [f"Aggregated from {count(len(shown), 'stay')} by "
-                f"{count(len(np.unique(thread)), 'coroutine')}: each slice of {slice_size(canvas)} "
-                "shows how much of it the stack was occupied."]
+        return [f"Aggregated: {count(len(np.unique(thread)), 'thread')} made "
+                f"{count(len(shown), 'stay')}, and each slice of {slice_size(canvas)} shows for "
+                "how much of it a stack was occupied."]
     canvas.bars(left, right, row, 0.6, edgecolor=style.INK, linewidth=0.6,
                 facecolor=_OCCUPANT_COLOURS[thread % len(_OCCUPANT_COLOURS)])
     for start, stop, y, occupant in zip(left, right, row, thread):

@@ -27,7 +27,7 @@ from weft.plot.canvas import fit_label, text_inches
 from weft.plot.fonts import family_with, literal
 from weft.plot.lanes import MOST_LANES, fits
 from weft.text import count, duration, printable, shorten
-from weft.trace.format import IDLE, Kind
+from weft.trace.format import Kind
 
 KINDS = {
     "timeline": "Who runs, and who waits",
@@ -76,7 +76,7 @@ def _panels(selection: Selection, kind: str, axis: Measure, everyone: Sequence[S
 
 
 def _summary(selections: Sequence[Selection]) -> str:
-    threads = sum(int((selection.threads != IDLE).sum()) for selection in selections)
+    threads = sum(selection.thread_count for selection in selections)
     lasted = elapsed(selections)
     clock = " of virtual time" if selections[0].process.file.virtual_clock else ""
     switches = sum(selection.count(Kind.SWITCH) for selection in selections)
@@ -87,7 +87,9 @@ def _summary(selections: Sequence[Selection]) -> str:
 def _x_label(kind: str, axis: Measure, selections: Sequence[Selection]) -> str:
     if kind == "latency":
         return "wait in the run queue, from the wake to the switch"
-    if kind == "states" or axis == "time":
+    if kind == "states":
+        return "share of the thread's life"
+    if axis == "time":
         return axis
     timed = kind != "processes" and selections[-1].stop_time > selections[-1].start_time
     return "event number" + " and its time (events are evenly spaced; time is not)" * timed
@@ -116,11 +118,18 @@ def figure(selections: Sequence[Selection], kind: str = "timeline", axis: Measur
     if kind not in KINDS:
         raise WeftError(f"no kind of plot is called '{kind}'; there are {', '.join(KINDS)}")
     remarks = []
+    # A server's watchdog only forks. Its panels would be blank.
+    blank = [s for s in selections if not s.count(Kind.SWITCH) and len(s.process.threads) == 1]
+    if kind != "processes" and 0 < len(blank) < len(selections):
+        selections = [s for s in selections if all(s is not other for other in blank)]
+        numbers = ", ".join(str(selection.process.number) for selection in blank)
+        remarks.append(f"Not drawn, having only one thread: process {numbers}.")
     if len(selections) > MOST_PROCESSES and kind != "processes":
         if kind != "timeline":
             raise WeftError(f"this run has {len(selections)} processes; choose at most "
                             f"{MOST_PROCESSES} with --processes")
-        kind, remarks = "processes", ["Aggregated by process; choose --processes to see threads."]
+        kind = "processes"
+        remarks.append("Aggregated by process; choose --processes to see threads.")
     measure = axis or pictures.choose_axis(selections, kind)
     if kind == "processes":
         labels = ["process 10, 100% busy"]
@@ -142,7 +151,7 @@ def figure(selections: Sequence[Selection], kind: str = "timeline", axis: Measur
         depth = tops[-1] + panel.inches + (below_ticks if panel.has_ticks else 0.15)
     footnotes = [line for note in notes for line in textwrap.wrap(printable(note), 160)]
     legend_inches = 0.0 if kind == "latency" else 0.7 if kind in ("timeline", "states") else 0.4
-    remark_lines = 2 * len(selections) if aggregated and kind != "latency" else 0
+    remark_lines = len(remarks) + (len(selections) + 1 if aggregated else 0)
     height = depth + 0.35 + legend_inches + _LINE * (len(footnotes) + remark_lines + 1)
 
     sheet = Figure((_WIDTH, height), facecolor="white")

@@ -1,0 +1,151 @@
+"""The tools on programs that really ran on the kernel."""
+
+import csv
+import io
+import json
+import os
+import shutil
+import signal
+import socket
+import subprocess
+import time
+from pathlib import Path
+
+import pytest
+from page_driver import Page
+from selenium.webdriver import Keys
+
+import weft
+from weft import plot
+from weft.trace.format import Kind
+
+
+@pytest.fixture
+def findings(programs, weft_command):
+    def report(*program, options=(), **how):
+        trace, _ = programs.trace(*program, **how)
+        found = json.loads(weft_command("report", trace, "--format", "json", *options).out)
+        found = found["processes"][0]["findings"]
+        text = weft_command("report", trace, *options).out
+        assert all(line in text for finding in found for line in finding["evidence"])
+        return [(finding["kind"], "\n".join([finding["summary"], *finding["evidence"]]))
+                for finding in found]
+    return report
+
+
+def test_a_healthy_program_has_no_findings(findings):
+    assert findings("faults", "healthy", clock="virtual") == []
+    # On a loaded machine the OS itself can stall a thread for longer than the usual limit.
+    assert findings("faults", "healthy", options=("--hog", "5s")) == []
+
+
+@pytest.mark.parametrize("fault", ["computes", "blocks"])
+def test_a_hog_is_found_with_its_victim(findings, programs, fault):
+    text, = (text for kind, text in findings("faults", fault)
+             if kind == "hog" and text.startswith("culprit #3 kept the processor"))
+    assert "the deadline of ticker #2 went unnoticed" in text and '"about to stall"' in text
+    assert f"next waited at {programs.line('faults', 'after the stall')}" in text
+
+
+@pytest.mark.parametrize("build", ["faults", "faults_O0"])
+def test_a_deadlock_is_found_with_its_cycle(findings, programs, build):
+    (kind, text), = findings(build, "deadlock", clock="virtual", fails=True)
+    line = programs.line("faults", "second lock")
+    assert kind == "deadlock" and "main #1" not in text
+    assert f"left #2 waits at {line} for mutex 1, held by right #3" in text
+    assert f"right #3 waits at {line} for mutex 2, held by left #2" in text
+
+
+def test_a_contended_mutex_is_found(findings, programs):
+    (kind, text), = findings("faults", "contention", clock="virtual")
+    assert kind == "contended-mutex" and "3 threads waited 105 ms in all" in text
+    assert f"11 of the waits were at {programs.line('faults', 'contended lock')}" in text
+
+
+def test_a_thread_never_joined_is_found(findings, programs):
+    (kind, text), = findings("faults", "never-joined", clock="virtual")
+    assert kind == "never-joined"
+    assert f"orphan #2, created by main #1 at {programs.line('faults', 'orphan')}" in text
+
+
+def test_two_virtual_runs_dump_the_same(programs, weft_command):
+    dumps = [weft_command("dump", programs.trace("random_program", 5, 2000, clock="virtual")[0],
+                          "--format", "csv").out for _ in range(2)]
+    assert dumps[0] == dumps[1]
+    objects = {row["object"] for row in csv.DictReader(io.StringIO(dumps[0]))}
+    assert {"mutex 1", "condition 2", "stack 2"} <= objects
+
+
+def test_a_rebuilt_program_gets_no_line_numbers(programs, weft_command, tmp_path):
+    copy = shutil.copy(programs.binary("faults"), tmp_path / "my program")
+    subprocess.run([copy, "healthy"], env=programs.environment(), check=True)
+    assert "(faults.cpp:" in weft_command("dump", programs.path).out
+    os.utime(copy, (1, 1))
+    dump = weft_command("dump", programs.path)
+    assert "faults.cpp" not in dump.out and "(my program+0x" in dump.out
+    assert "has changed or gone since the run" in dump.err
+
+
+def test_a_live_trace_says_so_and_survives_a_kill(programs):
+    with subprocess.Popen([programs.binary("faults"), "unending"], env=programs.environment(),
+                          stdout=subprocess.PIPE) as program:
+        try:
+            program.stdout.read()  # It closes this once it is under way.
+            live = weft.load(programs.path)
+            assert "still being written" in live.notes[0]
+            assert live.processes[0].label(2) == "ticker #2"
+        finally:
+            program.kill()
+    killed = weft.load(programs.path)
+    assert killed.notes == [] and len(killed.processes[0]) >= len(live.processes[0])
+
+
+def serve_under_load(server, programs, logs):
+    """Run Debian's example server with two workers, and give wrk a second against it."""
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        address = "127.0.0.1:%d" % probe.getsockname()[1]
+    subprocess.run([server, "-l", logs, "-b", address, "-p", "2"], check=True,
+                   env=programs.environment(size="1M"))
+
+    def wait_for(condition):
+        deadline = time.monotonic() + 30
+        while not condition():
+            assert time.monotonic() < deadline
+            time.sleep(0.02)
+
+    pid_file = logs / "pid"
+    wait_for(lambda: pid_file.exists() and pid_file.read_text().endswith("\n"))
+    try:
+        wait_for(lambda: (logs / "errors").read_text().count("): starting") == 2)
+        subprocess.run(["wrk", "-t1", "-c20", "-d1s", f"http://{address}/"], check=True)
+    finally:
+        os.kill(int(pid_file.read_text()), signal.SIGTERM)
+    wait_for(lambda: not any(file.live for file in weft.load(programs.path).files))
+
+
+def test_debians_example_server_reads_in_every_view(programs, weft_command, chromium, tmp_path):
+    examples, server = Path("/usr/share/doc/libst-dev/examples"), tmp_path / "server"
+    include = Path(os.environ["WEFT_SOURCE_DIR"]) / "src" / "compat" / "include"
+    subprocess.run(["cc", "-g", "-w", "-DLINUX", f"-I{include}", examples / "server.c",
+                    examples / "error.c", os.environ["WEFT_LIBRARY"], "-lstdc++", "-o", server],
+                   check=True)
+    serve_under_load(server, programs, tmp_path)
+    trace = programs.path
+
+    run = weft.load(trace)
+    workers = [process for process in run.processes if len(process.where(Kind.WAKE)) > 20]
+    assert len(workers) == 2
+    assert "server.c:" in weft_command("dump", trace, "--processes", workers[0].number).out
+    report = json.loads(weft_command("report", trace, "--format", "json", "--hog", "5s").out)
+    assert not any(process["findings"] for process in report["processes"])
+    for kind in plot.KINDS:
+        weft_command("plot", trace, "-o", tmp_path / "p.svg", "--kind", kind)
+        assert all(f"process {w.number}" in (tmp_path / "p.svg").read_text() for w in workers)
+    weft_command("export", trace, "-o", tmp_path / "e.json")
+    events = json.loads((tmp_path / "e.json").read_text())["traceEvents"]
+    assert {w.number + 1 for w in workers} <= {e["pid"] for e in events if e["ph"] == "f"}
+    weft_command("view", trace, "-o", tmp_path / "v.html")
+    page = Page.open(chromium, tmp_path / "v.html")
+    page.choose_process(run.processes.index(workers[1]))
+    page.press("/", "is ready", Keys.ENTER)
+    assert "is ready, so idle wakes" in page["sentence"].text and page["run-queue"].text
