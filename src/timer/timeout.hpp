@@ -16,13 +16,14 @@ class Timeout {
 
   template <class Rep, class Period>
   constexpr Timeout(std::chrono::duration<Rep, Period> length) {
-    using namespace std::chrono;
+    namespace chrono = std::chrono;
     // Compared in the caller's own unit, since converting a huge count would overflow.
-    constexpr auto most = duration_cast<duration<std::common_type_t<Rep, Nanos>, Period>>(century);
+    constexpr auto most =
+        chrono::duration_cast<chrono::duration<std::common_type_t<Rep, Nanos>, Period>>(century);
     if (length >= most) {
       length_ = century.count();
     } else {
-      length_ = length > length.zero() ? ceil<nanoseconds>(length).count() : 0;
+      length_ = length > length.zero() ? chrono::ceil<chrono::nanoseconds>(length).count() : 0;
     }
   }
 
