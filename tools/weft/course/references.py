@@ -21,8 +21,8 @@ def known_words() -> frozenset[str]:
     """Every word in the project's code and in the names of its files."""
     paths = [path for folder in ("asm", "src", "steps", "tools")
              for path in (ROOT / folder).rglob("*") if path.suffix in SOURCE_SUFFIXES]
-    return frozenset(word for path in paths
-                     for word in re.findall(r"\w+", f"{path.relative_to(ROOT)} {read_source(path)}"))
+    code = " ".join(f"{path.relative_to(ROOT)} {read_source(path)}" for path in paths)
+    return frozenset(re.findall(r"\w+", code))
 
 
 @cache

@@ -151,4 +151,5 @@ def variable_names(head: str) -> list[str]:
     if pointer := POINTER.match(head):
         return [pointer[1]]
     plain = re.sub(r"\[[^\]]*\]|\([^()]*\)", "", head)
-    return [name for part in plain.split(",") for name in re.findall(r"(\w+)\s*(?:=|$)", part)[:1]]
+    declarators = [re.split(r"=| : ", part)[0] for part in plain.split(",")]
+    return [name for part in declarators for name in re.findall(r"\b([A-Za-z_]\w*)\s*$", part)]

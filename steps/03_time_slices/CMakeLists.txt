@@ -1,0 +1,1 @@
+weft_step(LAYER context FILES main.cpp PLOT --axis time)
