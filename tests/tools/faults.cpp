@@ -84,14 +84,12 @@ void never_joined() {
   weft::sleep_for(1ms);
 }
 
-// Not a fault: a program to look at while it runs, and after it is killed.
-void unending() {
-  weft::mark("started");
-  const weft::Task ticker = weft::spawn("ticker", [] {
-    for (int tick = 0; tick < 60'000; ++tick) weft::sleep_for(1ms);
-  });
+// A program to look at while it is stuck, and after it is killed.
+void hangs() {
+  const weft::Task ticker = weft::spawn("ticker", [] { weft::sleep_for(1ms); });
   weft::yield();
-  close(STDOUT_FILENO);
+  close(STDOUT_FILENO);  // tells the test that it has got this far
+  sleep(60);
 }
 
 }  // namespace
@@ -104,7 +102,7 @@ int main(int argc, char** argv) {
       {"deadlock", deadlock},
       {"contention", contention},
       {"never-joined", never_joined},
-      {"unending", unending},
+      {"hangs", hangs},
   };
   if (argc != 2 || !programs.contains(argv[1])) return EXIT_FAILURE;
   programs.find(argv[1])->second();

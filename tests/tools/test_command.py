@@ -54,7 +54,8 @@ def test_dump_answers_before_it_has_read_the_file_and_stops_quietly(long_trace, 
 
 def test_dump_merges_processes_by_time(weft_command, tmp_path):
     echo_server(step=70).save(tmp_path / "t.1")
-    out = weft_command("dump", echo_server().save(tmp_path / "t", siblings=1), "--format", "jsonl").out
+    trace = echo_server().save(tmp_path / "t", siblings=1)
+    out = weft_command("dump", trace, "--format", "jsonl").out
     events = [json.loads(line) for line in out.splitlines()]
     assert sorted(event["process"] for event in events) == [0] * 54 + [1] * 54
     assert events == sorted(events, key=lambda event: event["time_ns"])
@@ -78,7 +79,8 @@ def test_long_work_shows_progress_only_on_a_terminal(weft_command, long_trace):
 
 def test_the_wheel_holds_every_file_and_runs(echo, tmp_path):
     package = tmp_path / "tools" / "weft"
-    shutil.copytree(SOURCE / "tools" / "weft", package, ignore=shutil.ignore_patterns("__pycache__"))
+    shutil.copytree(SOURCE / "tools" / "weft", package,
+                    ignore=shutil.ignore_patterns("__pycache__"))
     shutil.copy(SOURCE / "tools" / "pyproject.toml", package.parent)
     build = "from setuptools.build_meta import build_wheel; build_wheel('..')"
     subprocess.run([sys.executable, "-c", build], cwd=package.parent, check=True)

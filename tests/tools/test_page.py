@@ -26,7 +26,8 @@ def view(chromium, weft_command, tmp_path):
 def test_arrow_keys_step_while_the_panel_follows(view, echo):
     page = view(echo)
     page.press(Keys.RIGHT * 17, Keys.LEFT)
-    assert page["sentence"].text == "fd 5 is ready, so idle wakes alice #2, which joins the run queue"
+    assert page["sentence"].text == (
+        "fd 5 is ready, so idle wakes alice #2, which joins the run queue")
     assert [page[id].text for id in ("running", "run-queue", "descriptors", "waiters", "gdb")] == [
         "idle", "alice #2", "bob #3 read fd 6", "main #1 join #2", "weft break-switch 4"]
     page.press(Keys.END, Keys.PAGE_UP)

@@ -44,5 +44,6 @@ def test_rebuilt_queues_equal_the_kernels(programs, clock, steps, size):
     # The programs must have filled every queue, or the comparison would prove little.
     for queue in ("run_queue", "sleepers", "descriptors", "zombies"):
         assert any(len(getattr(moment, queue)) > 1 for moment in moments), queue
-    assert {State.SLEEP, State.NAP, State.CONDITION, State.MUTEX, State.JOIN, State.READ, State.POLL,
-            State.RESUME, State.SUSPENDED} <= {s for m in moments for s in m.waiting.values()}
+    assert {State.SLEEP, State.NAP, State.CONDITION, State.MUTEX, State.JOIN, State.READ,
+            State.POLL, State.RESUME, State.SUSPENDED} <= {
+                s for m in moments for s in m.waiting.values()}

@@ -17,7 +17,15 @@ from selenium.webdriver import Keys
 
 import weft
 from weft import plot
+from weft.analysis.findings import HOG, find
 from weft.trace.format import Kind
+
+
+def wait_for(condition):
+    deadline = time.monotonic() + 30
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
 
 
 @pytest.fixture
@@ -86,18 +94,23 @@ def test_a_rebuilt_program_gets_no_line_numbers(programs, weft_command, tmp_path
     assert "has changed or gone since the run" in dump.err
 
 
-def test_a_live_trace_says_so_and_survives_a_kill(programs):
-    with subprocess.Popen([programs.binary("faults"), "unending"], env=programs.environment(),
+def test_a_live_trace_says_so_shows_who_is_stuck_and_survives_a_kill(programs):
+    with subprocess.Popen([programs.binary("faults"), "hangs"], env=programs.environment(),
                           stdout=subprocess.PIPE) as program:
         try:
-            program.stdout.read()  # It closes this once it is under way.
+            program.stdout.read()
+            wait_for(lambda: weft.load(programs.path).files[0].os_state() == "S")
+            time.sleep(HOG / 1e9)
             live = weft.load(programs.path)
             assert "still being written" in live.notes[0]
-            assert live.processes[0].label(2) == "ticker #2"
+            stuck = find(live.select()[0])[0]
+            assert stuck.summary.startswith("main #1 has kept the processor")
+            assert stuck.evidence[1:] == [
+                "Linux says that it is blocked in a system call", "ticker #2 gets no turn"]
         finally:
             program.kill()
     killed = weft.load(programs.path)
-    assert killed.notes == [] and len(killed.processes[0]) >= len(live.processes[0])
+    assert killed.notes == [] and len(killed.processes[0]) == len(live.processes[0])
 
 
 def serve_under_load(server, programs, logs):
@@ -106,13 +119,6 @@ def serve_under_load(server, programs, logs):
         address = "127.0.0.1:%d" % probe.getsockname()[1]
     subprocess.run([server, "-l", logs, "-b", address, "-p", "2"], check=True,
                    env=programs.environment(size="1M"))
-
-    def wait_for(condition):
-        deadline = time.monotonic() + 30
-        while not condition():
-            assert time.monotonic() < deadline
-            time.sleep(0.02)
-
     pid_file = logs / "pid"
     wait_for(lambda: pid_file.exists() and pid_file.read_text().endswith("\n"))
     try:

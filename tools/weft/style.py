@@ -38,7 +38,7 @@ LOOKS = (
     Look("waits for its coroutine", (State.RESUME,), "#d3c8f0", hatch="||||"),
     Look("suspended", (State.SUSPENDED,), "#fbe3cb", hatch="oo"),
     Look("parked", (State.OTHER,), "#ffffff", hatch="---"),
-    Look("zombie", (State.ZOMBIE,), "#4a4a4a", 0.07),
+    Look("zombie", (State.ZOMBIE,), "#b8a493", 0.07, "**"),
 )
 
 # The index into LOOKS of each state.

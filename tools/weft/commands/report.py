@@ -11,7 +11,7 @@ from weft.analysis.summary import summarise
 from weft.commands.options import add_selection, load_selection, say, trace_parser
 from weft.text import columns, count, duration, shorten
 
-_USUAL_ROWS = 20
+_USUAL_ROWS = {"text": 20, "json": 10_000}
 _HEADINGS = ("thread", "running", "runnable", "waiting", "wakes", "p50", "p99", "max", "waits in")
 
 
@@ -37,9 +37,10 @@ def _text(report: dict[str, Any]) -> Iterator[str]:
     yield (f"Process {report['process']}: {count(report['thread_count'], 'thread')}, "
            f"{count(report['switches'], 'switch')}, {count(report['events'], 'event')} "
            f"in {duration(report['duration_ns'])}{clock}")
-    yield (f"  Processor: {duration(report['running_ns'])} in threads, "
-           f"{duration(report['idle_running_ns'])} in the idle thread, "
-           f"{duration(report['in_os_ns'])} idle in the OS")
+    if not report["virtual_clock"]:
+        yield (f"  Processor: {duration(report['running_ns'])} in threads, "
+               f"{duration(report['idle_running_ns'])} in the idle thread, "
+               f"{duration(report['in_os_ns'])} idle in the OS")
     if report["wakes"]:
         yield f"  Wake to run, over {count(report['wakes'], 'wake')}: " + ", ".join(
             f"{name} {duration(value)}" for name, value in report["latency_ns"].items())
@@ -59,9 +60,10 @@ def _text(report: dict[str, Any]) -> Iterator[str]:
 def main(arguments: list[str]) -> int:
     """`weft report`."""
     parser = trace_parser("report", __doc__)
-    parser.add_argument("--format", choices=("text", "json"), default="text")
+    parser.add_argument("--format", choices=_USUAL_ROWS, default="text")
     parser.add_argument("--all", action="store_true",
-                        help=f"list every thread, as JSON does, not the busiest {_USUAL_ROWS}")
+                        help="list every thread, not only the busiest {text} ({json:,} in JSON)"
+                        .format_map(_USUAL_ROWS))
     parser.add_argument("--hog", default=duration(HOG), metavar="TIME",
                         help="the shortest run that counts as hogging (default: %(default)s)")
     add_selection(parser)
@@ -69,7 +71,7 @@ def main(arguments: list[str]) -> int:
 
     hog = max(parse_time(options.hog), 2)
     run, selections = load_selection(options)
-    most = None if options.all or options.format == "json" else _USUAL_ROWS
+    most = None if options.all else _USUAL_ROWS[options.format]
     reports = [summarise(selection, most, hog) for selection in selections]
     if options.format == "json":
         print(json.dumps({"notes": run.notes, "processes": reports}))

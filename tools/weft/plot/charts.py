@@ -58,9 +58,10 @@ def latency(ax: Axes, selection: Selection, measure: Measure) -> list[str]:
     for row, (name, value) in enumerate(percentiles(waits).items()):
         x, top = max(value, edges[0]), 0.99 - row * 0.07
         ax.axvline(x, ymax=top, color=style.INK, linewidth=0.8, linestyle="--")
-        ax.annotate(f"{name} {_amount(value, measure)}", (x, top), (-4, 0), ha="right", va="top",
+        side, gap = ("left", 4) if x < edges[len(edges) // 4] else ("right", -4)
+        ax.annotate(f"{name} {_amount(value, measure)}", (x, top), (gap, 0), ha=side, va="top",
                     xycoords=("data", "axes fraction"), textcoords="offset points", fontsize=10,
-                    bbox={"facecolor": "white", "edgecolor": "none", "pad": 1})
+                    zorder=4, bbox={"facecolor": "white", "edgecolor": "none", "pad": 1})
     return []
 
 
@@ -94,4 +95,8 @@ def states(ax: Axes, selection: Selection, measure: Measure) -> list[str]:
     ax.spines["bottom"].set_bounds(0, 1)
     ax.xaxis.set_major_formatter("{x:.0%}")
     label_rows(ax, range(len(sizes)), rows.labels)
-    return ["Aggregated: a row shows the mean of its threads."] if rows.grouped else []
+    remarks = ["Aggregated: a row shows the mean of its threads."] if rows.grouped else []
+    if selection.process.file.virtual_clock and measure == "time":
+        remarks.append("On the virtual clock, running takes no time. The idle thread only seems "
+                       "to run, because it is what moves the clock.")
+    return remarks

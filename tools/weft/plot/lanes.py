@@ -139,7 +139,8 @@ class Lanes:
         x, y = self.canvas.x(at), self._y(self.process.records["thread"][at])
         size = min(6.5, self.lane_inches * 14)
         self.ax.plot(x, y, linestyle="", marker="D", markersize=size, color="white", zorder=6,
-                     markeredgecolor=style.MARK, markeredgewidth=size / 4, label="mark", clip_on=False)
+                     markeredgecolor=style.MARK, markeredgewidth=size / 4, label="mark",
+                     clip_on=False)
         clear = style.RUNNING.height / 2 * self.lane_inches + self.points / 72 * 0.7
         labelled = sum(
             self.canvas.note(shorten(printable(self.process.text(position)), 36), place, height,

@@ -2,6 +2,7 @@
 
 import os
 import stat
+import time
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -29,6 +30,7 @@ class TraceFile:
         self.path = path
         self.number = number  # 0 for FILE, n for FILE.n.
         self.notes: list[str] = []  # What is missing from it, in words.
+        self.opened_at = time.monotonic_ns()  # On the same clock as a live trace.
         header = self._read_header()
         self.run, self.siblings = int(header["run"]), int(header["siblings"])
         self.pid, self.tid = int(header["pid"]), int(header["tid"])
@@ -90,6 +92,14 @@ class TraceFile:
         """The time of the oldest event, if there is one."""
         return next((int(records["time"][0]) for _, _, records in self.batches(4096)), None)
 
+    def os_state(self) -> str:
+        """The letter by which Linux says what a live trace's OS thread is doing, or ''."""
+        try:
+            status = Path(f"/proc/{self.pid}/task/{self.tid}/stat").read_bytes()
+        except OSError:
+            return ""
+        return status.rpartition(b") ")[2][:1].decode()
+
     def _error(self, problem: str) -> WeftError:
         return WeftError(f"{self.path} {problem}")
 
@@ -138,13 +148,13 @@ class TraceFile:
         return b" " + os.fsencode(self.path.resolve()) + b"\n" in maps
 
     def _check(self, first: int, records: Array) -> None:
-        kind, detail, time = (records[field].copy() for field in ("kind", "detail", "time"))
+        kind, detail, stamp = (records[field].copy() for field in ("kind", "detail", "time"))
         problems = {
             "is of no known kind": (kind == 0) | (kind > max(Kind)),
             "has an impossible detail": (detail > _LARGEST_DETAIL.take(kind))
             | ((kind == Kind.PRESENT) & (detail & 7 > max(Presence))),
-            "has an impossible time": time >= 2**62,
-            "goes back in time": np.append(False, time[1:] < time[:-1]),
+            "has an impossible time": stamp >= 2**62,
+            "goes back in time": np.append(False, stamp[1:] < stamp[:-1]),
             "switches to an impossible thread": (kind == Kind.SWITCH) & (records["a"] >= 2**32),
         }
         for problem, bad in problems.items():
@@ -181,4 +191,4 @@ def open_run(path: str | os.PathLike[str]) -> list[TraceFile]:
 
 def origin(files: list[TraceFile]) -> int:
     """The time that every view calls zero: that of the run's oldest event."""
-    return min((time for file in files if (time := file.start_time()) is not None), default=0)
+    return min((start for file in files if (start := file.start_time()) is not None), default=0)
