@@ -10,7 +10,7 @@ using namespace weft;
 using namespace weft::compat;
 
 struct stShareStack_t : SharedStacks {};
-struct stCoCond_t : WaitQueue {};
+struct stCoCond_t : Condition {};
 struct stCoEpoll_t {};  // each OS thread has one poller, so there is nothing to choose
 
 namespace {
@@ -109,25 +109,24 @@ int co_accept(int fd, sockaddr* peer, socklen_t* size) { return accept(fd, peer,
 stCoCond_t* co_cond_alloc() { return allocate<stCoCond_t>(); }
 
 int co_cond_free(stCoCond_t* condition) {
-  if (condition && !condition->empty()) return fail(EBUSY);
+  if (condition && condition->has_waiters()) return fail(EBUSY);
   delete condition;
   return 0;
 }
 
 int co_cond_signal(stCoCond_t* condition) {
-  if (!condition->empty()) wake(*condition->first);
+  condition->signal();
   return 0;
 }
 
 int co_cond_broadcast(stCoCond_t* condition) {
-  while (!condition->empty()) wake(*condition->first);
+  condition->broadcast();
   return 0;
 }
 
 int co_cond_timedwait(stCoCond_t* condition, int timeout_ms) {
   const Timeout timeout = timeout_ms > 0 ? std::chrono::milliseconds(timeout_ms) : forever;
-  const Status woken =
-      wait(Reason::condition, trace::address(condition), timeout.deadline(), WEFT_CALLER);
+  const Status woken = condition->wait(timeout, WEFT_CALLER);
   return woken.timed_out() ? 0 : to_c(woken);
 }
 

@@ -10,7 +10,9 @@ using namespace weft::compat;
 struct _st_cond : Condition {
   int callers_inside = 0;  // woken ones too, until they run
 };
-struct _st_mutex : Mutex {};
+struct _st_mutex : Mutex {
+  int callers_inside = 0;  // interrupted ones too, until they run
+};
 // NOLINTEND(bugprone-reserved-identifier)
 
 namespace {
@@ -51,11 +53,17 @@ int st_cond_broadcast(st_cond_t condition) {
 st_mutex_t st_mutex_new() { return allocate<_st_mutex>(); }
 
 int st_mutex_destroy(st_mutex_t mutex) {
-  if (mutex->locked()) return fail(EBUSY);
+  if (mutex->locked() || mutex->callers_inside > 0) return fail(EBUSY);
   delete mutex;
   return 0;
 }
 
-int st_mutex_lock(st_mutex_t mutex) { return to_c(mutex->lock_interruptibly(WEFT_CALLER)); }
+int st_mutex_lock(st_mutex_t mutex) {
+  ++mutex->callers_inside;
+  const Status locked = mutex->lock_interruptibly(WEFT_CALLER);
+  --mutex->callers_inside;
+  return to_c(locked);
+}
+
 int st_mutex_trylock(st_mutex_t mutex) { return mutex->try_lock() ? 0 : fail(EBUSY); }
 int st_mutex_unlock(st_mutex_t mutex) { return to_c(mutex->unlock()); }

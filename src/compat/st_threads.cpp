@@ -39,6 +39,10 @@ int st_get_eventsys() { return event_system_chosen ? ST_EVENTSYS_ALT : -1; }
 const char* st_get_eventsys_name() { return event_system_chosen ? "epoll" : ""; }
 
 st_thread_t st_thread_create(void* (*start)(void*), void* arg, int joinable, int stack_size) {
+  if (!start) {
+    errno = EINVAL;
+    return nullptr;
+  }
   const Options options = {.stack_size = stack_size == 0 ? default_stack_size : stack_size};
   const Result<Thread*> thread =
       create_thread(start, arg, joinable ? Role::joinable : Role::detached, options, WEFT_CALLER);
