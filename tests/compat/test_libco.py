@@ -1,0 +1,27 @@
+"""Whole programs written for libco."""
+
+import pytest
+
+
+@pytest.mark.parametrize("driver", ["resume", "poll"])
+def test_coroutines_on_one_stack_share_an_address_but_not_its_contents(run, driver):
+    result = run("same_address", driver)
+    assert (result.returncode, result.stderr) == (0, "")
+    addresses, contents = zip(*map(str.split, result.stdout.splitlines()))
+    assert len(set(addresses)) == 1
+    assert contents == ("first", "second", "first", "second")
+
+
+def test_enabling_hooks_without_their_library_says_so_once(run):
+    result = run("same_address_without_hooks", "resume")
+    assert result.returncode == 0
+    assert result.stderr.count("link weft-hooks") == 1
+
+
+@pytest.mark.parametrize("linking", ["static", "shared"])
+def test_a_hundred_hiredis_requests_wait_at_once_on_one_os_thread(run, serve, linking):
+    port = serve(["redis-server", "--bind", "127.0.0.1", "--port", "{port}", "--save", ""])
+    result = run(f"redis_clients_{linking}", port)
+    assert (result.returncode, result.stderr) == (0, "")
+    assert sorted(result.stdout.splitlines()) == sorted(
+        f"client {n} got value{n}" for n in range(100))
