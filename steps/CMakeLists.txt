@@ -56,7 +56,7 @@ function(weft_step)
   weft_step_program(step${number} LAYER ${arg_LAYER} FILES ${arg_FILES} LINK ${arg_LINK})
 
   # Hand-made stacks and switches are just what an optimiser breaks, so the tests run a twin too.
-  if(WEFT_TESTS)
+  if(WEFT_TESTS OR WEFT_STEP_TWINS)
     add_executable(step${number}_O2 ${arg_FILES})
     target_compile_options(step${number}_O2 PRIVATE -O2 -g0)
     target_link_libraries(step${number}_O2 PRIVATE ${arg_LINK} weft::weft)
