@@ -16,6 +16,9 @@ COMMANDS = {
     "report": ("weft.commands.report", "say where the time went, and what looks wrong"),
     "view": ("weft.commands.view", "write a page that steps through a trace"),
     "export": ("weft.commands.export", "write a trace as JSON for Perfetto"),
+    "quiz": ("weft.quiz.command", "print a scheduling quiz, or its answer"),
+    "gdb": ("weft.debugger.launch", "start gdb with commands that show every thread"),
+    "xray": ("weft.debugger.xray.command", "record one switch, an instruction at a time"),
 }
 
 

@@ -1,0 +1,114 @@
+#include <cfenv>
+
+#include <check.hpp>
+
+#include <steps/02_threads/main.cpp>  // NOLINT(bugprone-suspicious-include): it has no header
+
+namespace {
+
+using check::expect;
+
+constexpr std::byte untouched{0xa5};
+constexpr int margin = 256;
+alignas(16) std::byte probe_memory[stack_bytes + margin];
+std::byte* const probe_top = probe_memory + stack_bytes;
+void *probe_sp, *checker_sp;
+
+struct {
+  bool entered;
+  void* argument;
+  std::uintptr_t frame;
+  weft::FloatMode float_mode;
+} seen;
+
+void probe_entry(void* argument) {
+  seen.entered = true;
+  seen.argument = argument;
+  seen.frame = reinterpret_cast<std::uintptr_t>(__builtin_frame_address(0));
+  weft::store_float_mode(seen.float_mode);
+  weft_switch(&probe_sp, &checker_sp);
+}
+
+void make_probe() {
+  std::fill(std::begin(probe_memory), std::end(probe_memory), untouched);
+  probe_sp = first_frame(probe_top, probe_entry, &seen);
+  expect(probe_sp, "first_frame returns null instead of a stack pointer");
+  expect(probe_sp < probe_top && std::count(probe_top, probe_top + margin, untouched) == margin,
+         "the frame lies above `top`, outside the stack: a stack grows down");
+  expect(probe_sp >= probe_memory, "the frame is not on the thread's stack");
+  expect(probe_sp <= probe_top - sizeof(weft::SavedFrame),
+         "the frame is too short: weft_switch takes %zu bytes off the stack",
+         sizeof(weft::SavedFrame));
+}
+
+void run_probe() {
+  const weft::SavedFrame frame = *static_cast<weft::SavedFrame*>(probe_sp);
+  const bool by_trampoline = frame.return_address == weft_thread_start;
+  const std::size_t excess = reinterpret_cast<std::uintptr_t>(probe_sp) % 16;
+  expect(!by_trampoline || excess == 0, "the stack is misaligned by %zu at the thread's entry",
+         excess);
+  expect(!by_trampoline || frame.function == probe_entry,
+         "weft_thread_start calls the frame's `function`, which is not set to the thread's");
+  const check::Crash* crash = check::crash_of([] { weft_switch(&checker_sp, &probe_sp); });
+  expect(!crash || by_trampoline || frame.return_address == reinterpret_cast<void (*)()>(probe_entry),
+         "the first switch returns into nothing: `return_address` must be weft_thread_start");
+  expect(!crash && seen.entered, "the first switch crashes: is the frame's `float_mode` set?");
+}
+
+void note_name(const char* name) { check::note(*name); }
+
+void yield_from_main() {
+  const check::Crash* crash = check::crash_of(yield);
+  if (!crash) return;
+  const auto* start = reinterpret_cast<const char*>(weft_thread_start);
+  expect(crash->program_counter < start || crash->program_counter > start + 16,
+         "the thread returned into nothing: thread_main must switch away for good");
+  check::fail("a thread crashed as it started or ended");
+}
+
+}  // namespace
+
+CHECK("the frame lies at the top of the stack") { make_probe(); }
+
+CHECK("switching to it calls the function, with its argument") {
+  make_probe();
+  run_probe();
+  expect(seen.frame % 16 == 0, "the stack is misaligned by %zu at the thread's entry",
+         seen.frame % 16);
+  expect(seen.argument == &seen, "the function does not get its argument");
+}
+
+CHECK("a thread starts with its creator's float mode") {
+  weft::FloatMode wanted{};
+  std::fesetround(FE_UPWARD);
+  weft::store_float_mode(wanted);
+  make_probe();
+  std::fesetround(FE_TONEAREST);
+  run_probe();
+#if defined(__x86_64__)
+  expect(seen.float_mode.mxcsr != 0,
+         "the float mode is all zeros, so the thread's first inexact division would crash it");
+  const bool same = seen.float_mode.mxcsr == wanted.mxcsr && seen.float_mode.x87 == wanted.x87;
+#else
+  const bool same = seen.float_mode.fpcr == wanted.fpcr;
+#endif
+  expect(same, "the thread does not start with its creator's float mode: use store_float_mode");
+}
+
+CHECK("a thread runs once, and ends") {
+  create(note_name, "a");
+  check::suspect("a thread whose function has returned never lets the others run");
+  yield_from_main();
+  expect(check::noted("a"), "the thread's function must run exactly once");
+  expect(!threads[2].alive, "a thread that has ended is still alive, so it will be picked again");
+}
+
+CHECK("the end of one thread lets the next one run, and frees its place") {
+  check::suspect("a thread whose function has returned never lets the others run");
+  for (const char* name : {"a", "b", "c"}) create(note_name, name);
+  yield_from_main();
+  expect(check::noted("abc"), "an ending thread must pass on to the next, not straight to main");
+  create(note_name, "d");
+  yield_from_main();
+  expect(check::noted("abcd"), "a thread on a used stack does not run");
+}

@@ -1,0 +1,90 @@
+// No timer runs here. The checks raise each tick themselves, at the worst moment.
+#include <check.hpp>
+
+#include <steps/03_time_slices/main.cpp>  // NOLINT(bugprone-suspicious-include): it has no header
+
+namespace {
+
+using check::expect;
+using check::note;
+
+void tick() { std::raise(SIGALRM); }
+
+bool ticks_are_allowed() {
+  sigset_t held;
+  sigprocmask(SIG_BLOCK, nullptr, &held);
+  return !sigismember(&held, SIGALRM);
+}
+
+// Runs threads 2 and 3 to their end.
+void run(void (*first)(), void (*second)()) {
+  unsetenv("WEFT_CLOCK");
+  allow_ticks(false);
+  std::signal(SIGALRM, on_tick);
+  create(2, first, "first");
+  create(3, second, "second");
+  check::suspect("a thread that has ended must be marked as not alive, and switch away for good");
+  while (pick_next() != current) yield();
+}
+
+}  // namespace
+
+// do_paperwork watches the clock, so this puts a tick in the middle of every deposit.
+extern "C" int clock_gettime(clockid_t /*clock*/, timespec* time) noexcept {
+  static time_t seconds = 0;
+  *time = {++seconds, 0};
+  tick();
+  return 0;
+}
+
+CHECK("a new thread can be interrupted") {
+  run([] { expect(ticks_are_allowed(), "a new thread starts with ticks held back, for ever"); },
+      [] {});
+}
+
+CHECK("a tick lets the next thread run") {
+  run([] { note('a'), tick(), note('c'); }, [] { note('b'); });
+  expect(check::noted("abc"), "the tick did not switch to the other thread");
+}
+
+CHECK("every switch is made with ticks held back") {
+  run([] {}, [] {});
+  expect(!ticks_are_allowed(),
+         "a thread ends with ticks let in: one in the middle of its last yield would lose track");
+  run([] { tick(); }, [] { tick(); });
+  expect(!ticks_are_allowed(), "a switch was made with ticks let in");
+}
+
+CHECK("the interrupted thread keeps its errno") {
+  run(
+      [] {
+        volatile int& error_number = errno;
+        error_number = EDOM;
+        tick();
+        expect(error_number == EDOM, "after a tick, the thread finds another thread's errno");
+      },
+      [] { errno = ERANGE; });
+}
+
+CHECK("no deposit is lost") {
+  const auto twice = [] {
+    for (int i = 0; i < 2; ++i) note(static_cast<char>('0' + current)), deposit_safely();
+  };
+  run(twice, twice);
+  expect(balance > 0 && balance <= 4, "deposit_safely must make exactly one deposit");
+  expect(balance == 4, "a tick got into the critical section: 4 deposits made a balance of %d",
+         balance);
+  expect(check::noted("2323"),
+         "ticks stay shut out after the critical section, so the thread keeps the processor");
+}
+
+CHECK("critical sections nest") {
+  run(
+      [] {
+        allow_ticks(false);
+        deposit_safely();
+        expect(!ticks_are_allowed(),
+               "deposit_safely lets ticks in although its caller was holding them back");
+      },
+      [] {});
+}

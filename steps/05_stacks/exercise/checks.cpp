@@ -1,0 +1,138 @@
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include <cstdint>
+
+#include <check.hpp>
+#include <weft/stack/guard.hpp>
+#include <weft/stack/slab.hpp>
+
+using namespace check;
+using namespace weft;
+
+namespace {
+
+constexpr std::size_t stack_size = 128 << 10;
+bool guards_fail = false;
+
+long unless_guards_fail(long number, void* start, std::size_t size, int how) {
+  if (!guards_fail) return syscall(number, start, size, how);
+  errno = ENOMEM;
+  return -1;
+}
+
+bool faults(std::byte* address) {
+  static volatile std::byte* target;
+  target = address;
+  return crash_of([] { [[maybe_unused]] const std::byte seen = *target; }) != nullptr;
+}
+
+Stack& take(Slab& slab) {
+  const Result<Stack*> stack = slab.take();
+  expect(bool(stack), "take fails with \"%s\" although the slab has room%s",
+         stack.error().message().c_str(),
+         stack.error().code == EINVAL ? ": a guard must start where a page does" : "");
+  expect(*stack >= slab.stacks.begin() && *stack < slab.stacks.end(),
+         "take must return one of the slab's own `stacks`");
+  return **stack;
+}
+
+Slab& new_slab() { return **Slab::map(stack_size); }
+
+void check_bounds(const Slab& slab, const Stack& stack) {
+  expect(stack.low && stack.high, "the stack has no memory: `low` and `high` are not set");
+  expect(stack.low < stack.high, "`low` is above `high`: a stack grows down from `high`");
+  const std::byte* end = slab.base + slab.count * (guard_size + slab.size);
+  expect(stack.low >= slab.base && stack.high <= end, "the stack lies outside the slab's mapping");
+  const std::size_t room = stack.high - stack.low;
+  expect(room + 4096 >= stack_size, "the stack holds %zu bytes instead of %zu", room, stack_size);
+  const std::size_t excess = reinterpret_cast<std::uintptr_t>(stack.high) % 16;
+  expect(excess == 0, "the top of the stack is misaligned by %zu", excess);
+  expect(stack.size == stack_size, "`size` is %zu, but the pool files the stack under %zu",
+         stack.size, stack_size);
+  expect(stack.slab == &slab, "`slab` is not set, so the stack could never be given back");
+}
+
+void check_guard(const Slab& slab, const Stack& stack) {
+  const bool guarded = stack.low > slab.base && faults(stack.low - 1);
+  expect(guarded || !faults(stack.low + stack_size),
+         "the guard is above the stack, but a stack overflows downwards");
+  expect(guarded, "there is no guard just below the stack: an overflow would go unnoticed");
+  std::size_t depth = 0;
+  while (depth < guard_size && stack.low - depth > slab.base && faults(stack.low - depth - 1)) {
+    depth += page_size();
+  }
+  expect(depth == guard_size, "the guard is only %zu KiB: a large frame could step over it",
+         depth >> 10);
+}
+
+void check_usable(const Stack& stack) {
+  for (std::byte* page = stack.low; page < stack.high; page += page_size()) {
+    expect(!faults(page), "a guard covers part of the stack itself, %td bytes above `low`",
+           page - stack.low);
+  }
+}
+
+}  // namespace
+
+// These take the place of libc's, so that a check can make them fail.
+extern "C" int mprotect(void* start, std::size_t size, int how) noexcept {
+  return static_cast<int>(unless_guards_fail(SYS_mprotect, start, size, how));
+}
+extern "C" int madvise(void* start, std::size_t size, int how) noexcept {
+  return static_cast<int>(unless_guards_fail(SYS_madvise, start, size, how));
+}
+
+CHECK("a stack has memory of the right size") {
+  Slab& slab = new_slab();
+  const Stack& stack = take(slab);
+  check_bounds(slab, stack);
+  check_usable(stack);
+}
+
+CHECK("it has a guard below it") {
+  Slab& slab = new_slab();
+  check_guard(slab, take(slab));
+}
+
+CHECK("every stack of a slab has its own memory and its own guard") {
+  Slab& slab = new_slab();
+  const Stack* taken[64];
+  for (int i = 0; i < slab.count; ++i) {
+    taken[i] = &take(slab);
+    check_bounds(slab, *taken[i]);
+    for (int earlier = 0; earlier < i; ++earlier) {
+      expect(taken[earlier] != taken[i], "the same stack was handed out twice");
+      expect(taken[earlier]->high <= taken[i]->low || taken[i]->high <= taken[earlier]->low,
+             "stacks %d and %d overlap", earlier, i);
+    }
+  }
+  expect(slab.full(), "`in_use` is %d after %d stacks were taken", slab.in_use, slab.count);
+  for (int i = 0; i < slab.count; ++i) {
+    check_usable(*taken[i]);
+    check_guard(slab, *taken[i]);
+  }
+}
+
+CHECK("a stack that was put back is used again") {
+  Slab& slab = new_slab();
+  Stack* taken[64];
+  for (int i = 0; i < slab.count; ++i) taken[i] = &take(slab);
+  slab.put_back(*taken[5]);
+  guards_fail = true;
+  const Result<Stack*> again = slab.take();
+  expect(bool(again), "a used stack is guarded a second time: that is a system call wasted");
+  expect(*again == taken[5], "take did not find the one free stack");
+  expect(slab.touched == slab.taken, "`touched` is not kept, so used pages are never given back");
+}
+
+CHECK("a stack that cannot be guarded is refused") {
+  Slab& slab = new_slab();
+  guards_fail = true;
+  const Result<Stack*> stack = slab.take();
+  expect(!stack, "install_guard failed, and the stack was handed out with no guard");
+  expect(stack.error().code == ENOMEM, "install_guard's error was not passed on");
+  expect(slab.in_use == 0 && slab.taken == 0, "a stack that was refused still counts as taken");
+  guards_fail = false;
+  check_guard(slab, take(slab));
+}

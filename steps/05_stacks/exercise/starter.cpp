@@ -1,0 +1,19 @@
+// Takes the place of Slab::take in src/stack/slab.cpp.
+//
+// A slab is one mapping that starts at `base`, with room for `count` pairs of a guard
+// (`guard_size` bytes) and a stack (`size` bytes).
+
+Result<Stack*> Slab::take() {
+  const std::size_t index = std::countr_one(taken);  // the first stack that is free
+  Stack& stack = stacks[index];
+  if (!stack.slab) {  // it has never been used
+    // TODO: find pair number `index`, and make its guard with install_guard(start, bytes).
+    // TODO: if that fails, return its error.
+    // TODO: set the stack's `low`, `high`, `size` and `slab`.
+    stack.checker_id = checkers::add_stack(stack.memory());  // tells valgrind
+  }
+  taken |= std::uint64_t{1} << index;
+  touched |= taken;
+  ++in_use;
+  return &stack;
+}

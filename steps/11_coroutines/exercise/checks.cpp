@@ -1,0 +1,121 @@
+// A wrong copy would crash a real thread and leave no clue. So the first checks call the two
+// functions on a stack that holds only a pattern, and then compare the bytes.
+#include <malloc.h>
+
+#include <check_threads.hpp>
+#include <weft/coro/shared_stacks.cpp>  // NOLINT(bugprone-suspicious-include): they are private
+
+using namespace check;
+using namespace weft;
+
+namespace {
+
+constexpr int margin = 256, stack_bytes = 8192;
+constexpr std::byte scribble{0xff};
+alignas(16) std::byte memory[margin + stack_bytes + margin];
+std::byte* const top = memory + margin + stack_bytes;
+Stack stack = {.low = memory + margin, .high = top, .size = stack_bytes};
+
+std::byte pattern(const Thread& thread, const std::byte* place) {
+  return static_cast<std::byte>((place - memory + thread.id * 7) % 251 + 1);
+}
+
+Thread& new_thread() {
+  static ThreadId last_id = 100;
+  auto* thread = new Thread;
+  thread->id = ++last_id;
+  thread->stack = &stack;
+  return *thread;
+}
+
+// The thread runs, stops with `live` bytes in use, and is evicted.
+void evict(Thread& thread, int live) {
+  for (std::byte& each : memory) each = pattern(thread, &each);
+  thread.context.stack_pointer = top - live;
+  suspect("copy_out writes to a buffer that is missing or too small");
+  copy_out(thread);
+  expect(!thread.saved || thread.saved->capacity <= malloc_usable_size(thread.saved),
+         "the buffer's header was overwritten: the bytes belong at saved->bytes()");
+  for (const std::byte& each : memory) {
+    expect(each == pattern(thread, &each), "copy_out changed the stack; it should only read it");
+  }
+}
+
+void bring_back(Thread& thread, int live) {
+  std::fill(std::begin(memory), std::end(memory), scribble);  // another thread has run there
+  suspect("copy_in reads a buffer that is missing or too small");
+  copy_in(thread);
+  std::byte* const bottom = top - live;
+  expect(thread.context.stack_pointer == bottom, "the thread's stack pointer was changed");
+
+  const auto intact = [&](const std::byte& each) { return each == pattern(thread, &each); };
+  const auto written = [](std::byte each) { return each != scribble; };
+  expect(std::any_of(std::begin(memory), std::end(memory), written), "nothing was copied back");
+  expect(std::none_of(top, std::end(memory), written), "copy_in writes above the top of the stack");
+  expect(std::any_of(bottom, top, written), "the frames came back to another address");
+  const auto good = std::count_if(bottom, top, intact);
+  expect(good > live / 8, "the bytes that came back are not the ones that the thread left");
+  int lost_top = 0, lost_bottom = 0;
+  while (!intact(top[-1 - lost_top])) ++lost_top;
+  while (!intact(bottom[lost_bottom])) ++lost_bottom;
+  expect(lost_top == 0, "the top %d bytes were not copied", lost_top);
+  expect(lost_bottom == 0, "the %d bytes at the stack pointer, saved registers, were not copied",
+         lost_bottom);
+  expect(good == live, "%td bytes in the middle were not copied", live - good);
+  expect(std::none_of(memory, bottom, written),
+         "bytes below the stack pointer are copied too; only %d are in use", live);
+}
+
+int depth_sum(int depth) {
+  volatile int local[16] = {depth};
+  yield();
+  return (depth == 0 ? 0 : depth_sum(depth - 1)) + local[0];
+}
+
+}  // namespace
+
+CHECK("a thread's frames come back as they were") {
+  Thread& thread = new_thread();
+  evict(thread, 512);
+  bring_back(thread, 512);
+}
+
+CHECK("each thread has its own copy") {
+  Thread& first = new_thread();
+  Thread& second = new_thread();
+  evict(first, 512);
+  evict(second, 512);
+  copy_in(first);
+  expect(top[-1] != pattern(second, top - 1), "two threads share one buffer");
+  bring_back(first, 512);
+  bring_back(second, 512);
+}
+
+CHECK("the buffer grows with the stack") {
+  Thread& thread = new_thread();
+  for (const int live : {512, 528, 4096}) {
+    evict(thread, live);
+    expect(!thread.saved || thread.saved->capacity >= static_cast<std::size_t>(live),
+           "%d bytes were copied into a buffer for %zu", live,
+           thread.saved ? thread.saved->capacity : 0);
+    bring_back(thread, live);
+  }
+}
+
+CHECK("a stack that has shrunk is copied at its new size") {
+  Thread& thread = new_thread();
+  evict(thread, 512);
+  bring_back(thread, 512);
+  evict(thread, 384);
+  bring_back(thread, 384);
+}
+
+CHECK("real threads take turns on one stack") {
+  const SharedStacks stacks(1);
+  for (const char* name : {"A", "B", "C"}) {
+    start(name, [] { note(depth_sum(20) == 210 ? '+' : '-'); }, {.shared = stacks});
+  }
+  suspect("a thread crashed after its frames were copied back");
+  while (!scheduler.run_queue.empty()) yield();
+  expect(noted("+++"), "a thread's locals changed while it was evicted");
+}

@@ -1,0 +1,85 @@
+#include <st.h>
+
+#include <check_threads.hpp>
+
+using namespace check;
+using namespace weft;
+
+namespace {
+
+int token = 0;
+
+void* echo(void* argument) {
+  note('r');
+  return argument;
+}
+
+st_thread_t create(int joinable, int stack_size = 0) {
+  st_thread_t handle = st_thread_create(echo, &token, joinable, stack_size);
+  expect(handle, "st_thread_create returns null");
+  expect(noted(""), "the new thread ran at once; its creator should go on");
+  expect(static_cast<void*>(handle) == scheduler.run_queue.last, "the handle is not the new thread");
+  return handle;
+}
+
+const Thread& newest() { return *scheduler.run_queue.last; }
+
+}  // namespace
+
+CHECK("a thread is created, and runs when its turn comes") {
+  create(1);
+  expect(newest().value == &token, "`arg` does not reach the thread");
+  st_thread_yield();
+  expect(noted("r"), "the thread's function never ran");
+}
+
+CHECK("it is joinable only if asked") {
+  create(0);
+  expect(!newest().joinable, "a detached thread was made joinable, so its stack is never freed");
+  create(1);
+  expect(newest().joinable, "a thread that should be joinable is detached");
+  create(2);
+  expect(newest().joinable, "in C every value but 0 is true, but joinable = 2 gives a detached one");
+}
+
+CHECK("the stack has the size that was asked for") {
+  create(0, 0);
+  expect(newest().stack->size >= default_stack_size,
+         "a stack_size of 0 means the default, but the stack has %zu KiB",
+         newest().stack->size >> 10);
+  create(0, 1 << 20);
+  expect(newest().stack->size >= 1 << 20, "stack_size is ignored");
+}
+
+CHECK("a failure to create is null and errno") {
+  suspect("a Result is used without asking whether it is an error");
+  errno = 0;
+  expect(!st_thread_create(echo, nullptr, 0, -1), "a stack of -1 bytes must be refused");
+  expect(errno == EINVAL, "st_thread_create fails without setting errno");
+}
+
+CHECK("join waits, gives the result, and frees the thread") {
+  void* result = nullptr;
+  const int status = st_thread_join(create(1), &result);
+  expect(noted("r"), "st_thread_join returns before the thread has run");
+  expect(status == 0, "a join that succeeds must return 0, not %d", status);
+  expect(result == &token, "the thread's result is not stored in *result");
+  expect(scheduler.all.last == &this_thread(), "the joined thread stays a zombie for ever");
+}
+
+CHECK("the result may be thrown away") {
+  st_thread_t handle = create(1);
+  suspect("st_thread_join writes to *result although `result` is null");
+  expect(st_thread_join(handle, nullptr) == 0, "a join with a null `result` must succeed");
+}
+
+CHECK("a failure to join is -1 and errno") {
+  void* result = &result;
+  st_thread_t handle = create(0);
+  suspect("a Result is used without asking whether it is an error");
+  errno = 0;
+  const int status = st_thread_join(handle, &result);
+  expect(status == -1, "joining a detached thread must return -1, not %d", status);
+  expect(errno == EINVAL, "st_thread_join fails without setting errno");
+  expect(result == &result, "a join that failed overwrote *result");
+}

@@ -1,0 +1,156 @@
+"""Grade the course's exercises, and run the bug gallery. docs/teaching.md is the manual."""
+
+import argparse
+import os
+import shutil
+import signal
+import subprocess
+import sys
+import textwrap
+from collections.abc import Callable
+from pathlib import Path
+
+from weft.errors import WeftError
+from weft.grader import ROOT
+from weft.grader.exercise import Exercise, all_exercises, find_exercise
+from weft.grader.gallery import Bug
+from weft.grader.grading import LEVELS, grade
+from weft.grader.notebook import PASSED, Notebook
+from weft.grader.reports import as_json, as_text
+from weft.grader.splice import mirror
+from weft.grader.toolchain import BuildError, Toolchain
+from weft.text import printable, shorten
+
+WRONG, CANNOT_GRADE = 1, 2
+
+
+class Practice:
+    """One method for each verb. Each returns the exit status."""
+
+    def __init__(self, options: argparse.Namespace) -> None:
+        self.options = options
+        self.toolchain = Toolchain(options.build)
+        self.notebook = Notebook(options.mine)
+
+    @property
+    def exercise(self) -> Exercise:
+        """The one that the command line names."""
+        return find_exercise(self.options.step, self.toolchain.machine)
+
+    def own_answer(self) -> Path:
+        """The learner's file, made now if need be."""
+        answer = self.notebook.answer(self.exercise)
+        if self.notebook.start(self.exercise):
+            task = os.path.relpath(self.exercise.folder / "README.md")
+            print(f"Made {answer} for you to edit. {task} has the task.\n", file=sys.stderr)
+        return answer
+
+    def check(self) -> int:
+        """Grade your answer, or each of the files given."""
+        status = 0
+        for answer in self.options.files or [self.own_answer()]:
+            if not answer.is_file():
+                print(f"practice: there is no file {printable(str(answer))}", file=sys.stderr)
+                status = CANNOT_GRADE
+                continue
+            version = None if self.options.files else self.notebook.version(self.exercise)
+            result = grade(self.toolchain, self.exercise, answer, self.options.all)
+            if version:
+                self.notebook.record(result, version)
+            print(as_json(result) if self.options.json else as_text(result), flush=True)
+            status = max(status, WRONG if result.failure else 0)
+        return status
+
+    def hint(self) -> int:
+        """Show the hints so far, and one more."""
+        hints, total = self.notebook.reveal_hint(self.exercise), len(self.exercise.hints())
+        for number, hint in enumerate(hints, 1):
+            print(f"Hint {number} of {total}\n{textwrap.indent(hint, '  ')}\n")
+        print("Ask again for the next." if len(hints) < total else
+              f"That was the last. The answer is in {os.path.relpath(self.exercise.source)}.")
+        return 0
+
+    def progress(self) -> int:
+        """Show how far you are."""
+        exercises = all_exercises(self.toolchain.machine)
+        statuses = [self.notebook.status(exercise) for exercise in exercises]
+        for exercise, status in zip(exercises, statuses):
+            hints = f"{self.notebook.hints_seen(exercise)}/{len(exercise.hints())} hints"
+            line = f"{exercise.number}  {exercise.title:<24}{hints}  {printable(status)}"
+            print(shorten(line, shutil.get_terminal_size((200, 0)).columns))
+        left = [each.number for each, status in zip(exercises, statuses) if status != PASSED]
+        print(f"\n{len(exercises) - len(left)} of {len(exercises)} passed."
+              + (f" Next: make check-{left[0]}" if left else ""))
+        return 0
+
+    def solution(self) -> int:
+        """Print the shipped code that an answer replaces."""
+        print(self.exercise.solution(), end="")
+        return 0
+
+    def mirror(self) -> int:
+        """Make a copy of the project that has your answer in it."""
+        mirror(self.exercise, self.own_answer(), self.options.tree)
+        return 0
+
+    def bug(self) -> int:
+        """Build a program of the gallery as BUILD/gallery/NAME, and run it."""
+        options = self.options
+        built = Bug.named(options.name).build(self.toolchain, options.fixed, options.level)
+        program = options.build / "gallery" / (options.name + "_fixed" * options.fixed)
+        program.parent.mkdir(exist_ok=True)
+        program.unlink(missing_ok=True)  # gdb may have the old one open
+        shutil.copy(built, program)
+        trace = program.with_suffix(".trace")
+        print(f"$ WEFT_TRACE={trace} {program}", flush=True)
+        status = subprocess.call([*self.toolchain.emulator, program],
+                                 env=os.environ | {"WEFT_TRACE": str(trace)})
+        print(f"[{signal.strsignal(-status)}]" if status < 0 else f"[exit status {status}]")
+        return 0
+
+
+def make_parser() -> argparse.ArgumentParser:
+    """The command line."""
+    parser = argparse.ArgumentParser(prog="steps/practice", description=__doc__)
+    parser.add_argument("--build", type=Path, default=Path(os.path.relpath(ROOT / "build")),
+                        metavar="DIR", help="where to keep what is compiled")
+    parser.add_argument("--mine", type=Path, default=Path(os.path.relpath(ROOT / "steps/mine")),
+                        metavar="DIR", help="the folder of your answers")
+    verbs = parser.add_subparsers(required=True, metavar="VERB")
+
+    def add(verb: Callable[[Practice], int], takes_step: bool = True) -> argparse.ArgumentParser:
+        added = verbs.add_parser(verb.__name__, help=verb.__doc__, description=verb.__doc__)
+        added.set_defaults(verb=verb)
+        if takes_step:
+            added.add_argument("step", metavar="NN")
+        return added
+
+    check = add(Practice.check)
+    check.add_argument("files", type=Path, nargs="*", metavar="FILE")
+    check.add_argument("--json", action="store_true", help="one line of JSON for each file")
+    check.add_argument("--all", action="store_true", help="go on after a check has failed")
+    add(Practice.hint)
+    add(Practice.progress, takes_step=False)
+    add(Practice.solution)
+    add(Practice.mirror).add_argument("tree", type=Path, metavar="DIR")
+    bug = add(Practice.bug, takes_step=False)
+    bug.add_argument("name", metavar="NAME")
+    bug.add_argument("--fixed", action="store_true", help="with the fix from its README")
+    bug.add_argument("-O2", dest="level", action="store_const", const=LEVELS[1], default=LEVELS[0],
+                     help="optimised")
+    return parser
+
+
+def main() -> int:
+    """Returns the exit status."""
+    options = make_parser().parse_args()
+    try:
+        status: int = options.verb(Practice(options))
+        return status
+    except KeyboardInterrupt:
+        return 130
+    except BuildError as error:
+        print(f"practice: cannot build:\n{error}", file=sys.stderr)
+    except (WeftError, OSError) as error:
+        print(f"practice: {printable(str(error))}", file=sys.stderr)
+    return CANNOT_GRADE

@@ -1,0 +1,64 @@
+"""An exercise, as its folder describes it."""
+
+import json
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from weft.course.symbols import extract, read_source
+from weft.errors import WeftError
+from weft.grader import ROOT
+
+
+@dataclass(frozen=True)
+class Exercise:
+    """Some functions of one shipped file, which the learner writes again."""
+
+    folder: Path
+    title: str
+    source: Path
+    symbols: tuple[str, ...]
+    layer: str  # the last layer of the kernel that its checks need
+    starter: Path
+    declarations: str  # of what the answer calls, where the source defines that further down
+
+    @property
+    def number(self) -> str:
+        """Its step's NN."""
+        return self.folder.parent.name[:2]
+
+    @property
+    def file_name(self) -> str:
+        """What the learner's file is called, such as 07_sleep.cpp."""
+        return self.folder.parent.name + self.starter.suffix
+
+    def solution(self) -> str:
+        """The shipped code that the learner's file replaces."""
+        return "\n".join(extract(self.source, symbol) for symbol in self.symbols)
+
+    def hints(self) -> list[str]:
+        """The sections of hints.md, gentlest first."""
+        sections = re.split(r"^## .*\n", read_source(self.folder / "hints.md"), flags=re.MULTILINE)
+        return [section.strip() for section in sections[1:]]
+
+
+def all_exercises(machine: str) -> list[Exercise]:
+    """In the order of the course. `machine`, such as x86_64, fills in {machine} in file names."""
+    exercises = []
+    for path in sorted(ROOT.glob("steps/[0-9][0-9]_*/exercise/exercise.json")):
+        fields = json.loads(read_source(path).replace("{machine}", machine))
+        exercises.append(Exercise(path.parent, fields["title"], ROOT / fields["source"],
+                                  tuple(fields["symbols"]), fields["layer"],
+                                  path.parent / fields.get("starter", "starter.cpp"),
+                                  fields.get("declarations", "")))
+    return exercises
+
+
+def find_exercise(number: str, machine: str) -> Exercise:
+    """Exercise "07", or "7"."""
+    exercises = all_exercises(machine)
+    for exercise in exercises:
+        if exercise.number == number.zfill(2):
+            return exercise
+    raise WeftError(f"there is no exercise {number}; "
+                    f"they go from {exercises[0].number} to {exercises[-1].number}")

@@ -1,0 +1,54 @@
+"""The bug gallery. A bug's fix is the diff in its README, so the text cannot drift from it."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from weft.course.symbols import read_source
+from weft.errors import WeftError
+from weft.grader import ROOT
+from weft.grader.toolchain import Toolchain, digest, inputs_of, layers_up_to
+
+GALLERY = ROOT / "steps/gallery"
+
+
+def bug_names() -> list[str]:
+    """In alphabetical order."""
+    return sorted(path.parent.name for path in GALLERY.glob("*/main.cpp"))
+
+
+@dataclass(frozen=True)
+class Bug:
+    """One folder of the gallery."""
+
+    folder: Path
+
+    @staticmethod
+    def named(name: str) -> "Bug":
+        """Such as "deadlock"."""
+        if name not in bug_names():
+            raise WeftError(f"the gallery has no bug '{name}'; it has {', '.join(bug_names())}")
+        return Bug(GALLERY / name)
+
+    def fixed_text(self) -> str:
+        """main.cpp after every ```diff block of the README."""
+        text = read_source(self.folder / "main.cpp")
+        readme = self.folder / "README.md"
+        for block in re.findall(r"^```diff\n(.*?)^```", read_source(readme), re.S | re.M):
+            old, new = ("".join(line[1:] + "\n" for line in block.splitlines()
+                                if not line.startswith(sign)) for sign in "+-")
+            if text.count(old) != 1:
+                raise WeftError(f"the fix in {readme} does not fit main.cpp; has that been edited?")
+            text = text.replace(old, new)
+        return text
+
+    def build(self, toolchain: Toolchain, fixed: bool, level: str) -> Path:
+        """The program, linked with the layers that it includes."""
+        source = self.folder / "main.cpp"
+        if fixed:
+            text = self.fixed_text().encode()
+            source = toolchain.cached(f"{digest([text])}/{self.folder.name}/main.cpp",
+                                      lambda draft: draft.write_bytes(text))
+        used = {path.parent for path in inputs_of([source])}
+        layers = [files[0].parent for files in layers_up_to("compat") if files[0].parent in used]
+        return toolchain.program(source, layers[-1].name if layers else "base", level)

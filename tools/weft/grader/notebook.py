@@ -1,0 +1,68 @@
+"""The learner's folder: their answers, the hints they have seen, and their last results."""
+
+import contextlib
+from dataclasses import dataclass
+from pathlib import Path
+
+from weft.grader.exercise import Exercise
+from weft.grader.grading import Grade
+from weft.grader.toolchain import digest
+
+PASSED = "passed"
+
+
+@dataclass(frozen=True)
+class Notebook:
+    """Nothing here ever writes to an answer that exists."""
+
+    folder: Path
+
+    def answer(self, exercise: Exercise) -> Path:
+        """Where the learner's file is, or would be."""
+        return self.folder / exercise.file_name
+
+    def start(self, exercise: Exercise) -> bool:
+        """Gives the learner a copy of the starter. False if they have a file already."""
+        self.folder.mkdir(parents=True, exist_ok=True)
+        with contextlib.suppress(FileExistsError), open(self.answer(exercise), "xb") as answer:
+            answer.write(exercise.starter.read_bytes())
+            return True
+        return False
+
+    def note(self, exercise: Exercise, kind: str) -> str:
+        """What `write_note` last wrote, or nothing."""
+        path = self.folder / ".progress" / f"{exercise.number}.{kind}"
+        return path.read_text(encoding="utf-8", errors="replace") if path.exists() else ""
+
+    def write_note(self, exercise: Exercise, kind: str, text: str) -> None:
+        """Keeps a little text beside the answers."""
+        path = self.folder / ".progress" / f"{exercise.number}.{kind}"
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(text, encoding="utf-8")
+
+    def hints_seen(self, exercise: Exercise) -> int:
+        """The note has one mark for each."""
+        return len(self.note(exercise, "hints"))
+
+    def reveal_hint(self, exercise: Exercise) -> list[str]:
+        """The hints seen so far, and one more if there is one."""
+        hints = exercise.hints()[:self.hints_seen(exercise) + 1]
+        self.write_note(exercise, "hints", "x" * len(hints))
+        return hints
+
+    def version(self, exercise: Exercise) -> str:
+        """Changes whenever the answer does."""
+        return digest([self.answer(exercise).read_bytes()])
+
+    def record(self, grade: Grade, version: str) -> None:
+        """Remembers how that version of the answer did."""
+        result = f"fails: {grade.failure.diagnosis}" if grade.failure else PASSED
+        self.write_note(grade.exercise, "result", f"{version} {result}")
+
+    def status(self, exercise: Exercise) -> str:
+        """A result counts only for the very file that earned it."""
+        answer = self.answer(exercise)
+        if not answer.exists() or answer.read_bytes() == exercise.starter.read_bytes():
+            return "not started"
+        version, _, result = self.note(exercise, "result").partition(" ")
+        return result if version == self.version(exercise) else "changed, and not checked since"

@@ -1,0 +1,54 @@
+"""A grade as text for a learner, and as JSON for an autograder."""
+
+import json
+import os
+import textwrap
+
+from weft.grader.grading import LEVELS, Grade, Outcome
+from weft.text import printable
+
+
+def indented(output: str) -> list[str]:
+    """What a program or the compiler printed, set off from the grader's own words."""
+    return [f"        | {printable(line.expandtabs())}" for line in output.splitlines()]
+
+
+def failure_lines(grade: Grade, outcome: Outcome) -> list[str]:
+    """The diagnosis, with its place and the output."""
+    lines = [f"  FAIL  {outcome.name}, at {outcome.level}", ""]
+    lines += textwrap.wrap(printable(outcome.diagnosis or ""), 100,
+                           initial_indent=" " * 8, subsequent_indent=" " * 8)
+    if outcome.line:
+        lines.append(f"        at {printable(str(grade.answer))}:{outcome.line}")
+    return [*lines, *indented(outcome.output), ""]
+
+
+def as_text(grade: Grade) -> str:
+    """Each check once; a later level shows only what fails there."""
+    exercise = grade.exercise
+    lines = [f"Exercise {exercise.number}, {exercise.title}: {printable(str(grade.answer))}"]
+    for outcome in grade.outcomes:
+        if outcome.diagnosis:
+            lines += failure_lines(grade, outcome)
+        elif outcome.level == LEVELS[0]:
+            lines += [f"  ok    {outcome.name}", *indented(outcome.output)]
+    if not grade.failure:
+        lines.append(f"Passed at {' and '.join(LEVELS)}. Watch it work: make my-run-"
+                     f"{exercise.number}, or compare it with {os.path.relpath(exercise.source)}.")
+        return "\n".join(lines)
+    if grade.failure.level != LEVELS[0]:
+        lines.append("It passes unoptimised, so it relies on something that C++ does not promise.")
+    return "\n".join([*lines, f"Not yet. For a hint: make hint-{exercise.number}"])
+
+
+def as_json(grade: Grade) -> str:
+    """On one line. docs/teaching.md lists the fields."""
+    return json.dumps({
+        "exercise": grade.exercise.number,
+        "file": str(grade.answer),
+        "passed": grade.failure is None,
+        "diagnosis": grade.failure and grade.failure.diagnosis,
+        "checks": [{"name": each.name, "level": each.level, "passed": each.diagnosis is None,
+                    "diagnosis": each.diagnosis, "line": each.line, "output": each.output}
+                   for each in grade.outcomes],
+    })
