@@ -52,7 +52,10 @@ void co_resume(stCoRoutine_t* coroutine) {
   if (!resume(thread_of(coroutine), WEFT_CALLER)) refuse_to("resume", thread_of(coroutine));
 }
 
-void co_yield_ct() {
+[[gnu::flatten]] void co_yield_ct() {
+  Thread& self = this_thread();
+  // With nothing to check afterwards, the switch can return straight into the program.
+  if (self.coroutine && !self.find<Outcome<void>>()) return stop_until_resumed(self, WEFT_CALLER);
   if (suspend(WEFT_CALLER).error().code == EPERM) refuse_to("yield from", this_thread());
 }
 

@@ -15,6 +15,7 @@ namespace weft {
 
 struct Context {
   void* stack_pointer = nullptr;  ///< Points at a SavedFrame while the context is not running.
+  int error_number = 0;           ///< Its errno, meanwhile.
 };
 
 /// The C++ runtime's record of exceptions in flight, as the Itanium C++ ABI lays it out.
@@ -44,7 +45,7 @@ inline Context make_context(std::byte* top, void (*function)(void*), void* argum
   frame->function = function;
   frame->argument = argument;
   frame->return_address = weft_thread_start;
-  return {frame};
+  return {frame, 0};
 }
 
 /// A thread that stops inside `catch`, or while unwinding, takes its exceptions with it.
@@ -55,17 +56,16 @@ inline Context make_context(std::byte* top, void (*function)(void*), void* argum
   exceptions = mine;
 }
 
-/// Stops running `from` and runs `to`. The copy of errno waits on this thread's own stack while
-/// others run, and that is all it takes to give every thread its own.
+/// Stops running `from` and runs `to`, each with its own errno. Nothing is left to do afterwards,
+/// so an optimising compiler can jump to weft_switch and have it return straight to our caller.
 [[gnu::always_inline]] inline void switch_context(Context& from, Context& to,
                                                   const RuntimeState& runtime) {
-  const int error_number = *runtime.error_number;
+  from.error_number = *runtime.error_number;
+  *runtime.error_number = to.error_number;
   if (runtime.exceptions->caught || runtime.exceptions->uncaught != 0) [[unlikely]] {
-    switch_with_exceptions(from, to, *runtime.exceptions);
-  } else {
-    weft_switch(&from.stack_pointer, &to.stack_pointer);
+    return switch_with_exceptions(from, to, *runtime.exceptions);
   }
-  *runtime.error_number = error_number;
+  weft_switch(&from.stack_pointer, &to.stack_pointer);
 }
 
 }  // namespace weft

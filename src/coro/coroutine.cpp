@@ -74,6 +74,7 @@ Status restart(Thread& coroutine, Site site) {
     make_first_frame(coroutine, float_mode);
   }
   coroutine.interrupted = coroutine.deaf = false;
+  coroutine.observes_return = true;
   admit(coroutine, site);
   return {};
 }

@@ -33,16 +33,19 @@ const char* describe_state(const Thread& coroutine);
   return {};
 }
 
+/// The heart of suspend, for a caller that is known to be a coroutine with no handle to cancel it.
+[[gnu::always_inline]] inline void stop_until_resumed(Thread& self, Site site) {
+  trace::record(trace::Kind::suspend, self.id, self.resumer ? self.resumer->id : 0);
+  mark_parked(self, Reason::suspended, 0, site);
+  switch_to(self, pick_next(self));
+}
+
 /// Stops the running coroutine until it is resumed. EPERM if the caller is no coroutine.
 [[gnu::always_inline]] inline Status suspend(Site site = here()) {
   Thread& self = this_thread();
   if (!self.coroutine) return Error{EPERM};
-  if (!self.cancelled) {
-    trace::record(trace::Kind::suspend, self.id, self.resumer ? self.resumer->id : 0);
-    park(Reason::suspended, 0, site);
-  }
-  Thread& resumed = *scheduler.current;  // `self` again; not keeping it makes the frame smaller
-  return resumed.cancelled ? take_interrupt(resumed) : Status{};
+  if (!self.cancelled) stop_until_resumed(self, site);
+  return self.cancelled ? take_interrupt(self) : Status{};
 }
 
 /// Frees a coroutine wherever it has stopped, without unwinding its stack. EBUSY if it is running

@@ -10,7 +10,7 @@
 namespace weft {
 
 // An evicted thread's frames follow this header.
-struct SavedBytes {
+struct alignas(16) SavedBytes {
   std::size_t capacity;
   std::byte* bytes() { return reinterpret_cast<std::byte*>(this + 1); }
 };
@@ -27,11 +27,24 @@ std::span<std::byte> live_bytes(const Thread& thread) {
 }
 
 [[gnu::noinline]] void resize_buffer(Thread& thread, std::size_t size) {
+  const int callers_errno = errno;
   std::free(thread.saved);
   thread.saved = static_cast<SavedBytes*>(std::malloc(sizeof(SavedBytes) + size));
   // This is the middle of a switch, so there is no call that could return the error.
   if (!thread.saved) panic("no memory to save %zu bytes of %s", size, Label(thread).text);
   thread.saved->capacity = size;
+  errno = callers_errno;
+}
+
+// Frames come in multiples of 16 bytes. For a few, pieces of that size beat memcpy, whose wide
+// loads must wait for the narrow stores that the switch has only just made.
+void copy_frames(std::byte* to, const std::byte* from, std::size_t size) {
+  if (size > 512) return void(std::memcpy(to, from, size));
+#pragma GCC unroll 32
+  for (std::size_t done = 0; done < 512; done += 16) {
+    if (done == size) return;
+    std::memcpy(to + done, from + done, 16);
+  }
 }
 
 // Moves the occupant's frames off its stack.
@@ -40,7 +53,7 @@ void copy_out(Thread& thread) {
   trace::record(trace::Kind::copy_out, thread.id, trace::address(thread.stack->low), live.size());
   const std::size_t capacity = thread.saved ? thread.saved->capacity : 0;
   if (live.size() > capacity || live.size() < capacity / 4) resize_buffer(thread, live.size());
-  std::memcpy(thread.saved->bytes(), live.data(), live.size());
+  copy_frames(thread.saved->bytes(), live.data(), live.size());
 }
 
 // Puts an evicted thread's frames back at the addresses they came from.
@@ -48,7 +61,7 @@ void copy_in(Thread& thread) {
   const std::span<std::byte> live = live_bytes(thread);
   trace::record(trace::Kind::copy_in, thread.id, trace::address(thread.stack->low), live.size());
   if (checked) checkers::expect_frames(live);
-  std::memcpy(live.data(), thread.saved->bytes(), live.size());
+  copy_frames(live.data(), thread.saved->bytes(), live.size());
 }
 
 // Whoever woke such a thread would write into the frames of the stack's next occupant.
@@ -110,17 +123,17 @@ struct StackSet final : StackSharing {
 
   // A thread cannot overwrite the stack it is standing on. So when both are on one stack, the
   // switch goes by way of the mover, a context with a small stack of its own.
-  Context& bring_in(Thread& self, Thread& next) override {
-    if (self.stack == next.stack) return mover;
+  [[gnu::flatten, gnu::noinline]] void switch_to_evicted(Thread& self, Thread& next) override {
+    if (self.stack == next.stack) return switch_context(self.context, mover, scheduler.runtime);
     replace_occupant(next);
-    return next.context;
+    switch_context(self.context, next.context, scheduler.runtime);
   }
 
   [[noreturn]] static void mover_main(void* set) {
     for (;;) {
       Thread& next = *scheduler.current;
       replace_occupant(next);
-      weft_switch(&static_cast<StackSet*>(set)->mover.stack_pointer, &next.context.stack_pointer);
+      switch_context(static_cast<StackSet*>(set)->mover, next.context, scheduler.runtime);
     }
   }
 

@@ -95,7 +95,9 @@ Status Poller::add_watch(Watch& watch, Identity identity) {
   Descriptor& descriptor = descriptors[watch.fd];
   const bool same_file = identity != unknown_identity && identity == descriptor.identity;
   if (!same_file || (watch.events & ~descriptor.registered) != 0) {
-    const std::uint32_t events = descriptor.registered | watch.events | EPOLLRDHUP | EPOLLPRI;
+    // Input is always asked for: nearly everything that is written to is then read from.
+    const std::uint32_t events =
+        descriptor.registered | watch.events | EPOLLIN | EPOLLRDHUP | EPOLLPRI;
     const Result<bool> known = epoll.watch(watch.fd, events, descriptor.registered != 0);
     // EPERM means a regular file. It is always ready, so there is never a change to report.
     if (!known && known.error().code != EPERM) return known.error();

@@ -19,9 +19,9 @@ static_assert(sizeof(Thread) <= record_size);
 
 // The first C++ function on every new stack.
 [[noreturn]] void thread_main(void* argument) {
-  const Thread& self = *static_cast<Thread*>(argument);
-  *scheduler.runtime.error_number = 0;
-  if (scheduler.observed) observe_switch_in(true);
+  Thread& self = *static_cast<Thread*>(argument);
+  self.observes_return = false;
+  if (scheduler.observed) observe_first_run();
   exit_thread(self.entry(self.value));
 }
 
@@ -86,6 +86,7 @@ void stop_scheduler() {
 [[gnu::noinline]] Thread& start_scheduler() {
   Thread& primordial = scheduler.primordial;
   primordial.id = primordial_id;
+  primordial.observes_return = false;
   primordial.stack = &scheduler.primordial_stack;
   scheduler.all.push_back(primordial);
   scheduler.current = &primordial;

@@ -30,6 +30,12 @@ SwitchCallback replace(SwitchCallback& slot, SwitchCallback callback) {
   return previous;
 }
 
+void call_back(SwitchCallback callback, Thread& thread) {
+  if (!callback || thread.id == idle_id) return;
+  scheduler.current = &thread;
+  callback();
+}
+
 void trace_name(const Thread& thread) {
   if (*name_of(thread)) trace::record_text(Kind::name, thread.id, name_of(thread));
 }
@@ -117,24 +123,30 @@ SwitchCallback set_switch_in_callback(SwitchCallback callback) {
   return replace(scheduler.on_switch_in, callback);
 }
 
-[[gnu::noinline]] void observe_switch_out(Thread& self, Thread& next) {
-  if (scheduler.on_switch_out && self.id != idle_id) scheduler.on_switch_out();
+[[gnu::noinline]] void enter_observed(Thread& self, Thread& next) {
+  call_back(scheduler.on_switch_out, self);
+  // A thread that stopped before the callback was set will not pass through the end of this
+  // function when it goes on, so its turn is now.
+  if (!next.observes_return) call_back(scheduler.on_switch_in, next);
+  scheduler.current = &self;
   trace::record(Kind::switch_to, self.id, next.id, scheduler.switches + 1);
-  if (!checkers::sanitizing()) return;
-  const bool will_return = self.state != State::zombie || self.id == primordial_id;
-  auto* kept = will_return ? self.get<SanitizerState>() : nullptr;
-  checkers::start_switch(kept ? &kept->state : nullptr, next.stack->memory());
+
+  SanitizerState* kept = nullptr;
+  if (checkers::sanitizing()) {
+    if (self.state != State::zombie || self.id == primordial_id) kept = self.get<SanitizerState>();
+    checkers::start_switch(kept ? &kept->state : nullptr, next.stack->memory());
+  }
+  self.observes_return = true;
+  enter(self, next);
+  self.observes_return = false;
+  if (checkers::sanitizing()) checkers::finish_switch(kept ? kept->state : nullptr);
+
+  trace::checkpoint();
+  call_back(scheduler.on_switch_in, self);
 }
 
-[[gnu::noinline]] void observe_switch_in(bool first_run) {
-  if (checkers::sanitizing()) {
-    const auto* kept = scheduler.current->find<SanitizerState>();
-    checkers::finish_switch(kept ? kept->state : nullptr);
-  }
-  trace::checkpoint();
-  if (scheduler.on_switch_in && !first_run && scheduler.current->id != idle_id) {
-    scheduler.on_switch_in();
-  }
+void observe_first_run() {
+  if (checkers::sanitizing()) checkers::finish_switch(nullptr);
 }
 
 [[gnu::noinline]] void trace_creation(const Thread& thread, Site site) {

@@ -9,6 +9,9 @@ namespace weft {
 /// Called as a scheduler starts.
 void start_observers();
 
+/// Called by a new thread before anything else.
+void observe_first_run();
+
 /// Makes a stack overflow or an uncaught exception name its thread.
 void start_crash_reports();
 

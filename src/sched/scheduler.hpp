@@ -46,29 +46,30 @@ inline Thread& this_thread() { return scheduler.current ? *scheduler.current : s
 /// normally or with a report of the deadlock, or else waits for a signal and returns.
 [[gnu::cold]] void handle_standstill();
 
-void observe_switch_out(Thread& self, Thread& next);
-void observe_switch_in(bool first_run);
+/// The switch itself: `next` becomes the current thread and gets the processor.
+[[gnu::always_inline]] inline void enter(Thread& self, Thread& next) {
+  ++scheduler.switches;
+  scheduler.current = &next;
+  next.state = State::running;
+  if (next.evicted) [[unlikely]]
+    return next.stack->sharing->switch_to_evicted(self, next);
+  switch_context(self.context, next.context, scheduler.runtime);
+}
+
+/// enter, with the trace, callbacks and sanitizer told before and after.
+void enter_observed(Thread& self, Thread& next);
 
 /// Runs `next` in place of `self`, and returns when some thread switches back. The caller has
 /// already queued or parked `self`.
 [[gnu::always_inline]] inline void switch_to(Thread& self, Thread& next) {
   if (scheduler.observed) [[unlikely]]
-    observe_switch_out(self, next);
-  ++scheduler.switches;
-  scheduler.current = &next;
-  next.state = State::running;
-  Context* target = &next.context;
-  if (next.evicted) [[unlikely]]
-    target = &next.stack->sharing->bring_in(self, next);
-  switch_context(self.context, *target, scheduler.runtime);
-  if (scheduler.observed) [[unlikely]]
-    observe_switch_in(false);
+    return enter_observed(self, next);
+  enter(self, next);
 }
 
 /// Chooses the thread to run after `self`, and takes it off the run queue.
 inline Thread& pick_next(Thread& self) {
-  if (self.resumer) [[unlikely]]
-    return *std::exchange(self.resumer, nullptr);
+  if (self.resumer) return *std::exchange(self.resumer, nullptr);
   while (scheduler.run_queue.empty()) {
     if (scheduler.idle) return *scheduler.idle;
     handle_standstill();

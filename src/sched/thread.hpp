@@ -78,12 +78,13 @@ struct Thread {
   bool evicted = false;      ///< Its frames are not on its shared stack, but in `saved`.
   bool joinable : 1 = false;
   bool coroutine : 1 = false;
-  bool cancelled : 1 = false;  ///< Its Coroutine handle is being destroyed.
-  bool hooked : 1 = false;     ///< Its calls to libc park it; see weft-hooks.
-  Thread* resumer = nullptr;   ///< Runs next when this coroutine stops, ahead of the run queue.
+  bool cancelled : 1 = false;   ///< Its Coroutine handle is being destroyed.
+  bool hooked : 1 = false;      ///< Its calls to libc park it; see weft-hooks.
+  bool observes_return = true;  ///< False if it stopped while nobody was watching switches.
+  Thread* resumer = nullptr;    ///< Runs next when this coroutine stops, ahead of the run queue.
   Attachment* attachments = nullptr;
-  ThreadId id = 0;
 
+  ThreadId id = 0;
   Link<Thread> in_all;
   Stack* stack = nullptr;
   void* (*entry)(void*) = nullptr;
@@ -146,8 +147,8 @@ struct StackSharing {
   /// A new, evicted Thread on one of the stacks, or null if memory has run out.
   virtual Thread* add_thread() = 0;
   virtual void remove_thread(Thread& thread) = 0;
-  /// The context to switch to so that `next`, which is evicted, runs.
-  virtual Context& bring_in(Thread& self, Thread& next) = 0;
+  /// Brings the frames of `next` back, and switches to it.
+  virtual void switch_to_evicted(Thread& self, Thread& next) = 0;
 
  protected:
   ~StackSharing() = default;

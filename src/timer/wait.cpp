@@ -4,7 +4,7 @@
 
 namespace weft {
 
-Error take_interrupt(Thread& self) {
+[[gnu::noinline]] Error take_interrupt(Thread& self) {
   self.interrupted = false;
   if (self.cancelled && std::uncaught_exceptions() == 0) throw Cancelled{};
   return Error{EINTR};
