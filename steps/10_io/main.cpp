@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include <cstdio>
+#include <cstdlib>
 #include <string>
 #include <string_view>
 
@@ -61,6 +62,10 @@ void flood(const weft::Address& server) {
 }
 
 void your_clients(const weft::Address& server) {
+  if (weft::clock_is_virtual()) {
+    std::fputs("step10: serve needs WEFT_CLOCK=real; a virtual minute takes no time\n", stderr);
+    std::exit(2);
+  }
   std::printf("for one minute, try: nc 127.0.0.1 %d\n", server.port());
   std::fflush(stdout);
   weft::sleep_for(1min);
