@@ -22,6 +22,15 @@ help: ## This list
 	@grep -h '^[^#[:space:]].*## \|^## ' $(MAKEFILE_LIST) | sed 's/^## \([^ ]*\) */\1:## /' | \
 	  awk -F ':.*## ' '{ printf "  make %-16s %s\n", $$1, $$2 }'
 
+demo: ## Set up, build, trace an echo server, and draw build/demo/timeline.png
+	$(call prepare,plot)
+	$(call compile,demo)
+	@mkdir -p "$(BUILD)/demo"
+	WEFT_TRACE="$(BUILD)/demo/echo.trace" "$(BUILD)/steps/demo/demo"
+	$(WEFT) plot "$(BUILD)/demo/echo.trace" -o "$(BUILD)/demo/timeline.png" --axis time \
+		--title "An echo server: each request goes from epoll to its thread and back"
+	@echo "Open $(BUILD)/demo/timeline.png. Then start the course: steps/README.md"
+
 library: ## Build the static and shared libraries
 	$(call prepare)
 	$(call compile,weft weft_shared)

@@ -1,0 +1,36 @@
+# `make bench` builds these; the tests do not.
+add_custom_target(benchmarks)
+
+function(weft_benchmark name source)
+  add_executable(bench_${name} EXCLUDE_FROM_ALL ${source})
+  target_link_libraries(bench_${name} PRIVATE ${ARGN})
+  add_dependencies(benchmarks bench_${name})
+endfunction()
+
+weft_benchmark(st state_threads.c weft::weft)
+weft_benchmark(st_shared state_threads.c weft::shared)
+weft_benchmark(floor epoll_floor.c)
+weft_benchmark(cpp cpp_api.cpp weft::weft)
+weft_benchmark(coroutines coroutines.cpp weft::hooks weft::weft)
+
+# The library as it is built, but with the trace calls compiled out.
+weft_layer_sources(sources ${WEFT_LAYERS})
+list(FILTER sources EXCLUDE REGEX "/trace/trace.cpp$")
+add_library(untraced_kernel STATIC EXCLUDE_FROM_ALL ${sources} "${WEFT_SWITCH}")
+target_include_directories(untraced_kernel BEFORE PRIVATE untraced)
+target_link_libraries(untraced_kernel PUBLIC weft_headers)
+target_compile_options(untraced_kernel PRIVATE $<TARGET_PROPERTY:weft_objects,COMPILE_OPTIONS>)
+set_target_properties(untraced_kernel PROPERTIES POSITION_INDEPENDENT_CODE ON UNITY_BUILD ON
+                      UNITY_BUILD_BATCH_SIZE 0 EXPORT_COMPILE_COMMANDS OFF)
+weft_benchmark(st_untraced state_threads.c untraced_kernel)
+
+# The peers. `make bench` installs them; the tests do without.
+find_library(LIBST_ARCHIVE libst.a)
+find_package(Boost QUIET COMPONENTS context fiber)
+if(LIBST_ARCHIVE AND Boost_FOUND)
+  weft_benchmark(libst state_threads.c "${LIBST_ARCHIVE}")
+  target_link_options(bench_libst PRIVATE LINKER:-z,noexecstack)
+  weft_benchmark(switches bare_switches.cpp weft::weft Boost::context)
+  weft_benchmark(fiber cpp_api.cpp Boost::fiber Boost::context)
+  target_compile_definitions(bench_fiber PRIVATE BOOST_FIBER)
+endif()

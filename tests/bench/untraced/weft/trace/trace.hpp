@@ -1,0 +1,25 @@
+// Stands in for the kernel's trace.hpp, to measure what its checks cost while tracing is off.
+#pragma once
+
+#include <cstdint>
+
+#include <weft/trace/format.hpp>
+
+namespace weft::trace {
+
+struct Off {
+  Off& operator=(bool /*ignored*/) { return *this; }
+  constexpr operator bool() const { return false; }
+};
+inline Off enabled;
+inline bool (*take_census)() = nullptr;
+
+inline void checkpoint() {}
+inline bool census_is_full() { return true; }
+inline void record(auto... /*fields*/) {}
+inline void record_text(auto... /*fields*/) {}
+inline std::uintptr_t address(const void* pointer) {
+  return reinterpret_cast<std::uintptr_t>(pointer);
+}
+
+}  // namespace weft::trace
