@@ -30,7 +30,7 @@ void Server::accept_clients() {
   Deadline quiet(Milliseconds(0));
   while (!stopping_ && client_left_.wait(has_room)) {
     const weft::Status accepted = accept_one();
-    if (accepted || accepted.interrupted() || accepted.error().code == ECONNABORTED) continue;
+    if (accepted || accepted.interrupted()) continue;
     if (quiet.passed()) {
       log_error("cannot accept: " + accepted.error().message());
       quiet = Deadline(Milliseconds(10'000));

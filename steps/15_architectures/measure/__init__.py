@@ -1,0 +1,1 @@
+"""Measures step 15's four architectures with wrk, and draws the result."""
