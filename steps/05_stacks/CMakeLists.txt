@@ -1,2 +1,2 @@
-weft_step(LAYER stack FILES main.cpp PLOT --axis time)
+weft_step(LAYER stack FILES main.cpp PLOT --axis events)
 weft_step_program(step05_arrays LAYER context FILES arrays.cpp)

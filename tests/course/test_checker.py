@@ -126,6 +126,7 @@ def test_what_may_differ(shown, actual, options, verdict):
     (fenced("run", "only output"), "a transcript starts with"),
     (fenced("run", "(gdb) print 1"), "no gdb is running"),
     (fenced("run", "$ gdb -q", "(gdb) print 1 + 1", "$1 = 3"), "+$1 = 2"),
+    (fenced("run", "$ gdb -q", "(gdb) print gone", "..."), "failed"),
     (fenced("qoute: a.cpp"), "starts with quote"),
     ("<!-- run -->\n\n```\n```", "must be a fence"),
     ("```\n", "never closed"),

@@ -35,8 +35,8 @@ def test_program_and_walk_work(step, terminal):
         output, failed = terminal.type(run, WEFT_STEP_SUFFIX=suffix)
         assert output and not failed, "\n".join(output)
     if not is_replayed(step, walk):
-        output, _ = terminal.type(walk)
-        assert "Error in sourced command file" not in "\n".join(output)
+        output, failed = terminal.type(walk)
+        assert not failed, "\n".join(output)
         assert terminal.type("(gdb) frame")[0][0].startswith("#"), "the walk stopped nowhere"
 
 

@@ -24,16 +24,19 @@ def replay(block: markup.Block, terminal: Terminal) -> list[str]:
     if options & PROCESSORS and platform.machine() not in options:
         return block.body
     lines = []
+    any_failed = False
     for exchange in exchanges(block.body):
         output, failed = terminal.type(exchange.typed)
-        if failed != ("fails" in options):
-            verdict = "failed" if failed else "was meant to fail"
-            raise WeftError("\n".join([f"'{exchange.typed}' {verdict}:", *output]))
+        any_failed |= failed
+        if failed and "fails" not in options:
+            raise WeftError("\n".join([f"'{exchange.typed}' failed:", *output]))
         if not agrees(exchange.output, output, options):
             exchange.output = output
         elif exchange.typed == f"{SHELL}make run-{terminal.step}" and terminal.has_twin:
             check_twin(exchange.typed, exchange.output, options, terminal)
         lines += [exchange.typed, *exchange.output]
+    if "fails" in options and not any_failed:
+        raise WeftError("a command here was meant to fail, and none did")
     return lines
 
 

@@ -16,6 +16,11 @@ ESCAPES = r"\x1b\[[0-9;?]*[A-Za-z]"
 CHATTER = (r"^(\[Thread debugging using|Using host libthread_db|Reading symbols from"
            r"|warning: Error disabling address space|make(\[\d+\])?: \*\*\*).*\n")
 
+# gdb gives a command no exit status, and a lesson should not record a mistake as the truth.
+GDB_ERROR = re.compile(
+    r"No symbol |Undefined .*command|is not being run|There is no member|No breakpoint number"
+    r"|Error in sourced command|Python Exception|A syntax error|No stack\.|No frame ")
+
 
 class Terminal:
     """A scratch copy of the top of the tree, made of links, and the command running in it."""
@@ -65,7 +70,7 @@ class Terminal:
             self.close()
             raise WeftError("\n".join([f"'{line}' hangs or asks a question, after:", *output]))
         if ending == 1:
-            return output, False
+            return output, any(GDB_ERROR.search(line) for line in output)
         self.child = None
         child.wait()
         child.ptyproc.delayafterclose = 0
