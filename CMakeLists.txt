@@ -21,6 +21,8 @@ add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:-Wall;-Wextra>")
 
 add_subdirectory(src)
 add_subdirectory(steps)
+add_subdirectory(tools/weft/quiz)
+add_subdirectory(tools/packaging)
 if(WEFT_TESTS)
   enable_testing()
   add_subdirectory(tests)

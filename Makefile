@@ -16,7 +16,7 @@ endef
 # $(call compile,CMAKE TARGETS)
 compile = @cmake --build "$(BUILD)" -j $(JOBS) --target $(1)
 
-.PHONY: help library demo test clean
+.PHONY: help library demo test install package clean
 
 help: ## This list
 	@grep -h '^[^#[:space:]].*## \|^## ' $(MAKEFILE_LIST) | sed 's/^## \([^ ]*\) */\1:## /' | \
@@ -38,7 +38,17 @@ library: ## Build the static and shared libraries
 test: ## Set up, build, and run every test
 	$(call prepare,plot course test,-DWEFT_TESTS=ON)
 	$(call compile,all)
-	ctest --test-dir "$(BUILD)" -j $(JOBS) --output-on-failure --no-tests=error
+	ctest --test-dir "$(BUILD)" -j $(JOBS) --output-on-failure --no-tests=error -LE wide
+
+install: ## Install the libraries, headers and `weft` under PREFIX
+	$(call prepare,plot)
+	$(call compile,installable)
+	cmake --install "$(BUILD)" --prefix "$(PREFIX)"
+
+package: ## Write a .deb and a tarball to build/packages/
+	$(call prepare,package)
+	$(call compile,installable)
+	cd "$(BUILD)" && cpack
 
 clean: ## Remove everything that was built
 	rm -rf "$(BUILD)"

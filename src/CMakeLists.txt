@@ -34,6 +34,10 @@ target_compile_options(weft_headers INTERFACE
   $<$<COMPILE_LANGUAGE:C,CXX>:-fstack-clash-protection>
   "$<BUILD_INTERFACE:-fdebug-prefix-map=${include_root}/weft=${CMAKE_CURRENT_SOURCE_DIR}>")
 
+# A libco program may ask for an older standard, in which co_yield is not yet a keyword.
+target_compile_features(weft_headers INTERFACE
+  "$<$<AND:$<BOOL:$<CXX_COMPILER_ID>>,$<NOT:$<BOOL:$<TARGET_PROPERTY:CXX_STANDARD>>>>:cxx_std_20>")
+
 weft_layer_sources(sources ${WEFT_LAYERS})
 add_library(weft_objects OBJECT ${sources} "${WEFT_SWITCH}")
 target_link_libraries(weft_objects PUBLIC weft_headers)
@@ -60,6 +64,4 @@ target_link_libraries(weft INTERFACE stdc++)  # for programs that link as C
 add_library(weft::weft ALIAS weft)
 add_library(weft::shared ALIAS weft_shared)
 
-if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/hooks/CMakeLists.txt")
-  add_subdirectory(hooks)
-endif()
+add_subdirectory(hooks)

@@ -2,6 +2,10 @@
 /// Errors as values. A call that can fail returns a Result: its value, or an errno code.
 #pragma once
 
+#if __cplusplus < 202002L
+#error "Weft's C++ API needs C++20: compile with -std=c++20"
+#endif
+
 #include <cerrno>
 #include <new>
 #include <string>

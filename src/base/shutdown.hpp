@@ -2,6 +2,7 @@
 /// Each OS thread has its own kernel, whose parts start when first needed. This stops them.
 #pragma once
 
+#pragma GCC visibility push(hidden)  // not part of the API
 namespace weft {
 
 /// In the order in which they stop: threads use all the other parts, so they go first.
@@ -15,3 +16,4 @@ void at_shutdown(Part part, void (*stop)());
 void shut_down_parts();
 
 }  // namespace weft
+#pragma GCC visibility pop

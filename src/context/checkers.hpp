@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <span>
 
+#pragma GCC visibility push(hidden)  // not part of the API
 namespace weft::checkers {
 
 using Memory = std::span<std::byte>;
@@ -32,3 +33,4 @@ void expect_frames(Memory memory);
 void add_root(Memory memory);
 
 }  // namespace weft::checkers
+#pragma GCC visibility pop

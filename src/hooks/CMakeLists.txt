@@ -15,6 +15,8 @@ set_target_properties(weft_hooks weft_hooks_shared PROPERTIES
   LIBRARY_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}/..")
 set_target_properties(weft_hooks_shared PROPERTIES
   VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+target_link_options(weft_hooks_shared PRIVATE
+  "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map")
 add_library(weft::hooks ALIAS weft_hooks)
 add_library(weft::hooks_shared ALIAS weft_hooks_shared)
 

@@ -10,6 +10,7 @@
 #include <weft/base/clock.hpp>
 #include <weft/base/result.hpp>
 
+#pragma GCC visibility push(hidden)  // not part of the API
 namespace weft {
 
 class Epoll {
@@ -38,3 +39,4 @@ class Epoll {
 };
 
 }  // namespace weft
+#pragma GCC visibility pop

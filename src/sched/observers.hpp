@@ -4,6 +4,7 @@
 
 #include <weft/sched/thread.hpp>
 
+#pragma GCC visibility push(hidden)  // not part of the API
 namespace weft {
 
 /// Called as a scheduler starts.
@@ -20,3 +21,4 @@ void trace_creation(const Thread& thread, Site site);
 void trace_end(const Thread& thread, bool reaped);
 
 }  // namespace weft
+#pragma GCC visibility pop

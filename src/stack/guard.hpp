@@ -9,6 +9,7 @@
 
 #include <weft/base/result.hpp>
 
+#pragma GCC visibility push(hidden)  // not part of the API
 namespace weft {
 
 std::size_t page_size();
@@ -22,3 +23,4 @@ bool install_guards(std::span<const iovec> ranges);
 void fetch_pages(std::span<const iovec> ranges);
 
 }  // namespace weft
+#pragma GCC visibility pop

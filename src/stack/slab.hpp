@@ -11,7 +11,7 @@
 
 namespace weft {
 
-struct Slab {
+struct [[gnu::visibility("hidden")]] Slab {
   /// Maps a slab of stacks of `size` bytes, a whole number of pages.
   static Result<Slab*> map(std::size_t size);
   ~Slab();

@@ -10,6 +10,7 @@
 
 #include <weft/trace/format.hpp>
 
+#pragma GCC visibility push(hidden)  // not part of the API
 namespace weft::trace {
 
 /// One scheduler's file: WEFT_TRACE itself for a run's first scheduler, and a numbered sibling
@@ -38,3 +39,4 @@ class File {
 };
 
 }  // namespace weft::trace
+#pragma GCC visibility pop

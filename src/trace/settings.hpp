@@ -5,6 +5,7 @@
 #include <climits>
 #include <cstdint>
 
+#pragma GCC visibility push(hidden)  // not part of the API
 namespace weft::trace {
 
 struct Settings {
@@ -17,3 +18,4 @@ struct Settings {
 const Settings& settings();
 
 }  // namespace weft::trace
+#pragma GCC visibility pop

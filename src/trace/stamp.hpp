@@ -7,6 +7,7 @@
 
 #include <weft/base/clock.hpp>
 
+#pragma GCC visibility push(hidden)  // not part of the API
 namespace weft::trace {
 
 /// Asks the real clock every 100 microseconds, and counts processor ticks in between.
@@ -56,3 +57,4 @@ class Stamper {
 };
 
 }  // namespace weft::trace
+#pragma GCC visibility pop

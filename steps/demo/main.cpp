@@ -25,7 +25,7 @@ void serve(weft::Socket& client) {
   while (const std::size_t size = client.read(buffer).value_or(0)) {
     const std::string request(buffer, size);
     weft::mark("echo \"" + request + "\"");
-    compute(3ms);
+    compute(30ms);
     client.write(request);
   }
 }
@@ -35,12 +35,12 @@ void be_client(weft::Address server, std::chrono::milliseconds delay, const std:
   std::this_thread::sleep_for(delay);
   const int fd = socket(AF_INET, SOCK_STREAM, 0);
   if (connect(fd, &server.any, server.size()) != 0) std::perror("connect");
-  std::this_thread::sleep_for(8ms);
+  std::this_thread::sleep_for(90ms);
   char reply[256] = "";
   send(fd, request.data(), request.size(), 0);
   recv(fd, reply, sizeof reply - 1, 0);
   std::printf("sent \"%s\", got back \"%s\"\n", request.c_str(), reply);
-  std::this_thread::sleep_for(8ms);
+  std::this_thread::sleep_for(90ms);
   close(fd);
 }
 
@@ -48,12 +48,12 @@ void be_client(weft::Address server, std::chrono::milliseconds delay, const std:
 
 int main() {
   weft::Socket listener = weft::Socket::listen(weft::Address::loopback()).value();
-  const std::jthread first(be_client, listener.local_address(), 2ms, "hello");
-  const std::jthread second(be_client, listener.local_address(), 7ms, "world");
+  const std::jthread first(be_client, listener.local_address(), 30ms, "hello");
+  const std::jthread second(be_client, listener.local_address(), 90ms, "world");
 
   weft::Task<> handlers[2];
   for (int i = 0; i < 2; ++i) {
-    handlers[i] = weft::spawn("serve client " + std::to_string(i + 1),
+    handlers[i] = weft::spawn(i == 0 ? "client A" : "client B",
                               [client = listener.accept().value()]() mutable { serve(client); });
   }
   for (weft::Task<>& handler : handlers) handler.join();
