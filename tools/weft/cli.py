@@ -1,6 +1,7 @@
 """The `weft` command: finds the subcommand, and turns its failures into one line."""
 
 import importlib
+import io
 import os
 import sys
 
@@ -49,6 +50,8 @@ def dispatch(arguments: list[str]) -> int:
 
 def main(arguments: list[str] | None = None) -> int:
     """The entry point. Returns the exit status."""
+    if isinstance(sys.stdout, io.TextIOWrapper):  # A name that the locale lacks is no error.
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         status = dispatch(sys.argv[1:] if arguments is None else arguments)
         sys.stdout.flush()

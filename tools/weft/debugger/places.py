@@ -1,0 +1,97 @@
+"""Where in the user's own code a thread is."""
+
+import os
+from functools import cache
+from pathlib import Path
+
+import gdb
+
+from weft.debugger import machine, view
+from weft.debugger.threads import Program, Thread
+from weft.errors import WeftError
+
+_SYSTEM_LIBRARIES = ("libc.so", "libstdc++.so", "libgcc_s.so", "ld-linux", "libweft")
+
+
+@cache
+def _is_users_file(source: str) -> bool:
+    if source.startswith("/usr/include/") or "/include/c++/" in source \
+            or "/include/weft/" in source or source.endswith(".S"):
+        return False
+    return not any(os.path.exists(folder / "weft.hpp") for folder in Path(source).parents[:2])
+
+
+def is_users(frame: gdb.Frame) -> bool:
+    """Whether the frame has source, and it is neither Weft's nor the system's."""
+    symtab = frame.find_sal().symtab
+    library = os.path.basename(gdb.solib_name(frame.pc()) or "")
+    return symtab is not None and not library.startswith(_SYSTEM_LIBRARIES) \
+        and not (frame.name() or "").startswith("weft::") and _is_users_file(symtab.fullname())
+
+
+def describe(frame: gdb.Frame) -> str:
+    """'serve at main.cpp:31'."""
+    function, place = machine.brief(frame.name() or f"{frame.pc():#x}"), frame.find_sal()
+    if place.symtab is None:
+        return function
+    return f"{function} at {os.path.basename(place.symtab.filename)}:{place.line}"
+
+
+class Places:
+    """Finds the place of many threads quickly.
+
+    Unwinding takes milliseconds, but most threads of a large program wait in the same few places.
+    Two that have the same return addresses at the same depths got there by the same calls.
+    """
+
+    def __init__(self, program: Program) -> None:
+        self._program = program
+        self._word = machine.machine().word
+        self._known: dict[int, list[tuple[dict[int, bytes], str]]] = {}
+
+    def of(self, thread: Thread) -> str:
+        """The innermost line that the user wrote, or failing that the innermost function."""
+        try:
+            return self._find(thread)
+        except (gdb.error, WeftError):
+            return "(its saved frame is damaged)"
+
+    def _find(self, thread: Thread) -> str:
+        if thread is self._program.on_processor:
+            return self._unwind(thread)[1]
+        if why := self._program.why_no_frames(thread):
+            return f"({why})"
+        known = self._known.setdefault(self._program.resumes_at(thread), [])
+        for trail, place in known:
+            size = max(trail) + self._word
+            if thread.high and thread.saved_sp + size > thread.high:
+                continue
+            data = thread.read_stack(thread.saved_sp, size)
+            if all(data.startswith(word, offset) for offset, word in trail.items()):
+                return place
+        trail, place = self._unwind(thread)
+        if trail and thread.high:
+            known.append((trail, place))
+        return place
+
+    def _unwind(self, thread: Thread) -> tuple[dict[int, bytes], str]:
+        """The place, and the return addresses that lead to it by depth, if all can be found."""
+        trail: dict[int, bytes] = {}
+        complete, low = thread is not self._program.on_processor, thread.saved_sp
+        with view.looking_at(self._program, thread) as first:
+            for frame in view.own_frames(first):
+                sp = machine.unsigned(frame.read_register("sp")) if complete else low
+                if sp > low:  # An inlined frame has its caller's stack pointer.
+                    word = frame.pc().to_bytes(self._word, "little")
+                    data = machine.read(low, sp - low)
+                    found = {low - thread.saved_sp + offset: word
+                             for offset in range(0, len(data), self._word)
+                             if data.startswith(word, offset)}
+                    trail.update(found)
+                    complete, low = bool(found), sp
+                if is_users(frame):
+                    return trail if complete else {}, describe(frame)
+            outside = (frame for frame in view.own_frames(first)
+                       if not (frame.name() or "weft").startswith(("weft", "std::")))
+            named = next(outside, None) if thread.id else None
+            return trail if complete else {}, describe(named) if named else "(in Weft)"

@@ -1,0 +1,27 @@
+"""A recording as one offline page: the list of instructions, and a figure for each."""
+
+from html import escape
+from pathlib import Path
+from string import Template
+
+from weft.debugger.xray import figure
+from weft.debugger.xray.recording import Recording
+
+
+def _resource(name: str) -> str:
+    return Path(__file__).with_name(name).read_text("utf-8")
+
+
+def render(recording: Recording) -> str:
+    """The page's HTML."""
+    steps = recording["steps"]
+    listing = (f'<li class="{" ".join(step["landmarks"])}"><button type="button">'
+               f'{escape(step["instruction"] or "(entering)")}</button></li>' for step in steps)
+    figures = (f"<figure hidden>{figure.render(recording, number, faults=False)}</figure>"
+               for number in range(len(steps)))
+    return Template(_resource("page.html")).substitute(
+        title=escape(recording["title"]),
+        program=escape(f"{recording['program']}, {recording['architecture']}"),
+        faults="".join(f"<li>{escape(fault)}</li>" for fault in recording["faults"]),
+        afterwards=escape(recording["afterwards"]), listing="\n".join(listing),
+        figures="\n".join(figures), style=_resource("page.css"), script=_resource("page.js"))

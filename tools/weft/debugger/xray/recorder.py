@@ -1,0 +1,113 @@
+"""Records a switch. This is the part of `weft xray` that runs inside gdb."""
+
+import json
+import os
+from pathlib import Path
+
+import gdb
+
+from weft.debugger import machine, switches
+from weft.debugger.kernel import Kernel
+from weft.debugger.program import open_program
+from weft.debugger.xray import output, text
+from weft.debugger.xray.crossing import Crossing, where
+from weft.debugger.xray.recording import Recording, Step
+from weft.errors import WeftError
+from weft.text import printable
+
+_CRASHES = "SIGSEGV SIGBUS SIGILL SIGFPE SIGABRT"
+
+
+def _crash() -> str:
+    return f"{switches.last_signal()} in {where(gdb.newest_frame().pc())}"
+
+
+def _drop_idle_registers(steps: list[Step]) -> None:
+    """Of the scratch registers, keep those that the switch uses."""
+    code = " ".join(step["instruction"] for step in steps).replace("%", " ")
+    used = set("".join(c if c.isalnum() else " " for c in code).split())
+    used |= {each["name"] for step in steps for each in step["registers"] if each["changed"]}
+    for step in steps:
+        step["registers"] = [each for each in step["registers"] if each["name"] in used
+                             or each["name"] not in machine.machine().scratch]
+
+
+def _record() -> Recording:
+    program, title = open_program(), switches.title()
+    source, target = switches.sides(program)
+    by_mover = isinstance(program, Kernel) and target.thread is None
+    crossings = [Crossing((0, 2 if by_mover else 1))]
+    crossings[0].run()
+    if by_mover and crossings[0].finished and switches.run_to(None, halves=True):
+        crossings[0].steps[-1]["landmarks"].remove("end")
+        crossings.append(Crossing((2, 1), f"The mover has cleared {source.label} off the shared "
+                                          "stack, and put the next thread's frames there. Now "))
+        crossings[1].steps[0]["landmarks"].clear()
+        crossings[1].run()
+    steps = [step for crossing in crossings for step in crossing.steps]
+    faults = [fault for crossing in crossings for fault in crossing.faults]
+    if switches.last_signal():
+        address = gdb.newest_frame().pc()
+        faults.append(f"The program crashed in the switch, with {_crash()}, at "
+                      f"`{machine.disassemble(address, 1)[0][1]}`.")
+    _drop_idle_registers(steps)
+    return {"program": printable(os.path.basename(gdb.current_progspace().filename or "")),
+            "architecture": machine.machine().name, "title": title.replace(" -> ", " → "),
+            "steps": steps, "faults": list(dict.fromkeys(faults)), "afterwards": ""}
+
+
+def record_here(path: str | None) -> str:
+    """`weft xray` at gdb's prompt. Returns what to print."""
+    target = Path(path).expanduser() if path else None
+    if target:
+        output.check_name(target)
+    if not (switches.at_entry() or switches.run_to(None)):
+        raise WeftError("the program stopped before its next switch")
+    recording = _record()
+    if not target:
+        return text.render(recording, [])
+    return "\n".join(f"Wrote {each}." for each in output.write(recording, target, []))
+
+
+def _reach(number: int, folder: Path) -> None:
+    if not machine.has_process():
+        switches.require_live()
+        machine.quietly("starti")
+    if gdb.selected_inferior().connection.type == "native":
+        (folder / "pid").write_text(str(gdb.selected_inferior().pid))
+    if switches.run_to(number):
+        return
+    if not machine.has_process():
+        raise WeftError(f"the program ended before switch {number}")
+    last = switches.number()
+    raise WeftError(f"the program crashed before switch {number}, with {_crash()}"
+                    + (f"; try --switch {last}, which was its last" if last else ""))
+
+
+def _run_on(recording: Recording) -> None:
+    """A wrong switch often ends well, and crashes the program a little later."""
+    if switches.run_to(None):
+        recording["afterwards"] = "The program then ran on to its next switch."
+    elif machine.has_process():
+        recording["faults"].append(f"Before its next switch the program crashed, with {_crash()}.")
+    else:
+        recording["afterwards"] = "The program then ran on to its end."
+
+
+def record_for_command(number: int, folder: Path) -> None:
+    """Leaves `error` in the folder, or `recorded` and then, if the program ever stops, `final`."""
+    def leave(name: str, content: str) -> None:
+        (folder / "draft").write_text(content, "utf-8")
+        (folder / "draft").replace(folder / name)
+
+    machine.quietly("handle all nostop noprint pass")
+    machine.quietly(f"handle {_CRASHES} stop print")
+    try:
+        _reach(number, folder)
+        recording = _record()
+        leave("recorded", json.dumps(recording))
+        if not switches.last_signal():
+            _run_on(recording)
+        leave("final", json.dumps(recording))
+    except (WeftError, gdb.error) as error:
+        leave("error", str(error))
