@@ -87,7 +87,7 @@ def test_events_overwritten_during_the_read_are_dropped(tmp_path):
         trace.text(MARK, str(number))
     trace.save(tmp_path / "t", capacity=30)
     first, records = file.read(file.first, file.stop)
-    assert first == 11
+    assert first == 11 and "while it was being read" in file.notes[0]
     assert [struct.pack("<Q", a).rstrip(b"\0") for a in records["a"]] == [
         b"%d" % number for number in range(11, 25)]
 

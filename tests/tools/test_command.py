@@ -52,6 +52,21 @@ def test_dump_answers_before_it_has_read_the_file_and_stops_quietly(long_trace, 
         assert (dump.stderr.read(), dump.wait()) == ("", 0)
 
 
+def test_a_name_that_the_locale_lacks_is_spelled_out(tmp_path):
+    out = subprocess.check_output([WEFT, "dump", echo_server(["工"]).save(tmp_path / "t")],
+                                  env={"PYTHONIOENCODING": "latin-1"})
+    assert b"creates \\u5de5 #2" in out
+
+
+def test_the_manuals_python_example_runs(tmp_path, monkeypatch, capsys):
+    manual = (SOURCE / "docs" / "visualizer.md").read_text()
+    example, = re.findall(r"```python\n(.*?)```", manual, re.DOTALL)
+    monkeypatch.chdir(tmp_path)
+    echo_server(["client 1", "client 2"]).save(tmp_path / "run.trace")
+    exec(example, {})
+    assert "[2]" in capsys.readouterr().out and (tmp_path / "mine.png").exists()
+
+
 def test_dump_merges_processes_by_time(weft_command, tmp_path):
     echo_server(step=70).save(tmp_path / "t.1")
     trace = echo_server().save(tmp_path / "t", siblings=1)

@@ -90,6 +90,16 @@ def test_zoom_pan_and_search(view, echo):
     assert page["matches"].text == "1 of 2"
 
 
+def test_with_many_threads_the_cursors_lane_comes_into_view(view, tmp_path):
+    page = view(echo_server([f"c{n}" for n in range(300)], rounds=1).save(tmp_path / "t"))
+    page.press("/", 'marks "c250"', Keys.ENTER, Keys.ESCAPE)
+    page.run("timeline.draw()")
+    page.pointer("timeline.cursor", 252).click().perform()
+    assert page["span-text"].text.startswith("c250 #252: running")
+    page.press("w")
+    assert page["sentence"].text.startswith("fd 255 is ready, so idle wakes c250 #252")
+
+
 def test_names_stay_text_and_each_process_can_be_shown(view, tmp_path):
     trace = echo_server().save(tmp_path / "t", siblings=1)
     echo_server(NAMES, rounds=1).save(tmp_path / "t.1")

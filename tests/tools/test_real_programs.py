@@ -155,3 +155,4 @@ def test_debians_example_server_reads_in_every_view(programs, weft_command, chro
     page.choose_process(run.processes.index(workers[1]))
     page.press("/", "is ready", Keys.ENTER)
     assert "is ready, so idle wakes" in page["sentence"].text and page["run-queue"].text
+    assert chromium.get_log("browser") == []

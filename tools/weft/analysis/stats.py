@@ -12,6 +12,7 @@ from weft.trace.format import Array, Kind
 Measure = Literal["time", "events"]
 
 _LEGIBLE_SHARE = 1 / 250  # Of the x axis: a narrower run is a line, not a bar.
+_START_UP = 1_000_000  # Nanoseconds. In a shorter trace, the first page faults dwarf the rest.
 
 
 def runs_take_time(selections: Sequence[Selection]) -> bool:
@@ -22,6 +23,8 @@ def runs_take_time(selections: Sequence[Selection]) -> bool:
 
 def runs_are_legible(selections: Sequence[Selection]) -> bool:
     """Whether the typical run is long enough to be seen on a time axis."""
+    if all(selection.process.time[-1] < _START_UP for selection in selections):
+        return False
     runs = np.concatenate([s.process.durations(s.spans_in(State.RUNNING)) for s in selections])
     return not len(runs) or bool(np.median(runs) >= elapsed(selections) * _LEGIBLE_SHARE)
 

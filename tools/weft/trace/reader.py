@@ -74,6 +74,9 @@ class TraceFile:
         if header["run"] != self.run:
             raise self._error("was replaced by another run while it was being read")
         overwritten = min(max(self._oldest(int(header["count"])) - first, 0), len(records))
+        note = f"{self.path} lost more of its oldest events while it was being read"
+        if overwritten and note not in self.notes:
+            self.notes.append(note)
         first, records = first + overwritten, records[overwritten:]
         for part in progress.chunks("reading", len(records)):
             overlap = max(part.start - 1, 0)
