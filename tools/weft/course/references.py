@@ -33,10 +33,15 @@ def make_targets() -> frozenset[str]:
                      re.findall(r"^([\w-]+):.*## |^## (\S+)", read_source(file), re.MULTILINE))
 
 
+def anchor_of(heading: str) -> str:
+    """The anchor that a code host gives to a heading."""
+    return re.sub(r"[^\w\- ]", "", heading.lower()).replace(" ", "-")
+
+
 def anchors(path: Path) -> set[str]:
-    """The anchors that a code host gives to a page's headings."""
+    """Those of a page's headings."""
     headings = re.findall(r"^#+ (.*)", read_source(path), re.MULTILINE)
-    return {re.sub(r"[^\w\- ]", "", heading.lower()).replace(" ", "-") for heading in headings}
+    return set(map(anchor_of, headings))
 
 
 def link_is_good(page: Path, link: str) -> bool:
