@@ -1,4 +1,5 @@
 #include <fcntl.h>
+#include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/time.h>
 #include <unistd.h>
@@ -36,6 +37,13 @@ void send_hello_later() {
 
 ssize_t read_some() { return read(ends[0], buffer, sizeof buffer); }
 
+// How often this process has waited in the OS. On the virtual clock it never needs to.
+long os_waits() {
+  rusage usage{};
+  getrusage(RUSAGE_THREAD, &usage);
+  return usage.ru_nvcsw;
+}
+
 }  // namespace
 
 CHECK("bytes that are there are read at once") {
@@ -61,8 +69,13 @@ CHECK("a read that would block parks only its own thread") {
   enable_hooks();
   send_hello_later();
   suspect("the hook never parks its thread");
+  const long waits = os_waits();
+  const auto before = std::chrono::steady_clock::now();
   const ssize_t count = read_some();
-  expect(scheduler.switches > 0, "no other thread ran: the read blocked them all, or did not wait");
+  // Both, since a busy machine alone can make it slow, and a disk alone can make it wait.
+  const bool blocked = os_waits() > waits && std::chrono::steady_clock::now() - before >= 45ms;
+  expect(!blocked, "the real read was called with nothing to read, and blocked every thread");
+  expect(scheduler.switches > 0, "read returns without waiting, but the descriptor is blocking");
   expect(count == 5, "after the wait, read gave %zd instead of the 5 bytes that came", count);
 }
 

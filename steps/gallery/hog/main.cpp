@@ -21,7 +21,7 @@ bool is_prime(int number) {
 
 void counter() {
   int primes = 0;
-  for (int number = 2; number < 1'000'000; ++number) {
+  for (int number = 2; number < 500'000; ++number) {
     if (is_prime(number)) ++primes;
   }
   std::printf("%d primes; heartbeats meanwhile: %d\n", primes, beats);

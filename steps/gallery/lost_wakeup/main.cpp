@@ -8,6 +8,7 @@ bool soup_is_ready = false;
 
 void cook() {
   soup_is_ready = true;
+  weft::mark("rings");
   bell.signal();
   std::puts("cook: I rang");
 }

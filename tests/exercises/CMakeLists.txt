@@ -1,0 +1,18 @@
+# These compile with the grader, which keeps what it can in BUILD/practice/ for them all.
+foreach(area answers grader gallery quiz)
+  weft_pytest(exercises_${area} test_${area}.py)
+endforeach()
+
+weft_pytest(exercises_answers_wide test_answers.py ENV WEFT_WIDE=1)
+weft_pytest(exercises_gallery_wide test_gallery.py ENV WEFT_WIDE=1)
+weft_pytest(exercises_commands test_commands.py)
+set(wide exercises_answers_wide exercises_gallery_wide exercises_commands)
+
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
+  foreach(area answers gallery)
+    weft_pytest(exercises_${area}_aarch64 test_${area}.py ENV WEFT_WIDE=1
+                CXX=aarch64-linux-gnu-g++-12 "WEFT_EMULATOR=qemu-aarch64 -L /usr/aarch64-linux-gnu")
+    list(APPEND wide exercises_${area}_aarch64)
+  endforeach()
+endif()
+set_tests_properties(${wide} PROPERTIES LABELS wide TIMEOUT 1800)

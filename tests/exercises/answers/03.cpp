@@ -1,0 +1,25 @@
+// A flag puts the tick off, so a critical section makes no system call unless one came.
+volatile bool in_section, tick_came;
+
+void on_tick(int) {
+  tick_came = in_section;
+  if (in_section) return;
+  const int mine = errno;
+  yield();
+  errno = mine;
+}
+
+void thread_main(void*) {
+  allow_ticks(true);
+  functions[current]();
+  allow_ticks(false);
+  alive[current] = false;
+  yield();
+}
+
+void deposit_safely() {
+  in_section = true;
+  deposit();
+  in_section = false;
+  if (tick_came) raise(SIGALRM);
+}

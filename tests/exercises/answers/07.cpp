@@ -1,0 +1,15 @@
+// A branch for each case.
+void take_idle_turn() {
+  const Nanos deadline = sleep_queue->next_deadline();
+  if (has_work()) {
+    wait_until(0);
+  } else if (deadline != never || awaits_events()) {
+    wait_until(deadline);
+  } else {
+    handle_standstill();
+  }
+  idle.last_turn = now();
+  wake_all(idle.nappers);
+  sleep_queue->wake_due(now());
+  wake_all(idle.observers);
+}

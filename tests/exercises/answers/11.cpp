@@ -1,0 +1,14 @@
+// The copies are kept in a table of vectors, not in `thread.saved`.
+#include <map>
+
+std::map<ThreadId, std::vector<std::byte>> copies;
+
+void copy_out(Thread& thread) {
+  std::byte* bottom = static_cast<std::byte*>(thread.context.stack_pointer);
+  copies[thread.id].assign(bottom, thread.stack->high);
+}
+
+void copy_in(Thread& thread) {
+  const std::vector<std::byte>& copy = copies[thread.id];
+  std::memcpy(thread.context.stack_pointer, copy.data(), copy.size());
+}

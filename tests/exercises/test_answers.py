@@ -1,0 +1,96 @@
+"""Every exercise tells right answers from wrong ones. WEFT_WIDE adds -O2 and every mistake."""
+
+import os
+import re
+from pathlib import Path
+
+import pytest
+from mistakes import MISTAKES, QUICK
+
+from weft.grader import ROOT
+from weft.grader.exercise import find_exercise
+from weft.grader.grading import LEVELS, grade
+from weft.grader.reports import as_text
+from weft.grader.toolchain import Toolchain
+
+ANSWERS = Path(__file__).parent / "answers"
+MACHINE = Toolchain(Path()).machine
+WIDE = "WEFT_WIDE" in os.environ
+NUMBERS = [f"{number:02}" for number in range(1, 14)]
+
+
+def other_answer(number):
+    [path] = [*ANSWERS.glob(f"{number}.cpp"), *ANSWERS.glob(f"{number}_{MACHINE}.S")]
+    return path
+
+
+CHOSEN = [pytest.param(number, mistake, id=f"{number} {mistake[0]}") for number in NUMBERS
+          for mistake in MISTAKES[other_answer(number).name][:None if WIDE else QUICK[number]]]
+
+
+@pytest.fixture
+def grade_bytes(toolchain, tmp_path):
+    def run(number, content):
+        exercise = find_exercise(number, MACHINE)
+        answer = tmp_path / f"my {exercise.file_name}"
+        answer.write_bytes(content)
+        return grade(toolchain, exercise, answer, levels=LEVELS if WIDE else LEVELS[:1])
+    return run
+
+
+def assert_passes(result):
+    assert not result.failure, as_text(result)
+    checks = (result.exercise.folder / "checks.cpp").read_text().count("\nCHECK(")
+    assert len(result.outcomes) == (1 + checks) * (2 if WIDE else 1)
+    assert not result.outcomes[0].output, "the compiler warns"
+
+
+@pytest.mark.parametrize("number", NUMBERS)
+def test_the_starter_compiles_and_fails(grade_bytes, number):
+    result = grade_bytes(number, find_exercise(number, MACHINE).starter.read_bytes())
+    assert result.failure and result.failure.name != "it compiles", as_text(result)
+    assert not result.outcomes[0].output, "the compiler warns"
+
+
+@pytest.mark.parametrize("number", NUMBERS)
+def test_the_shipped_code_passes(grade_bytes, number):
+    assert_passes(grade_bytes(number, find_exercise(number, MACHINE).solution().encode()))
+
+
+@pytest.mark.parametrize("number", NUMBERS)
+def test_another_way_passes_as_saved_on_windows(grade_bytes, number):
+    text = other_answer(number).read_text().rstrip().replace("\n", "\r\n")
+    assert_passes(grade_bytes(number, text.encode("utf-8-sig")))
+
+
+@pytest.mark.parametrize("number, mistake", CHOSEN)
+def test_a_mistake_is_named(grade_bytes, number, mistake):
+    diagnosis, *edits = mistake
+    text = other_answer(number).read_text()
+    for old, new in zip(edits[::2], edits[1::2]):
+        assert text.count(old) == 1, old
+        text = text.replace(old, new)
+    result = grade_bytes(number, text.encode())
+    assert result.failure and diagnosis in result.failure.diagnosis, as_text(result)
+
+
+def test_at_least_thirty_mistakes_are_tried():
+    assert len(CHOSEN) >= 30
+
+
+@pytest.mark.parametrize("number", NUMBERS)
+def test_an_exercise_has_its_task_and_hints(number):
+    exercise = find_exercise(number, MACHINE)
+    task = (exercise.folder / "README.md").read_text()
+    assert f"steps/mine/{exercise.file_name}" in task
+    assert all(f"`{symbol}`" in task for symbol in exercise.symbols)
+    assert len(exercise.hints()) == 3
+
+
+def test_links_lead_somewhere():
+    pages = [*ROOT.glob("steps/*/exercise/*.md"), *ROOT.glob("steps/gallery/**/*.md"),
+             ROOT / "docs/teaching.md"]
+    broken = [(page, link) for page in pages
+              for link in re.findall(r"\]\(([^)#]+)", page.read_text())
+              if not (page.parent / link).exists()]
+    assert not broken

@@ -1,0 +1,118 @@
+"""A key must follow from the sheet: from its rules, and from its code."""
+
+import os
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+from weft.cli import main
+from weft.grader import ROOT
+from weft.quiz import key, sheets
+from weft.quiz.program import generate
+
+
+@pytest.fixture(scope="module")
+def runner(build_dir):
+    return [str(build_dir / "tools/weft/quiz/weft_quiz_runner")]
+
+
+def by_the_rules(program):
+    """What a student works out from the sheet, written with no look at the kernel."""
+    todo = {name: list(statements) for name, statements in program.threads.items()}
+    time, holder, runnable, locking, waiting, deadlines = 0, "", list(todo), [], [], {}
+
+    def wake(name):
+        deadlines.pop(name, None)
+        waiting[:] = [other for other in waiting if other != name]
+        runnable.append(name)
+
+    while runnable or deadlines:
+        if not runnable:
+            assert len(set(deadlines.values())) == len(deadlines), "the rules do not settle a tie"
+            first = min(deadlines, key=deadlines.get)
+            time = deadlines[first]
+            wake(first)
+        name = runnable.pop(0)
+        while todo[name]:
+            statement = todo[name].pop(0)
+            yield key.Moment(time, name, statement, holder, "".join(runnable), "".join(locking),
+                             "".join(waiting), dict(deadlines))
+            match statement.verb:
+                case "yield":
+                    runnable.append(name)
+                    break
+                case "sleep" | "wait":
+                    deadlines[name] = time + statement.number
+                    waiting += [name] * (statement.verb == "wait")
+                    break
+                case "lock" if holder:
+                    locking.append(name)
+                    break
+                case "lock":
+                    holder = name
+                case "unlock":
+                    holder = locking.pop(0) if locking else ""
+                    runnable += holder
+                case "signal" if waiting:
+                    wake(waiting[0])
+
+
+def test_the_real_scheduler_follows_the_rules_on_the_sheet(runner):
+    orders = set()
+    for seed in range(1, 101):
+        program = generate(seed)
+        moments = key.run(program, runner)
+        assert moments == list(by_the_rules(program)), seed
+        assert len(moments) == sum(map(len, program.threads.values()))
+        orders.add(tuple(moment.said for moment in moments if moment.said))
+    assert len(orders) > 50, "a neighbour's answer would too often be right"
+
+
+def test_the_code_on_the_sheet_prints_what_the_key_says(toolchain, tmp_path, capsys):
+    assert main(["quiz", "--seed", "7"]) == 0
+    sheet = capsys.readouterr().out
+    source = tmp_path / "quiz.cpp"
+    source.write_text(sheet[sheet.index("#include"):sheet.index(sheets.RULES)])
+    printed = subprocess.run([toolchain.program(source, "runtime")], capture_output=True, text=True,
+                             env={"WEFT_CLOCK": "virtual"}, check=True).stdout.split()
+    assert main(["quiz", "--seed", "7", "--answer"]) == 0
+    assert len(printed) == 9 and f"\n1. {' '.join(printed)}\n" in capsys.readouterr().out
+
+
+def test_a_thousand_students_get_a_thousand_programs():
+    assert len({sheets.source_of(generate(seed)) for seed in range(1, 1001)}) == 1000
+
+
+def test_a_seed_means_the_same_next_year():
+    said = [moment.said for moment in by_the_rules(generate(7)) if moment.said]
+    assert said == "A1 B1 C1 B2 C2 B3 A2 C3 A3".split()
+
+
+def test_a_range_gives_a_page_or_a_file_for_each_seed(tmp_path, capsys):
+    assert main(["quiz", "--seed", "4-6"]) == 0
+    pages = capsys.readouterr().out.split("\f")
+    assert main(["quiz", "--seed", "4-6", "-o", str(tmp_path / "class 1")]) == 0
+    assert [(tmp_path / f"class 1/quiz-{seed}.txt").read_text() for seed in (4, 5, 6)] == pages
+
+
+@pytest.mark.parametrize("seed", ["x", "9-3", "1-", "1-99999999"])
+def test_a_bad_seed_is_explained(seed, capsys):
+    with pytest.raises(SystemExit):
+        main(["quiz", "--seed", seed])
+    assert "give a number such as 7" in capsys.readouterr().err
+
+
+def test_an_installed_weft_uses_the_installed_runner(runner, tmp_path):
+    packages = tmp_path / "my prefix/lib/python3"
+    shutil.copytree(ROOT / "tools/weft", packages / "weft")
+
+    def answer():
+        return subprocess.run([sys.executable, "-m", "weft", "quiz", "--answer"], text=True,
+                              env=os.environ | {"PYTHONPATH": str(packages)}, capture_output=True)
+
+    assert "answers need libexec/weft/weft_quiz_runner" in answer().stderr
+    (tmp_path / "my prefix/libexec/weft").mkdir(parents=True)
+    shutil.copy(runner[0], tmp_path / "my prefix/libexec/weft")
+    assert "Weft quiz 1: the key" in answer().stdout
