@@ -1,0 +1,273 @@
+// Random programs of threads, coroutines, timers, locks, interrupts, sockets, closes and shared
+// stacks. A model beside the kernel says what each call may return, and at every switch that no
+// thread is still parked after its event has come. The clock is virtual, so a seed repeats exactly.
+#include <algorithm>
+#include <array>
+#include <cfenv>
+#include <deque>
+#include <list>
+#include <random>
+
+#include "faults/invariants.hpp"
+
+namespace model {
+
+using namespace harness;
+using namespace weft;
+
+// A stream in which byte n has the value n % 251.
+struct Channel {
+  Ends ends = unix_ends();
+  std::size_t written = 0, read = 0;
+  Nanos readable_since = never;
+  bool closed = false;
+};
+
+// What the model knows of a thread. Not on its stack, which may be shared.
+struct Actor {
+  Thread* thread = &this_thread();
+  bool interrupted = false, signalled = false;
+  int locks_from = 0;  // it may take only this mutex and later ones, so there is no deadlock
+  // Of the call that it is in:
+  bool interruptible = false;
+  Nanos deadline = never;
+  std::shared_ptr<Channel> reading;
+
+  [[nodiscard]] bool parked() const { return thread->state == State::parked; }
+};
+
+using Line = std::deque<Actor*>;
+
+class World {
+ public:
+  explicit World(int seed) : random_(seed) {
+    for (auto& channel : channels_) channel = std::make_shared<Channel>();
+  }
+
+  void run() {
+    std::vector<Task<>> tasks(3 + below(10));
+    for (Task<>& task : tasks) task = spawn(some_options(), [this] { live(150); });
+  }
+
+  void check_switch() {
+    check_scheduler();
+    for (Actor& actor : actors_) {
+      // A reader that was woken for nothing may wait again, for one more turn.
+      if (actor.thread == &this_thread()) actor.deadline = std::max(actor.deadline, now());
+      if (!actor.parked()) continue;
+      REQUIRE(actor.deadline >= idle.last_turn);
+      REQUIRE(!(actor.interruptible && actor.interrupted));
+      if (!actor.reading) continue;
+      REQUIRE(!actor.reading->closed);
+      REQUIRE(actor.reading->readable_since >= idle.last_turn);
+    }
+  }
+
+  std::array<int, 256> outcomes{};  // how often each errno code was returned
+
+ private:
+  int below(std::size_t limit) { return static_cast<int>(random_() % limit); }
+  std::chrono::microseconds some_time() { return below(4) * below(1000) * 1us; }
+  Options some_options() {
+    return {.shared = below(2) ? static_cast<StackSharing*>(stacks_) : nullptr};
+  }
+
+  // Each step keeps a frame of a different size, an errno and a rounding mode across its switches.
+  void live(int steps, bool suspends = false) {
+    check_switch();  // the callback skips a thread's first run
+    const auto self = actors_.emplace(actors_.end());
+    const AtEnd leave{[&] { actors_.erase(self); }};
+    while (steps-- > 0) {
+      const int mark = below(100), mode = below(2) ? FE_UPWARD : FE_TONEAREST;
+      const std::size_t size = 1 + below(2000);
+      [&]() __attribute__((noinline)) {
+        char* locals = static_cast<char*>(std::memset(alloca(size), mark, size));
+        asm volatile("" : : "r"(locals) : "memory");
+        std::fesetround(mode);
+        step(*self);
+        errno = mark;
+        if (suspends && below(3) == 0) suspend();
+        if (below(4) == 0) yield();
+        REQUIRE(errno == mark && std::fegetround() == mode);
+        REQUIRE(std::count(locals, locals + size, mark) == static_cast<long>(size));
+      }
+      ();
+    }
+  }
+
+  void step(Actor& self) {
+    switch (below(12)) {
+      case 0: return sleep(self);
+      case 1:
+      case 2: return wait(self);
+      case 3: return signal();
+      case 4: return lock(self);
+      case 5: return interrupt_someone();
+      case 6:
+      case 7: return read(self);
+      case 8: return write();
+      case 9: return below(4) == 0 ? close() : signal();
+      case 10: return have_child(self);
+      default: return use_coroutine(self);
+    }
+  }
+
+  // Makes a blocking call, and checks what is common to them all.
+  template <class Call>
+  int block(Actor& self, Timeout timeout, Call call) {
+    const Nanos deadline = timeout.deadline();
+    self.interruptible = true;
+    self.deadline = deadline;
+    const AtEnd leave{[&] { self.interruptible = false, self.deadline = never; }};
+    const int result = code(call(timeout));
+    ++outcomes[result];
+    if (result == ETIME) REQUIRE(now() >= deadline && !self.interrupted);
+    if (result == EINTR) REQUIRE(std::exchange(self.interrupted, false));
+    return result;
+  }
+
+  void sleep(Actor& self) {
+    const std::chrono::nanoseconds length = some_time(), start = time_now();
+    const int result = block(self, length, [](Timeout timeout) { return sleep_for(timeout); });
+    REQUIRE(result == EINTR || (result == 0 && time_now() - start >= length && !self.interrupted));
+  }
+
+  void wait(Actor& self) {
+    const int which = below(conditions_.size());
+    self.signalled = false;
+    waiting_[which].push_back(&self);
+    const AtEnd leave{[&] { std::erase(waiting_[which], &self); }};
+    const int result =
+        block(self, some_time(), [&](Timeout timeout) { return conditions_[which].wait(timeout); });
+    REQUIRE(result == EINTR || result == (self.signalled ? 0 : ETIME));
+  }
+
+  void signal() {
+    const int which = below(conditions_.size());
+    const bool all = below(3) == 0;
+    for (Actor* actor : waiting_[which]) {
+      if (!actor->parked()) continue;
+      actor->signalled = true;
+      if (!all) break;
+    }
+    all ? conditions_[which].broadcast() : conditions_[which].signal();
+  }
+
+  void lock(Actor& self) {
+    const int which = below(mutexes_.size());
+    if (which < self.locks_from) return;
+    Mutex& mutex = mutexes_[which];
+    if (mutex.try_lock()) {
+      REQUIRE(std::exchange(holders_[which], &self) == nullptr);
+    } else {
+      locking_[which].push_back(&self);
+      const AtEnd leave{[&] { std::erase(locking_[which], &self); }};
+      if (below(2)) {
+        mutex.lock();
+      } else if (block(self, forever, [&](Timeout) { return mutex.lock_interruptibly(); }) != 0) {
+        REQUIRE(holders_[which] != &self);
+        return;
+      }
+    }
+    REQUIRE(holders_[which] == &self);
+    const int earlier = std::exchange(self.locks_from, which + 1);
+    const AtEnd unlock{[&] {
+      const auto next = std::ranges::find_if(locking_[which], &Actor::parked);
+      REQUIRE(holders_[which] == &self);
+      holders_[which] = next == locking_[which].end() ? nullptr : *next;
+      REQUIRE(mutex.unlock() && mutex.locked() == (holders_[which] != nullptr));
+      self.locks_from = earlier;
+    }};
+    step(self);
+  }
+
+  void interrupt_someone() {
+    Actor& victim = *std::next(actors_.begin(), below(actors_.size()));
+    victim.interrupted = true;
+    interrupt(*victim.thread);
+  }
+
+  void read(Actor& self) {
+    self.reading = channels_[below(channels_.size())];
+    const AtEnd leave{[&] { self.reading.reset(); }};
+    Channel& channel = *self.reading;
+    char buffer[64];
+    std::size_t count = 0;
+    const int result = block(self, some_time(), [&](Timeout timeout) {
+      const auto got = channel.ends.near.read(std::span(buffer, 1 + below(sizeof buffer)), timeout);
+      count = got.value_or(0);
+      return got;
+    });
+    REQUIRE(result == EINTR || (channel.closed ? result == EBADF : result == ETIME || count > 0));
+    for (const char byte : std::span(buffer, count)) {
+      REQUIRE(byte == static_cast<char>(channel.read++ % 251));
+    }
+    if (channel.read == channel.written) channel.readable_since = never;
+  }
+
+  void write() {
+    Channel& channel = *channels_[below(channels_.size())];
+    if (channel.written - channel.read > 100) return;  // so it never has to wait
+    const std::size_t size = 1 + below(50);
+    REQUIRE(channel.ends.far.write(std::string_view(bytes_).substr(channel.written % 251, size)));
+    channel.written += size;
+    channel.readable_since = std::min(channel.readable_since, now());
+  }
+
+  // The new channel gets the old one's numbers.
+  void close() {
+    std::shared_ptr<Channel>& channel = channels_[below(channels_.size())];
+    channel->closed = true;
+    channel->ends = {};
+    channel = std::make_shared<Channel>();
+  }
+
+  void have_child(const Actor& self) {
+    if (self.locks_from > 0 || actors_.size() > 30) return;
+    const int steps = below(5);
+    Task child = spawn(some_options(), [this, steps] { return live(steps), steps; });
+    if (below(2)) return child.detach();
+    REQUIRE(child.join() == steps);
+  }
+
+  // It is destroyed wherever it has got to: not started, suspended, blocked, runnable or done.
+  void use_coroutine(Actor& self) {
+    if (self.locks_from > 0 || actors_.size() > 30) return;
+    Coroutine coroutine(some_options(), [this] { live(below(6), true); });
+    for (int turns = below(4); turns > 0; --turns) {
+      const int expected = coroutine.suspended() ? 0 : coroutine.done() ? EINVAL : EBUSY;
+      REQUIRE(code(coroutine.resume()) == expected);
+      if (below(2)) sleep(self);
+    }
+  }
+
+  std::mt19937 random_;
+  const std::string bytes_ = pattern(400);
+  SharedStacks stacks_{2};
+  std::list<Actor> actors_;
+  std::array<Condition, 2> conditions_;
+  std::array<Mutex, 3> mutexes_;
+  std::array<Line, 2> waiting_;
+  std::array<Line, 3> locking_;
+  std::array<Actor*, 3> holders_{};
+  std::array<std::shared_ptr<Channel>, 3> channels_;
+};
+
+using Model = testing::TestWithParam<int>;
+INSTANTIATE_TEST_SUITE_P(, Model, testing::Range(0, setting("WEFT_TEST_SEEDS", 25)),
+                         [](auto& each) { return "seed_" + std::to_string(each.param); });
+
+TEST_P(Model, AgreesWithTheKernel) {
+  use_virtual_clock();
+  static World* world = nullptr;
+  World only(GetParam());
+  world = &only;
+  set_switch_in_callback([] { world->check_switch(); });
+  only.run();
+  while (scheduler.all.first != scheduler.all.last) sleep_for(1ms);  // for the detached ones
+  set_switch_in_callback(nullptr);
+  EXPECT_EQ(sleep_queue->next_deadline(), never);
+  for (const int result : {0, ETIME, EINTR}) EXPECT_GT(only.outcomes[result], 0);
+}
+
+}  // namespace model
