@@ -26,7 +26,10 @@ weft_switch:
         mov     (%edx), %esp            // the stack pointer = *to: now we are the other thread
         popal
         .cfi_adjust_cfa_offset -32
-        .cfi_restore %edi, %esi, %ebp, %ebx
+        .cfi_restore %edi
+        .cfi_restore %esi
+        .cfi_restore %ebp
+        .cfi_restore %ebx
         ret
         .cfi_endproc
         .size   weft_switch, . - weft_switch

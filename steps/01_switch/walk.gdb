@@ -1,10 +1,8 @@
 # Four stops on the way through the first switches. `continue` goes to the next.
-set print asm-demangle on
-
 tbreak switch_to
 commands
   echo \nStop 1 of 4. main is about to switch to ping, which has never run.\n
-  echo Its forged frame is waiting:  x/9ga saved_sp[2]\n
+  echo Its forged frame is waiting:  weft stack 2\n
   echo `continue` goes to the next stop.\n
 end
 

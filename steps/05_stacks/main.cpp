@@ -21,9 +21,9 @@ int switches = 0;
 // Each level takes a little over 1 KiB of stack.
 [[gnu::noinline]] void dive(int levels) {
   volatile char ballast[1024];
-  ballast[0] = 1;
+  for (volatile char& byte : ballast) byte = 1;
   if (levels > 1) dive(levels - 1);
-  ballast[1023] = ballast[0];
+  ballast[0] = 0;  // still in use after the call, so an optimiser cannot drop the frame
 }
 
 void diver_main(void* levels) {

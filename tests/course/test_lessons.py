@@ -64,9 +64,9 @@ def test_step_05_sees_no_later_layer(build, header, visible):
     commands = json.loads((build / "compile_commands.json").read_text("utf-8"))
     command = next(entry["command"] for entry in commands if "/step05.dir/" in entry["command"])
     compiler, *flags = shlex.split(command)
-    found = subprocess.run(
-        [compiler, *(flag for flag in flags if flag.startswith(("-I", "-std"))), "-M", "-xc++", "-"],
-        input=f"#include <{header}>", capture_output=True, text=True).stdout
+    flags = [flag for flag in flags if flag.startswith(("-I", "-std"))]
+    found = subprocess.run([compiler, *flags, "-M", "-xc++", "-"], input=f"#include <{header}>",
+                           capture_output=True, text=True).stdout
     # The system may have an st.h, or an installed Weft, of its own.
     places = [str(build / "steps/include"), str(ROOT / "src")]
     assert any(place in found.replace("\\ ", " ") for place in places) == visible
