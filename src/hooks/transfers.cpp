@@ -1,6 +1,7 @@
 // Reading and writing. A socket is asked not to block, one call at a time, with MSG_DONTWAIT.
 // Other descriptors have no such flag, so they are polled first. Setting O_NONBLOCK would be
 // simpler, but it would show in every process that shares the descriptor.
+#include <sys/ioctl.h>
 #include <sys/stat.h>
 
 #include <climits>
@@ -51,6 +52,13 @@ bool carries_descriptors(msghdr& message) {
   return false;
 }
 
+bool is_hung_up_and_empty(int fd) {
+  pollfd wanted = {fd, 0, 0};
+  int unread = 0;
+  return libc().poll(&wanted, 1, 0) == 1 && (wanted.revents & POLLHUP) &&
+         ioctl(fd, FIONREAD, &unread) == 0 && unread == 0;
+}
+
 // `fd` may wait, and is open in a mode that allows the transfer.
 bool can_block(int fd, int wrong_mode) {
   return is_blocking(fd) && (fcntl(fd, F_GETFL) & O_ACCMODE) != wrong_mode;
@@ -66,10 +74,16 @@ bool is_pipe(int fd) {
 Result<std::size_t> receive_message(int fd, msghdr& message, int flags, Site site) {
   BlockingCall call(fd, POLLIN, site);
   const msghdr asked = message;
+  bool has_some = false;
   const auto receive = [&](Buffers into) {
     msghdr part = with_buffers(into, asked);
-    const auto got = call.run([&] { return libc().recvmsg(fd, &part, flags | MSG_DONTWAIT); });
+    const auto got = call.run([&]() -> ssize_t {
+      // A reset is reported once. This call will return bytes, so it must leave that for the next.
+      if (has_some && is_hung_up_and_empty(fd)) return compat::fail(ECONNRESET);
+      return libc().recvmsg(fd, &part, flags | MSG_DONTWAIT);
+    });
     if (got) message = with_buffers(buffers_of(asked), part);
+    has_some = true;
     return got;
   };
   const Buffers buffers = buffers_of(asked);

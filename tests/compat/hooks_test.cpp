@@ -111,7 +111,7 @@ class Calls : public testing::Test {
   Ends tcp_ends() {
     const int server = listener();
     const int client = tcp_socket();
-    const int size = 32 << 10;
+    const int size = 128 << 10;
     setsockopt(client, SOL_SOCKET, SO_SNDBUF, &size, sizeof size);
     EXPECT_EQ(dial(client), 0);
     return {keep(accept(server, nullptr, nullptr)), client};
@@ -269,6 +269,22 @@ TEST_P(Blocking, WaitAllFillsTheBufferUnlessTheStreamEnds) {
                 shutdown(ends[1], SHUT_WR);
               }});
   }
+}
+
+TEST_P(Blocking, WaitAllLeavesAResetForTheNextCall) {
+  const Ends ends = tcp_ends();
+  together({[&] {
+              char buffer[8];
+              EXPECT_EQ(recv(ends[0], buffer, 8, MSG_WAITALL), 2);
+              EXPECT_EQ(outcome(recv(ends[0], buffer, 8, MSG_WAITALL)), -ECONNRESET);
+            },
+            [&] {
+              writes_later(ends[1], {"ab"})();
+              dawdle();
+              const linger abruptly = {1, 0};
+              setsockopt(ends[1], SOL_SOCKET, SO_LINGER, &abruptly, sizeof abruptly);
+              close_now(ends[1]);
+            }});
 }
 
 TEST_P(Blocking, WaitAllStopsAtADescriptorAndDeliversIt) {
@@ -461,7 +477,9 @@ TEST_P(Blocking, ConnectWaitsForRoomAtAUnixListener) {
   auto* any = reinterpret_cast<sockaddr*>(&name);
   socklen_t size = sizeof name;
   ASSERT_EQ(bind(server, any, sizeof name.sun_family), 0);  // Linux picks a free name
-  ASSERT_EQ(getsockname(server, any, &size) | listen(server, 0) | connect(first, any, size), 0);
+  ASSERT_EQ(getsockname(server, any, &size), 0);
+  ASSERT_EQ(listen(server, 0), 0);
+  ASSERT_EQ(connect(first, any, size), 0);  // fills the queue
   set_timeout(impatient, SO_SNDTIMEO);
   together({[&] { EXPECT_EQ(outcome(connect(impatient, any, size)), -EAGAIN); }});
   together({[&] { EXPECT_EQ(outcome(connect(second, any, size)), 0); },
@@ -660,9 +678,9 @@ TEST_F(Hooks, ProcessesThatShareAListenerNeverBlockInAccept) {
     if ((child = fork()) != 0) continue;
     alarm(30);
     close(stop[1]);
-    weft::Task acceptor = spawn_hooked([&] {
+    spawn_hooked([&] {
       for (;;) close(accept(server, nullptr, nullptr));
-    });
+    }).detach();
     weft::enable_hooks();
     read_to_end(stop[0]);
     _exit(0);
@@ -679,6 +697,17 @@ TEST_F(Hooks, ProcessesThatShareAListenerNeverBlockInAccept) {
     waitpid(child, &status, 0);
     EXPECT_EQ(status, 0);
   }
+}
+
+TEST_F(Hooks, WorkWithOneSchedulerInEachOsThread) {
+  const Ends ends = unix_ends();
+  const auto volley = [](int fd) {
+    spawn_hooked([fd] {
+      char byte = 0;
+      for (int i = 0; i < 200; ++i) ASSERT_TRUE(write(fd, "x", 1) == 1 && read(fd, &byte, 1) == 1);
+    }).join();
+  };
+  const std::jthread one(volley, ends[0]), two(volley, ends[1]);
 }
 
 TEST_F(Hooks, FortifiedCallsStillCheckTheirBuffers) {

@@ -103,8 +103,8 @@ class Program {
     switch (choice) {
       case 8: EXPECT_EQ(usleep(0), 0); break;
       case 9: EXPECT_EQ(co_cond_timedwait(condition_, below(2) * 1'000'000), 0); break;
-      case 10: EXPECT_EQ(read(ends_[0], &byte, 1) + byte, 1 + '!'); break;
-      default: EXPECT_EQ(poll(&wanted, 1, 1'000'000) + wanted.revents, 1 + POLLIN);
+      case 10: EXPECT_TRUE(read(ends_[0], &byte, 1) == 1 && byte == '!'); break;
+      default: EXPECT_TRUE(poll(&wanted, 1, 1'000'000) == 1 && wanted.revents == POLLIN);
     }
     self.state = Expected::running;
   }
