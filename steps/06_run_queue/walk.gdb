@@ -1,4 +1,5 @@
 # Stops as the cook wakes the first guest.
+set print frame-arguments presence
 break weft::wake
 run
 echo \nThe cook is about to wake cy. Try:\n

@@ -1,4 +1,5 @@
 # Stops at each write, by a client or by the server.
+set print frame-arguments presence
 break weft::File::write
 run
 echo \nann is about to send her first word. Try:\n

@@ -1,4 +1,5 @@
 # Stops each time a thread is about to park for a descriptor.
+set print frame-arguments presence
 break weft::wait_for_descriptors
 run
 echo \nThe library has called read for ann, and there is no answer yet. Try:\n
