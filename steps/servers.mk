@@ -1,6 +1,6 @@
-.PHONY: measure-15 soak
+.PHONY: architectures soak
 
-measure-15: ## Measure four server architectures with wrk; redraw the chart and tables of step 15
+architectures: ## Measure four server architectures with wrk; redraw the chart and tables of step 15
 	$(call prepare,plot course)
 	$(call compile,serve_O2)
 	@PYTHONPATH=steps/15_architectures $(PYTHON) -m measure \

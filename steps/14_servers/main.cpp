@@ -8,7 +8,7 @@
 #include "proxy/relay.hpp"
 #include "tour/name_server.hpp"
 
-using namespace std::chrono_literals;
+using namespace std::literals;
 
 // Reads until the server hangs up, and prints the first line of each reply.
 void print_replies(const char* who, weft::Socket& socket) {
@@ -47,7 +47,24 @@ void look_up_names() {
   }
 }
 
-int main() {
+// The problem: a server that, like step 10's, gives each read a timeout of its own.
+void show_a_trusting_server() {
+  weft::Socket listener = weft::Socket::listen(weft::Address::loopback()).value();
+  const weft::Task client = weft::spawn("slow", [&] {
+    weft::Socket socket = weft::Socket::connect(listener.local_address()).value();
+    for (int count = 0; count < 15 && socket.write("x"); ++count) weft::sleep_for(100ms);
+  });
+  weft::Socket socket = listener.accept().value();
+  const weft::Clock::time_point start = weft::Clock::now();
+  char byte[1];
+  int bytes = 0;
+  while (socket.read(byte, 900ms).value_or(0) > 0) ++bytes;
+  const std::chrono::duration<double> held = weft::Clock::now() - start;
+  std::printf("the timeout is 900 ms, yet %d bytes held a thread for %.1f s\n", bytes,
+              held.count());
+}
+
+void show_real_servers() {
   weft::Socket web_listener = weft::Socket::listen(weft::Address::loopback()).value();
   weft::Socket proxy_listener = weft::Socket::listen(weft::Address::loopback()).value();
   const weft::Address web_address = web_listener.local_address();
@@ -66,4 +83,13 @@ int main() {
   proxy.stop(1s);
   web.stop(1s);
   std::puts("stopped");
+}
+
+int main(int argc, char** argv) {
+  return report_errors([&] {
+    const bool trusting = argc == 2 && argv[1] == "trusting"sv;
+    if (argc > 1 && !trusting) throw std::runtime_error("the only argument is `trusting`");
+    trusting ? show_a_trusting_server() : show_real_servers();
+    return 0;
+  });
 }

@@ -9,7 +9,7 @@ target_link_libraries(step15_parts PUBLIC step14_parts PRIVATE weft_headers weft
 weft_step(LAYER compat FILES main.cpp LINK step15_parts PLOT --axis time)
 weft_step_program(serve LAYER compat FILES serve.cpp LINK step15_parts)
 
-# What `make measure-15` runs: all of it optimised, with the shipped library.
+# What `make architectures` runs: all of it optimised, with the shipped library.
 set(borrowed common/command.cpp common/log.cpp common/watchdog.cpp http/reply.cpp http/request.cpp)
 list(TRANSFORM borrowed PREPEND ../14_servers/)
 add_executable(serve_O2 EXCLUDE_FROM_ALL serve.cpp ${parts} ${borrowed})

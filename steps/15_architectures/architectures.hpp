@@ -26,6 +26,9 @@ inline constexpr std::array<Architecture, 4> architectures = {{
     {"state-threads", serve_with_state_threads, true},
 }};
 
+// Throws if there is none of that name.
+const Architecture& find_architecture(std::string_view name);
+
 // How long to leave the listener alone when there are no descriptors or no memory for a client.
 inline constexpr std::chrono::milliseconds accept_pause{100};
 

@@ -8,7 +8,6 @@
 #include "common/command.hpp"
 
 constexpr int client_count = 20;
-constexpr int cores = 2;
 
 // The clients use plain blocking calls, so the only Weft threads in a trace are the server's.
 int connect_to(const weft::Address& server) {
@@ -17,7 +16,7 @@ int connect_to(const weft::Address& server) {
   return fd;
 }
 
-void visit(const Architecture& architecture) {
+void visit(const Architecture& architecture, int cores) {
   const Terms terms = {.work = std::chrono::milliseconds(2)};
   const Running server(architecture, weft::Address::loopback(), cores, terms);
   std::vector<int> clients(client_count);
@@ -40,10 +39,14 @@ void visit(const Architecture& architecture) {
               kernel_threads.size());
 }
 
-int main() {
-  return report_errors([] {
+// Arguments: [ARCHITECTURE [CORES]]. With none, all four on two cores.
+int main(int argc, char** argv) {
+  return report_errors([&] {
+    const std::span chosen = argc > 1 ? std::span(&find_architecture(argv[1]), 1)
+                                      : std::span<const Architecture>(architectures);
+    const int cores = argc > 2 ? parse_number(argv[2], 1, 1024) : 2;
     std::puts("architecture   connections processes kernel threads");
-    for (const Architecture& architecture : architectures) visit(architecture);
+    for (const Architecture& architecture : chosen) visit(architecture, cores);
     return 0;
   });
 }

@@ -4,6 +4,7 @@
 
 #include "architectures.hpp"
 #include "common/command.hpp"
+#include "common/log.hpp"
 #include "common/watchdog.hpp"
 
 namespace {
@@ -36,6 +37,15 @@ void prepare_to_serve() {
 }
 
 }  // namespace
+
+const Architecture& find_architecture(std::string_view name) {
+  std::string names;
+  for (const Architecture& architecture : architectures) {
+    if (architecture.name == name) return architecture;
+    names.append(" ").append(architecture.name);
+  }
+  throw std::runtime_error(quote(name) + " is not an architecture. There are:" + names);
+}
 
 Running::Running(const Architecture& architecture, weft::Address address, int cores, Terms terms)
     : address_(address) {

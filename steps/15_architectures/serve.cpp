@@ -1,8 +1,5 @@
 // Runs one of the four architectures until SIGTERM or Ctrl-C.
-#include <algorithm>
-
 #include "architectures.hpp"
-#include "common/log.hpp"
 #include "common/signals.hpp"
 
 constexpr const char* usage =
@@ -28,16 +25,12 @@ int main(int argc, char** argv) {
     };
     const std::span<char*> others = parse_options(argc, argv, "b:p:w:k:", usage, take);
     if (others.size() != 1) throw std::runtime_error("name one architecture; try -h");
-    const auto* chosen = std::ranges::find(architectures, others[0], &Architecture::name);
-    if (chosen == architectures.end()) {
-      throw std::runtime_error(quote(others[0]) + " is not an architecture; try -h");
-    }
 
     struct sigaction deaths_only = {};
     deaths_only.sa_flags = SA_NOCLDSTOP;
     sigaction(SIGCHLD, &deaths_only, nullptr);
     const sigset_t signals = block_signals({SIGTERM, SIGINT, SIGCHLD});
-    const Running server(*chosen, address, cores, terms);
+    const Running server(find_architecture(others[0]), address, cores, terms);
     announce(server.address());
     int signal = 0;
     sigwait(&signals, &signal);

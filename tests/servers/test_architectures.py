@@ -68,14 +68,14 @@ def test_no_process_is_left_behind(serve):
 
 def test_the_measurement_rewrites_its_part_of_a_lesson(tmp_path):
     lesson = tmp_path / "README.md"
-    lesson.write_text("Before\n<!-- measured -->\nstale\n<!-- end of measured -->\nAfter\n")
+    lesson.write_text("Before\n### The figures\n\nstale\n### How they were taken\nAfter\n")
     subprocess.run(
         [sys.executable, "-B", "-m", "measure", STEPS / "15_architectures/serve", lesson,
          "--seconds", "0.1", "--connections", "50"], check=True,
         cwd=Path(os.environ["WEFT_SOURCE_DIR"], "steps/15_architectures"),
         preexec_fn=lambda: os.sched_setaffinity(0, [min(os.sched_getaffinity(0))]))
     text = lesson.read_text()
-    assert text.startswith("Before\n") and text.endswith("-->\nAfter\n") and "stale" not in text
+    assert text.startswith("Before\n") and text.endswith("taken\nAfter\n") and "stale" not in text
     rows = [line.replace(",", "").split(" | ") for line in text.splitlines() if "% |" in line]
     assert [row[1] for row in rows] == NAMES * 2
     assert all(0 < int(row[2]) <= 1_000_000 / 200 for row in rows[4:])  # 200 µs each, on one core

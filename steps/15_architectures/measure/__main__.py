@@ -11,7 +11,7 @@ from pathlib import Path
 from measure import report, trial
 from measure.trial import ARCHITECTURES, Trial
 
-BEGIN, END = "<!-- measured -->\n", "<!-- end of measured -->\n"
+BEGIN, END = "### The figures\n\n", "### How they were taken\n"  # The tables go between these.
 WORK_US = 200  # Enough that one wrk can keep many cores busy.
 
 
@@ -49,7 +49,7 @@ def main() -> None:
     before, _, rest = arguments.lesson.read_text(encoding="utf-8").partition(BEGIN)
     _, found, after = rest.partition(END)
     if not found:
-        sys.exit(f"measure: {arguments.lesson} has no {BEGIN.strip()} ... {END.strip()}")
+        sys.exit(f"measure: {arguments.lesson} lacks {BEGIN.strip()!r} or {END.strip()!r}")
     most = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
     if max(arguments.connections) + 20 > most:
         sys.exit(f"measure: `ulimit -Hn` allows only {most} descriptors; use fewer --connections")

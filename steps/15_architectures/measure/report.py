@@ -31,7 +31,7 @@ def _panel(axes: Axes, title: str, results: Results, across: str,
     if logarithmic:
         axes.set_yscale("log")
     else:
-        axes.set_ylim(bottom=0)
+        axes.set_ylim(0, 1.08 * axes.dataLim.ymax)
     for axis in (axes.xaxis, axes.yaxis):
         axis.set_major_formatter(StrMethodFormatter("{x:,g}"))
         axis.set_minor_locator(NullLocator())
@@ -56,7 +56,8 @@ def table(results: Results, across: str) -> str:
     lines = [f"| {across.title()} | Architecture | Requests/s | p99 ms | MiB | wrk busy |",
              "|--:|---|--:|--:|--:|--:|"]
     for trial, result in results.items():
-        figures = (f"{round(result.per_second, -2):,.0f} | {result.p99_ms:,.2f} | "
-                   f"{result.memory_mib:,.1f} | {result.wrk_busy:.0%}" if result else "failed | | |")
+        figures = "failed | | |" if result is None else (
+            f"{round(result.per_second, -2):,.0f} | {result.p99_ms:,.2f} | "
+            f"{result.memory_mib:,.1f} | {result.wrk_busy:.0%}")
         lines.append(f"| {getattr(trial, across):,} | {trial.architecture} | {figures} |")
     return "\n".join(lines)
