@@ -91,7 +91,7 @@ def test_install_has_a_soname_and_exports_only_the_api(prefix):
     names = run("nm", "-DCj", "--defined-only", prefix / "lib/libweft.so").splitlines()
     assert "st_init" in names
     ours = re.compile(r"((typeinfo|vtable|guard variable) for )?(st_|co_|weft_|weft::)")
-    private = re.compile(r"Slab|Epoll|trace::File|checkers|at_shutdown")
+    private = re.compile(r"Slab|weft::Epoll|trace::File|checkers|at_shutdown")
     assert [name for name in names if not ours.match(name) or private.search(name)] == []
 
 

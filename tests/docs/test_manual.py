@@ -1,0 +1,37 @@
+"""The manual's programs build and run, and its links and make targets exist."""
+
+import os
+import re
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from weft.course import references
+
+SOURCE = Path(os.environ["WEFT_SOURCE_DIR"])
+PAGES = [SOURCE / "README.md", *sorted(SOURCE.glob("docs/*.md"))]
+FENCE = re.compile(r"^(`{3,}).*?^\1$", re.DOTALL | re.MULTILINE)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_and_targets_exist(page):
+    prose = FENCE.sub("", page.read_text("utf-8"))
+    links = re.findall(r"\]\(([^)\s]+)\)", references.CODE_SPAN.sub("", prose))
+    assert [link for link in links if not references.link_is_good(page, link)] == []
+    faults = [fault for span in references.CODE_SPAN.findall(prose)
+              for fault in references.span_faults(span, set())]
+    # The manual names much that belongs to other software, so only paths and targets are checked.
+    assert [fault for fault in faults if fault.startswith("there is no")] == []
+
+
+def test_readme_lists_every_page():
+    readme = PAGES[0].read_text("utf-8")
+    assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in readme] == []
+
+
+@pytest.mark.parametrize("program", os.environ["WEFT_EXAMPLES"].split())
+def test_example_runs(program, tmp_path):
+    path = Path(os.environ["WEFT_BUILD_DIR"]) / "tests/docs" / program
+    done = subprocess.run([path], cwd=tmp_path, capture_output=True, text=True, timeout=60)
+    assert (done.returncode, done.stderr) == (0, "")

@@ -1,0 +1,36 @@
+"""Runs clang-tidy once on each file named on standard input. Usage: tidy.py BUILD JOBS
+
+CMake's own list of commands will not do: it has most files twice, and lacks those that the tests
+and the grader compile for themselves.
+"""
+
+import json
+import shlex
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+build, jobs = Path(sys.argv[1]).resolve(), int(sys.argv[2])
+known = {Path(entry["file"]): entry["command"]
+         for entry in json.loads((build / "compile_commands.json").read_text("utf-8"))}
+INCLUDES = [build / "include", "src/compat/include", "tests", "tools/weft/grader/harness"]
+
+
+def tidy(name):
+    path = Path(name).resolve()
+    flags = [word for word in shlex.split(known.get(path, "")) if word.startswith(("-I", "-D", "-m"))]
+    flags += [f"-I{folder}" for folder in INCLUDES]
+    flags += ["-std=c++20"] if path.suffix == ".cpp" else []
+    done = subprocess.run(["clang-tidy", "--quiet", path, "--", *flags], capture_output=True,
+                          text=True)
+    if done.returncode != 0:
+        print(done.stdout or done.stderr, flush=True)
+    return done.returncode == 0
+
+
+names = sys.stdin.read().split("\0")[:-1]
+with ThreadPoolExecutor(jobs) as pool:
+    passed = list(pool.map(tidy, names))
+print(f"clang-tidy: {sum(passed)} of {len(names)} files are clean")
+sys.exit(not names or not all(passed))
