@@ -133,6 +133,7 @@ def test_what_may_differ(shown, actual, options, verdict):
     ("<!-- figure -->\n![](gone.svg)", "gone.svg leads nowhere"),
     ("# Here\n[there](#there)", "#there leads nowhere"),
     ("`make run-99`", "no make target run-99"),
+    ("`make bug-gone`", "no make target bug-gone"),
     ("`src/gone.cpp`", "no file src/gone.cpp"),
     ("`weft::no_such_thing()`", "no name no_such_thing")])
 def test_faults_are_found(check, text, fault):

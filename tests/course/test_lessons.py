@@ -43,8 +43,10 @@ def test_program_and_walk_work(step, terminal):
 def test_lesson_has_all_its_parts(step):
     text = lesson(step)
     assert {block.kind for block in markup.parse(text).blocks} == {"quote", "run", "figure"}
-    for part in (f"make gdb-{step.number}", f"make check-{step.number}", "(exercise/README.md)"):
-        assert part in text
+    assert f"make gdb-{step.number}" in text
+    assert re.search("^## .*exercise", text, re.MULTILINE | re.IGNORECASE)
+    if (step.folder / "exercise").exists():
+        assert f"make check-{step.number}" in text and "(exercise/README.md)" in text
     assert f"({step.folder.name}/README.md)" in (ROOT / "steps/README.md").read_text("utf-8")
 
 

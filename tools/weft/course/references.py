@@ -27,15 +27,14 @@ def known_words() -> frozenset[str]:
 
 @cache
 def make_targets() -> frozenset[str]:
-    """The targets that `make help` lists."""
+    """The targets that `make help` mentions, with each step for NN and each bug for NAME."""
     files = [ROOT / "Makefile", *ROOT.glob("steps/*.mk"), *ROOT.glob("tests/*/*.mk")]
-    return frozenset(before or after for file in files for before, after in
-                     re.findall(r"^([\w-]+):.*## |^## (\S+)", read_source(file), re.MULTILINE))
-
-
-def anchor_of(heading: str) -> str:
-    """The anchor that a code host gives to a heading."""
-    return re.sub(r"[^\w\- ]", "", heading.lower()).replace(" ", "-")
+    text = "\n".join(read_source(file) for file in files)
+    targets = {*re.findall(r"^([\w-]+):.*## ", text, re.MULTILINE),
+               *re.findall(r"^## (\S+)", text, re.MULTILINE), *re.findall(r"[\w-]+-NN", text)}
+    instances = [("NN", step.name[:2]) for step in ROOT.glob("steps/[0-9][0-9]_*")]
+    instances += [("NAME", bug.name) for bug in ROOT.glob("steps/gallery/*")]
+    return frozenset(targets | {target.replace(*pair) for target in targets for pair in instances})
 
 
 def anchors(path: Path) -> set[str]:
@@ -56,9 +55,7 @@ def link_is_good(page: Path, link: str) -> bool:
 def span_faults(span: str, foreign: set[str]) -> Iterator[str]:
     """What a code span mentions that does not exist."""
     for target in re.findall(r"\bmake ([a-z][\w-]*)", span):
-        step = re.search(r"-(\d\d)$", target)
-        general = re.sub(r"-\d\d$", "-NN", target)
-        if general not in make_targets() or (step and not any(ROOT.glob(f"steps/{step[1]}_*"))):
+        if target not in make_targets():
             yield f"there is no make target {target}"
     for path in re.findall(r"(?<![\w/])(?:asm|docs|src|steps|tests|tools)/[\w./*-]*", span):
         if "NN" not in path and not any(ROOT.glob(path.rstrip("/."))):

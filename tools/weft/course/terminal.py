@@ -37,8 +37,8 @@ class Terminal:
             if entry.name != "plots":
                 (scratch / "build" / entry.name).symlink_to(entry)
         self.environment = {
-            "PATH": os.environ["PATH"], "HOME": str(scratch), "LANG": "C.UTF-8",
-            "TERM": "dumb", "NO_COLOR": "1",
+            "PATH": os.environ["PATH"], "HOME": str(scratch), "TMPDIR": str(scratch),
+            "LANG": "C.UTF-8", "TERM": "dumb", "NO_COLOR": "1",
             "MPLCONFIGDIR": str(build / "matplotlib"),  # or each lesson would list the fonts anew
             "MAKEFLAGS": "prepare= compile=",  # everything is built already
         }
