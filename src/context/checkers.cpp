@@ -15,6 +15,7 @@ extern "C" {
 [[gnu::weak]] void __sanitizer_start_switch_fiber(void**, const void*, std::size_t);
 [[gnu::weak]] void __sanitizer_finish_switch_fiber(void*, const void**, std::size_t*);
 [[gnu::weak]] void __asan_unpoison_memory_region(const volatile void*, std::size_t);
+[[gnu::weak]] void* __asan_addr_is_in_fake_stack(void*, void*, void**, void**);
 [[gnu::weak]] void __lsan_register_root_region(const void*, std::size_t);
 }
 // NOLINTEND(bugprone-reserved-identifier, readability-identifier-naming)
@@ -48,6 +49,15 @@ void expect_frames(Memory memory) {
 
 void add_root(Memory memory) {
   if (__lsan_register_root_region) __lsan_register_root_region(memory.data(), memory.size());
+}
+
+[[gnu::no_sanitize_address]] void add_moved_locals(void* state, Memory frames) {
+  auto* words = reinterpret_cast<void**>(frames.data());
+  for (std::size_t i = 0; state && i < frames.size() / sizeof(void*); ++i) {
+    void *low = nullptr, *high = nullptr;
+    if (!__asan_addr_is_in_fake_stack(state, words[i], &low, &high)) continue;
+    add_root({static_cast<std::byte*>(low), static_cast<std::byte*>(high)});
+  }
 }
 
 }  // namespace weft::checkers

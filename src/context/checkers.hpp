@@ -31,6 +31,9 @@ void expect_frames(Memory memory);
 
 /// Pointers in this memory keep their targets from being reported as leaks.
 void add_root(Memory memory);
+/// The same for locals that the sanitizer has moved off a stopped thread's stack, to catch their
+/// use after a return. Its `frames` point to them.
+void add_moved_locals(void* state, Memory frames);
 
 }  // namespace weft::checkers
 #pragma GCC visibility pop

@@ -21,9 +21,11 @@ Result<int> poll(std::span<pollfd> fds, Timeout timeout, Site site, Identity ide
   const Nanos deadline = timeout.deadline();
   Result<int> ready = look(fds);
   if (ready && *ready > 0) {
-    if (const Status rested = sleep_for(std::chrono::seconds(0), site); !rested) {
-      return rested.error();
-    }
+    // A File must count as waited for meanwhile, or a close would go unnoticed.
+    const Status rested = identity == unknown_identity
+                              ? sleep_for(std::chrono::seconds(0), site)
+                              : wait_for_descriptors(fds, identity, 0, site);
+    if (!rested && !rested.timed_out()) return rested.error();
     ready = look(fds);
   }
   for (bool late = false; ready && *ready == 0 && !late; ready = look(fds)) {

@@ -96,7 +96,12 @@ void show_stacks_to_leak_checker() {
   const auto show = [](const Thread& thread) {
     const Stack& stack = *thread.stack;
     auto* in_use = static_cast<std::byte*>(thread.context.stack_pointer);
-    if (!thread.evicted && stack.contains(in_use)) checkers::add_root({in_use, stack.high});
+    if (!stack.contains(in_use)) return;
+    if (!thread.evicted) checkers::add_root({in_use, stack.high});
+    const auto* kept = thread.find<SanitizerState>();
+    if (!kept || thread.state == State::zombie || &thread == scheduler.current) return;
+    checkers::add_moved_locals(kept->state, thread.evicted ? stack.sharing->saved_frames(thread)
+                                                           : std::span(in_use, stack.high));
   };
   for (const Thread& thread : scheduler.all) show(thread);
   if (scheduler.ended) show(*scheduler.ended);

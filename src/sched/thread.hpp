@@ -147,6 +147,8 @@ struct StackSharing {
   /// A new, evicted Thread on one of the stacks, or null if memory has run out.
   virtual Thread* add_thread() = 0;
   virtual void remove_thread(Thread& thread) = 0;
+  /// Where the frames of an evicted thread that has started are kept.
+  virtual std::span<std::byte> saved_frames(const Thread& thread) = 0;
   /// Brings the frames of `next` back, and switches to it.
   virtual void switch_to_evicted(Thread& self, Thread& next) = 0;
 
