@@ -22,27 +22,38 @@ progress: ## Which exercises you have passed
 	@sh tools/setup/setup.sh build
 	@$(PRACTICE) progress
 
-# $(call with_my_answer,VERB): builds step $* in a mirror of the project that has your answer in it,
-# and does there what `make VERB-NN` does.
-define with_my_answer
+# Builds step $* in MY_BUILD, from a mirror of the project that has your answer in it.
+MY_BUILD = $(BUILD)/mine/$*
+define build_my_step
 @sh tools/setup/setup.sh build plot course
-@$(PRACTICE) mirror $* "$(BUILD)/mine/$*/source"
-@cmake -S "$(BUILD)/mine/$*/source" -B "$(BUILD)/mine/$*" -G Ninja --log-level=WARNING \
-	-DWEFT_PYTHON="$(PYTHON)" -DWEFT_TESTS=OFF >/dev/null
-@cmake --build "$(BUILD)/mine/$*" -j $(JOBS) --target step$*_all
-@PYTHONPATH=tools $(PYTHON) -m weft.course --build "$(BUILD)/mine/$*" \
-	--picture "$(BUILD)/plots/my-$*.png" $(1) $* $(if $(ARGS),-- $(ARGS))
+@$(PRACTICE) mirror $* "$(MY_BUILD)/source"
+@cmake -S "$(MY_BUILD)/source" -B "$(MY_BUILD)" -G Ninja --log-level=WARNING \
+	-DWEFT_TESTS=OFF >/dev/null
+@cmake --build "$(MY_BUILD)" -j $(JOBS) --target step$*_all
 endef
+MY_COURSE = PYTHONPATH=tools $(PYTHON) -m weft.course --build "$(MY_BUILD)"
 
-## my-run-NN Run step NN with your answer in it; also my-plot-NN, my-gdb-NN and my-xray-NN
+## my-run-NN Run step NN with your answer in it
 $(EXERCISES:%=my-run-%): my-run-%:
-	$(call with_my_answer,run)
-$(EXERCISES:%=my-plot-%): my-plot-%:
-	$(call with_my_answer,plot)
+	$(build_my_step)
+	@$(MY_COURSE) run $* $(if $(ARGS),-- $(ARGS))
+
+## my-gdb-NN Open that in gdb, stopped in your code
 $(EXERCISES:%=my-gdb-%): my-gdb-%:
-	$(call with_my_answer,gdb)
+	$(build_my_step)
+	@$(PRACTICE) gdb $* "$(MY_BUILD)" $(if $(ARGS),-- $(ARGS))
+
+## my-plot-NN Draw its timeline in build/plots/my-NN.png
+$(EXERCISES:%=my-plot-%): my-plot-%:
+	$(build_my_step)
+	@$(MY_COURSE) --picture "$(BUILD)/plots/my-$*.png" plot $* $(if $(ARGS),-- $(ARGS))
+
+## my-xray-NN Record its first switch, or SWITCH=N, in build/plots/my-NN.html
 $(EXERCISES:%=my-xray-%): my-xray-%:
-	$(call with_my_answer,xray)
+	$(build_my_step)
+	@mkdir -p "$(BUILD)/plots"
+	$(WEFT) xray --switch $(or $(SWITCH),1) -o "$(BUILD)/plots/my-$*.html" -- \
+		"$(MY_BUILD)"/steps/$*_*/step$* $(ARGS)
 
 ## bug-NAME Run a program of the bug gallery, such as bug-deadlock; O2=1 optimises it
 $(BUGS:%=bug-%): bug-%:

@@ -16,7 +16,7 @@ ABORT = {-signal.SIGABRT}
 BUGS = {
     "array_overflow": ({0}, "after: the balance is 2021161080", "after: the balance is 100\n"),
     "blocking_call": ({0}, "nap: 0\n", "nap: [1-9]"),
-    "deadlock": (ABORT, 'ann" waits for mutex .* held by thread 3 "bob"', "ann has 120, bob has 80"),
+    "deadlock": (ABORT, 'ann" waits for mutex .* held by thread 3', "ann has 120, bob has 80"),
     "forgotten_register": ({0}, r"1 \+ 1 = 2000\n", r"1 \+ 1 = 2\n"),
     "hog": ({0}, "meanwhile: 0\n", "41538 primes; heartbeats meanwhile: [1-9]"),
     "lost_wakeup": (ABORT, '"waiter" waits for condition', "soup is served"),

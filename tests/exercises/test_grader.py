@@ -51,6 +51,12 @@ def test_trouble_is_traced_to_its_line(failure_with, statement, diagnosis):
     assert "weft-check-" not in failure["output"]
 
 
+def test_only_the_first_compiler_error_is_shown(failure_with):
+    output = failure_with("one = 1;\ntwo = 2;")["output"]
+    assert output.startswith(f"""Zoë's "answer".cpp:{LINE}:1: error: 'one'""")
+    assert "two" not in output
+
+
 def test_endless_output_is_cut_short(failure_with):
     failure = failure_with('for (;;) printf("%999s\\n", "again");')
     assert failure["diagnosis"] == "it prints without end"

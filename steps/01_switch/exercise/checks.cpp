@@ -20,7 +20,8 @@ void*& saved(Subject& thread) { return *reinterpret_cast<void**>(thread.record.m
 void check_stack_pointer(Subject& from, Subject& to, const Crash* crash) {
   const char* sp = stack_pointer_after(crash);
   expect(saved(from) != decoy.middle(), "the stack pointer is never stored in *from");
-  expect(!decoy.holds(sp), "*to is read before *from is written, but a thread may switch to itself");
+  expect(!decoy.holds(sp),
+         "*to is read before *from is written, but a thread may switch to itself");
   expect(!to.record.holds(sp), "the stack pointer is set to `to` itself instead of to *to");
   expect(&from == &to || !from.stack.holds(sp),
          "the switch stays on the old stack: the stack pointer is never loaded from *to");

@@ -50,8 +50,9 @@ void run_probe() {
   expect(!by_trampoline || frame.function == probe_entry,
          "weft_thread_start calls the frame's `function`, which is not set to the thread's");
   const check::Crash* crash = check::crash_of([] { weft_switch(&checker_sp, &probe_sp); });
-  expect(!crash || by_trampoline || frame.return_address == reinterpret_cast<void (*)()>(probe_entry),
-         "the first switch returns into nothing: `return_address` must be weft_thread_start");
+  expect(
+      !crash || by_trampoline || frame.return_address == reinterpret_cast<void (*)()>(probe_entry),
+      "the first switch returns into nothing: `return_address` must be weft_thread_start");
   expect(!crash && seen.entered, "the first switch crashes: is the frame's `float_mode` set?");
 }
 

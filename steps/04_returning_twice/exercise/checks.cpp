@@ -20,7 +20,8 @@ void save(Subject& thread) {
          "weft_save moves the stack pointer; it should only look");
   expect(!thread.record.is_untouched_from(0), "weft_save stores nothing in the buffer");
   expect(thread.record.is_untouched_from(buffer_slots), "weft_save writes past the buffer's end");
-  expect(result() == 0, "the first return must give 0, or the caller cannot tell it from the second");
+  expect(result() == 0,
+         "the first return must give 0, or the caller cannot tell it from the second");
   check_registers(thread, thread);
   // The thread goes on and makes other calls, so nothing below its stack pointer lasts.
   std::fill(thread.stack.words, thread.stack.middle(), untouched);

@@ -86,9 +86,9 @@ CHECK("the first wake wins") {
   start("B", note_self);
   wake(thread, Cause::timer);
   wake(thread, Cause::interrupt);
-  expect(length_of(scheduler.run_queue) == 2 &&
-             scheduler.run_queue.first != scheduler.run_queue.last,
-         "a thread that is woken twice is queued twice, which breaks the queue's links");
+  expect(
+      length_of(scheduler.run_queue) == 2 && scheduler.run_queue.first != scheduler.run_queue.last,
+      "a thread that is woken twice is queued twice, which breaks the queue's links");
   yield();
   expect(seen != Cause::interrupt, "the second wake overwrote the cause of the first");
   expect(seen == Cause::timer, "wake does not store the cause, so park cannot return it");

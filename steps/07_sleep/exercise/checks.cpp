@@ -83,8 +83,7 @@ CHECK("a wait that a signal cuts short wakes nobody") {
   cut_next_wait_short = true;
   const Nanos slept = sleep_ms(50);
   expect(slept >= 50 * ms,
-         "the sleeper woke early: the wait ended after %ld ms of 50, so ask the clock",
-         slept / ms);
+         "the sleeper woke early: the wait ended after %ld ms of 50, so ask the clock", slept / ms);
 }
 
 CHECK("sleepers wake in the order of their deadlines") {

@@ -124,8 +124,8 @@ CHECK("wake-ups in vain do not stretch the timeout") {
     for (int i = 0; i < 5; ++i) sleep_for(20ms), wake(*caller, Cause::descriptor);
   });
   static_cast<void>(run(read_byte, 50ms));
-  expect(now() < 51'000'000,
-         "the timeout starts again at every wake-up: a wait of 50 ms took %ld", now() / 1'000'000);
+  expect(now() < 51'000'000, "the timeout starts again at every wake-up: a wait of 50 ms took %ld",
+         now() / 1'000'000);
 }
 
 CHECK("an interrupt ends the wait") {

@@ -18,7 +18,8 @@ st_thread_t create(int joinable, int stack_size = 0) {
   st_thread_t handle = st_thread_create(echo, &token, joinable, stack_size);
   expect(handle, "st_thread_create returns null");
   expect(noted(""), "the new thread ran at once; its creator should go on");
-  expect(static_cast<void*>(handle) == scheduler.run_queue.last, "the handle is not the new thread");
+  expect(static_cast<void*>(handle) == scheduler.run_queue.last,
+         "the handle is not the new thread");
   return handle;
 }
 
@@ -39,7 +40,8 @@ CHECK("it is joinable only if asked") {
   create(1);
   expect(newest().joinable, "a thread that should be joinable is detached");
   create(2);
-  expect(newest().joinable, "in C every value but 0 is true, but joinable = 2 gives a detached one");
+  expect(newest().joinable,
+         "in C every value but 0 is true, but joinable = 2 gives a detached one");
 }
 
 CHECK("the stack has the size that was asked for") {

@@ -1,7 +1,7 @@
 // Takes the place of two functions in src/compat/st_threads.cpp. They translate, and no more.
 //
-//   create_thread(start, arg, role, options, WEFT_CALLER)   Result<Thread*>; see sched/lifecycle.hpp
-//   join(thread, WEFT_CALLER)                               Result<void*>; see sync/join.hpp
+//   create_thread(start, arg, role, options, WEFT_CALLER)   gives a Result<Thread*>
+//   join(thread, WEFT_CALLER)                               gives a Result<void*>
 //   to_c(result)                                            0, or -1 with errno set
 //   handle_of(thread), from_c(handle)                       between Thread and st_thread_t
 

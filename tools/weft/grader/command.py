@@ -10,6 +10,7 @@ import textwrap
 from collections.abc import Callable
 from pathlib import Path
 
+from weft.course.step import WEFT, Step
 from weft.errors import WeftError
 from weft.grader import ROOT
 from weft.grader.exercise import Exercise, all_exercises, find_exercise
@@ -93,6 +94,14 @@ class Practice:
         mirror(self.exercise, self.own_answer(), self.options.tree)
         return 0
 
+    def gdb(self) -> int:
+        """Debug the step as built from that copy, with a breakpoint on each function of yours."""
+        step = Step.numbered(self.exercise.number, self.options.tree)
+        stops = [f"--eval-command=break {symbol}" for symbol in self.exercise.symbols]
+        command = [*WEFT, "gdb", "-q", *stops, "--eval-command=run",
+                   "--args", *step.command(self.options.arguments)]
+        os.execve(command[0], command, step.environment())
+
     def bug(self) -> int:
         """Build a program of the gallery as BUILD/gallery/NAME, and run it."""
         options = self.options
@@ -133,6 +142,9 @@ def make_parser() -> argparse.ArgumentParser:
     add(Practice.progress, takes_step=False)
     add(Practice.solution)
     add(Practice.mirror).add_argument("tree", type=Path, metavar="DIR")
+    gdb = add(Practice.gdb)
+    gdb.add_argument("tree", type=Path, metavar="BUILD")
+    gdb.add_argument("arguments", nargs="*", help="for the program, after --")
     bug = add(Practice.bug, takes_step=False)
     bug.add_argument("name", metavar="NAME")
     bug.add_argument("--fixed", action="store_true", help="with the fix from its README")

@@ -6,6 +6,7 @@ import signal
 import subprocess
 from pathlib import Path
 
+from weft.grader import ROOT
 from weft.grader.exercise import Exercise
 from weft.grader.limits import Ending
 from weft.grader.splice import read_answer
@@ -72,11 +73,14 @@ def line_of_stop(verdict: str, program: Path, answer: Path) -> int | None:
 
 
 def compiler_says(messages: str, answer: Path) -> str:
-    """Its messages, without the trail of includes and with the short name of the learner's file."""
+    """Its messages up to the second error, which often only follows from the first."""
     trail = re.compile(r"In file included from |\s+from |collect2: |.*: (Assembler messages:"
                        r"|In (member |static member )?function|In instantiation|  required from)")
     kept = "\n".join(line for line in messages.splitlines() if not trail.match(line))
-    return excerpt(kept.replace(str(answer.resolve()), str(answer)))
+    errors = [error.start() for error in re.finditer(r"^\S.*: [Ee]rror: ", kept, re.MULTILINE)]
+    kept = kept[:errors[1]] if len(errors) > 1 else kept
+    kept = re.sub(r"^.*/practice/\w+/include/weft/", "src/", kept, flags=re.MULTILINE)
+    return excerpt(kept.replace(str(answer.resolve()), str(answer)).replace(f"{ROOT}/", ""))
 
 
 def diagnose_build(messages: str, exercise: Exercise, answer: Path) -> tuple[str, int | None]:
@@ -88,5 +92,5 @@ def diagnose_build(messages: str, exercise: Exercise, answer: Path) -> tuple[str
     own = re.escape(str(answer.resolve()))
     if error := re.search(rf"^{own}:(\d+):(?:\d+:)? (?:fatal )?[Ee]rror: (.*)", messages, re.M):
         return f"it does not compile: {error[2]}", int(error[1])
-    return ("it does not fit the code around it: "
-            "look for a missing brace, or a name or signature that differs from the starter's"), None
+    return ("it does not fit the code around it: look for a missing brace, "
+            "or a name or signature that differs from the starter's"), None

@@ -46,7 +46,7 @@ def mirror(exercise: Exercise, answer: Path, tree: Path) -> None:
     for part in exercise.source.relative_to(ROOT).parts:
         tree.mkdir(parents=True, exist_ok=True)
         for link in tree.iterdir():
-            if link.is_symlink():
+            if link.is_symlink() and link.readlink().name == link.name:  # one of ours
                 link.unlink()
         for sibling in real.iterdir():
             if sibling.name not in (part, ".git") and sibling not in tree.resolve().parents:

@@ -62,7 +62,8 @@ void print_moment(char thread, int line) {
               "\n",
               milliseconds(weft::now()), thread, line, names_in(weft::scheduler.run_queue).c_str(),
               names_in(queue_for(weft::Reason::mutex)).c_str(),
-              names_in(queue_for(weft::Reason::condition)).c_str(), holder.c_str(), deadlines().c_str());
+              names_in(queue_for(weft::Reason::condition)).c_str(), holder.c_str(),
+              deadlines().c_str());
 }
 
 void execute(char thread, const Statement& statement) {

@@ -35,8 +35,8 @@ const Crash* crash_of(void (*function)());
 }  // namespace check
 
 #define CHECK_JOIN(name, line) name##line
-#define CHECK_AT(line, name)                                                             \
-  static void CHECK_JOIN(check_, line)();                                                \
+#define CHECK_AT(line, name)                                                           \
+  static void CHECK_JOIN(check_, line)();                                              \
   static const check::Check CHECK_JOIN(listed_, line)(name, CHECK_JOIN(check_, line)); \
   static void CHECK_JOIN(check_, line)()
 

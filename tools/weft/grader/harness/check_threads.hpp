@@ -1,4 +1,5 @@
-// For checks of the kernel. No templates: they are compiled again with every change a learner makes.
+// For checks of the kernel. No templates: they are compiled again with every change a learner
+// makes.
 #pragma once
 
 #include <check.hpp>
