@@ -83,6 +83,17 @@ TEST(Reuse, ThoseWhoWaitForAClosedFileGetEbadfNotTheNextOnesBytes) {
   EXPECT_EQ(read_text(fresh.near), "new");
 }
 
+TEST(Reuse, NorIsAWaitThatWasAboutToSucceedMovedToTheNextFile) {
+  use_virtual_clock();
+  Ends old = unix_ends();
+  old.far.write("old");
+  Task poller = spawn([&] { return code(old.near.wait_until_ready(POLLIN, 1h)); });
+  yield();
+  old.near.close();
+  const Ends fresh = unix_ends();
+  EXPECT_EQ(poller.join(), EBADF);
+}
+
 TEST(Reuse, StHandlesFollowTheirNumberToo) {
   ASSERT_EQ(st_init(), 0);
   int number = -1;
