@@ -121,6 +121,10 @@ struct StackSet final : StackSharing {
     drop_user();
   }
 
+  std::span<std::byte> saved_frames(const Thread& thread) override {
+    return {thread.saved->bytes(), live_bytes(thread).size()};
+  }
+
   // A thread cannot overwrite the stack it is standing on. So when both are on one stack, the
   // switch goes by way of the mover, a context with a small stack of its own.
   [[gnu::flatten, gnu::noinline]] void switch_to_evicted(Thread& self, Thread& next) override {
