@@ -51,13 +51,12 @@ def outline(build: Path, live: Path) -> list[Page]:
 def link_to_source(site: Path, html: Path) -> None:
     """Points each `source:` link at Doxygen's page for that file or folder, or at a plain copy."""
     pages = {}
-    for compound in ElementTree.parse(site / "tags.xml").findall("compound[path]"):
-        path = ROOT / compound.findtext("path", "")
-        page = compound.findtext("filename", "").removesuffix(".html")
-        if compound.get("kind") == "file":
-            pages[path / compound.findtext("name", "")] = f"{page}_source.html"
-        else:
-            pages[path] = f"{page}.html"
+    for file in ElementTree.parse(site / "tags.xml").findall("compound[@kind='file']"):
+        path = Path(file.findtext("path", ""), file.findtext("name", ""))
+        pages[path] = file.findtext("filename", "").replace(".html", "_source.html")
+    for page in html.glob("dir_*.html"):
+        for folder in re.findall(r"<title>Weft: (.*) Directory", page.read_text(encoding="utf-8")):
+            pages[ROOT / folder] = page.name
 
     def address(match: re.Match[str]) -> str:
         if ROOT / match[1] in pages:
@@ -65,9 +64,9 @@ def link_to_source(site: Path, html: Path) -> None:
         copy(ROOT / match[1], html / f"files/{match[1]}.txt")
         return f'href="files/{match[1]}.txt"'
 
-    for file in html.glob("*.html"):
-        text = file.read_text(encoding="utf-8")
-        file.write_text(re.sub(r'href="source:([^"]*)"', address, text), encoding="utf-8")
+    for page in html.glob("*.html"):
+        text = page.read_text(encoding="utf-8")
+        page.write_text(re.sub(r'href="source:([^"]*)"', address, text), encoding="utf-8")
 
 
 def copy(source: Path, destination: Path) -> None:

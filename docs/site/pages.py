@@ -58,7 +58,7 @@ class Page:
         if (target / "README.md").exists():
             target /= "README.md"
         if target.suffix == ".md":
-            return f"{page_id(target)}.html" + (f"#{page_id(target)}-{anchor}" if anchor else "")
+            return f"{page_id(target)}.html" + (f"#{page_id(target)}_{anchor}" if anchor else "")
         if target.suffix in PICTURES:
             self.pictures.add(target)
             return f"files/{target.relative_to(ROOT)}"
@@ -83,7 +83,7 @@ class Page:
         parts, used = [], set()
         for start, end in zip(starts, [*starts[1:], len(tokens)]):
             heading = tokens[start + 1]
-            label = f"{name}-{anchor_of(heading.content)}"
+            label = f"{name}_{anchor_of(heading.content)}"
             label += f"-{start}" if label in used else ""
             used.add(label)
             if not parts:

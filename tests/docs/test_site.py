@@ -16,7 +16,7 @@ def test_links_in_the_course_and_manual_lead_somewhere():
     assert len(pages) > 40
     broken = []
     for page in pages:
-        for link in re.findall(r'<(?:a|img|script|link) [^>]*(?:href|src)="([^":]+)"',
+        for link in re.findall(r'<(?:a|img|script|link) [^>]*(?:href|src)="(?!https?:|javascript:)([^"]+)"',
                                page.read_text("utf-8")):
             file, _, anchor = unquote(link).partition("#")
             target = HTML / (file or page.name)
