@@ -685,6 +685,13 @@ TEST_F(Hooks, ProcessesThatShareAListenerNeverBlockInAccept) {
     read_to_end(stop[0]);
     _exit(0);
   }
+  // The race is too narrow to count on, so also see that nobody accepts out of turn.
+  ASSERT_EQ(lockf(server, F_LOCK, 0), 0);
+  pollfd served = {tcp_socket(), POLLIN, 0};
+  EXPECT_EQ(dial(served.fd), 0);
+  EXPECT_EQ(poll(&served, 1, 100), 0);
+  ASSERT_EQ(lockf(server, F_ULOCK, 0), 0);
+  EXPECT_EQ(poll(&served, 1, -1), 1);
   for (int i = 0; i < 200; ++i) {
     const int client = tcp_socket();
     ASSERT_EQ(dial(client), 0);

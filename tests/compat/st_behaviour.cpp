@@ -182,7 +182,8 @@ CASE(same_order_is_first_come_and_nothing_switches) {
 
 CASE(same_order_of_timers_that_expire_together) {
   // Far enough apart that the moments between the calls cannot reorder them.
-  for (const int n : {3, 1, 4, 2}) start([n] { st_usleep(n * 100'000), events += '0' + n; });
+  for (const int n : {3, 1, 4, 2})
+    start([n] { st_usleep(n * 100'000), events += std::to_string(n); });
   join(start([] { usleep(450'000); }));
   while (events.size() < 4) let_others_run();
   CHECK(events == "1234");
