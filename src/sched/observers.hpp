@@ -16,9 +16,18 @@ void observe_first_run();
 /// Makes a stack overflow or an uncaught exception name its thread.
 void start_crash_reports();
 
-/// Trace a thread's arrival, and its `exit` or `reap`.
+/// Trace a thread's name, its arrival, and its `exit` or `reap`.
+void trace_name(const Thread& thread);
 void trace_creation(const Thread& thread, Site site);
 void trace_end(const Thread& thread, bool reaped);
+
+/// Lists every thread in the trace. False if this is not a good moment.
+bool take_census();
+
+/// Only under AddressSanitizer: as a scheduler starts, and on each side of a switch.
+void start_sanitizing();
+void sanitize_departure(Thread& self, const Thread& next);
+void sanitize_arrival(const Thread& self);
 
 }  // namespace weft
 #pragma GCC visibility pop

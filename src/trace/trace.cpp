@@ -78,7 +78,11 @@ void checkpoint() {
   if (enabled && writer.slot == writer.check_slot) prepare(Kind::census);
 }
 
-bool census_is_full() { return writer.file.header->count + 80 >= writer.next_census; }
+std::uint64_t census_room() {
+  constexpr std::uint64_t longest_thread = 80;  // nearly all of that is a name of 1,024 bytes
+  const std::uint64_t used = writer.file.header->count + longest_thread;
+  return std::max(writer.next_census, used) - used;
+}
 
 [[gnu::flatten, gnu::noinline]] void append(Kind kind, std::uint64_t thread, std::uint64_t a,
                                             std::uint64_t b, unsigned detail) {

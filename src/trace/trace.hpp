@@ -21,8 +21,8 @@ extern constinit thread_local CensusTaker take_census;
 /// A good moment for a census, if one is due.
 void checkpoint();
 
-/// True once a census has used up its share of the file.
-bool census_is_full();
+/// How many more records the census under way may begin a thread with.
+std::uint64_t census_room();
 
 void append(Kind kind, std::uint64_t thread, std::uint64_t a, std::uint64_t b, unsigned detail);
 void append_text(Kind kind, std::uint64_t thread, std::string_view text);

@@ -15,7 +15,7 @@ inline Off enabled;
 inline bool (*take_census)() = nullptr;
 
 inline void checkpoint() {}
-inline bool census_is_full() { return true; }
+inline std::uint64_t census_room() { return 0; }
 inline void record(auto... /*fields*/) {}
 inline void record_text(auto... /*fields*/) {}
 inline std::uintptr_t address(const void* pointer) {
