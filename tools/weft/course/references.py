@@ -37,6 +37,11 @@ def make_targets() -> frozenset[str]:
     return frozenset(targets | {target.replace(*pair) for target in targets for pair in instances})
 
 
+def anchor_of(heading: str) -> str:
+    """The anchor that a code host gives to a heading."""
+    return re.sub(r"[^\w\- ]", "", heading.lower()).replace(" ", "-")
+
+
 def anchors(path: Path) -> set[str]:
     """Those of a page's headings."""
     headings = re.findall(r"^#+ (.*)", read_source(path), re.MULTILINE)
