@@ -1,11 +1,14 @@
-# The programs that gdb is pointed at. One object file serves both optimised libraries.
-add_executable(gdb_zoo_O0 zoo.cpp)
-target_link_libraries(gdb_zoo_O0 PRIVATE weft_layer_coro)
+include(programs.cmake)
 
-add_library(gdb_zoo_object OBJECT zoo.cpp)
-target_compile_options(gdb_zoo_object PRIVATE -O2 -g)
-target_link_libraries(gdb_zoo_object PRIVATE weft_headers)
-add_executable(gdb_zoo_O2 $<TARGET_OBJECTS:gdb_zoo_object>)
-target_link_libraries(gdb_zoo_O2 PRIVATE weft::weft)
-add_executable(gdb_zoo_so $<TARGET_OBJECTS:gdb_zoo_object>)
-target_link_libraries(gdb_zoo_so PRIVATE weft::shared)
+weft_pytest(gdb_commands commands)
+weft_pytest(gdb_xray xray)
+add_test(NAME gdb_page_lint
+         COMMAND eslint --no-eslintrc --config "${PROJECT_SOURCE_DIR}/tests/tools/eslint.json" .
+         WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}/tools/weft/debugger/xray")
+set_tests_properties(gdb_page_lint PROPERTIES LABELS python ENVIRONMENT NODE_PATH=/usr/share/nodejs)
+
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
+  # The same tests, of a cross build, through qemu's gdb stub.
+  weft_pytest(gdb_aarch64 . ENV WEFT_GDB_EMULATED=1)
+  set_tests_properties(gdb_aarch64 PROPERTIES LABELS wide TIMEOUT 1800)
+endif()

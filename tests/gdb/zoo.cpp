@@ -23,13 +23,16 @@ weft::Condition condition;
 int pipe_fd = -1;
 volatile long sink;
 
-extern "C" [[gnu::noinline]] void checkpoint() { sink = 0; }
+extern "C" [[gnu::noinline]] void all_in_place() { sink = 0; }
+
+[[gnu::noinline]] double opaque(double value) { return value + static_cast<double>(sink); }
 
 [[gnu::noinline]] void inner(int tag, const int* outer_local) {
   int secret = tag * 111;
   std::string word = "word" + std::to_string(tag);  // short, so it points into its own frame
-  const long in_register = sink + tag * 7L;
-  const double in_float_register = static_cast<double>(sink) + tag + 0.5;
+  long in_register = tag * 7L;
+  asm volatile("" : "+r"(in_register));
+  const double in_float_register = opaque(tag + 0.5);
   keep(secret), keep(word), keep(outer_local);
   weft::sleep_for(std::chrono::seconds(100 - tag));  // at: inner
   sink = in_register + static_cast<long>(in_float_register * static_cast<double>(sink));
@@ -55,7 +58,8 @@ int main(int count, char** arguments) {
   const int extra = count > 2 ? std::atoi(arguments[2]) : 0;
   const weft::SharedStacks stacks(1);
   const auto named = [&](std::string_view name) {
-    return weft::Options{.name = name, .shared = shared ? static_cast<weft::StackSharing*>(stacks) : nullptr};
+    return weft::Options{.name = name,
+                         .shared = shared ? static_cast<weft::StackSharing*>(stacks) : nullptr};
   };
   weft::Pipe pipe = weft::make_pipe().value();
   pipe_fd = pipe.reader.fd();
@@ -89,6 +93,6 @@ int main(int count, char** arguments) {
   const weft::Result<int> bad = weft::Error{ETIME};
   const weft::Timeout timeout = 1500us;
   keep(good), keep(bad), keep(timeout), keep(first), keep(zombie), keep(pipe), keep(counter);
-  checkpoint();  // at: main
+  all_in_place();  // at: main
   std::_Exit(0);
 }

@@ -12,7 +12,7 @@ from weft.errors import WeftError
 def _renumbered(text: str, first: int) -> str:
     """gdb's output without the running function's frames, and with the thread's counted from 0."""
     lines, keep = [], first == 0
-    for line in text.splitlines():
+    for line in re.sub(r"warning: RTTI symbol not found.*\n", "", text).splitlines():
         if found := re.match(r"#(\d+) *", line):
             keep = int(found[1]) >= first
             line = f"#{int(found[1]) - first:<2} {line[found.end():]}"
@@ -58,17 +58,29 @@ def local_variables(program: Program, thread: Thread, number: int | None) -> str
         return f"{title}\n{found.rstrip() or 'No locals.'}"
 
 
+def _local_names(frame: gdb.Frame) -> set[str]:
+    names: set[str] = set()
+    block = frame.block() if frame.function() else None
+    while block is not None:
+        names |= {symbol.name for symbol in block}
+        block = None if block.function else block.superblock
+    return names
+
+
 def evaluate(program: Program, thread: Thread, number: int | None, expression: str) -> str:
-    """An expression's value, in the innermost of the user's frames that knows its names."""
+    """An expression's value, in the innermost of the user's frames whose locals it names.
+
+    Trying each frame in turn would not do: a local called `round` or `index` in an outer frame
+    would lose to the C library's function.
+    """
+    named = set(re.findall(r"(?<![\w.$])(?<!->)(?<!::)[A-Za-z_]\w*",
+                           re.sub(r"^/\w+", "", expression)))
     with view.looking_at(program, thread) as first:
-        unknown = ""
-        for frame in _candidates(thread, first, number):
-            frame.select()
-            try:
-                # Not `print`: $1 would later lead to whatever else is on a shared stack by then.
-                return machine.quietly(f"output {expression}")
-            except gdb.error as error:
-                if not str(error).startswith("No symbol"):
-                    raise
-                unknown = str(error)
-        raise WeftError(unknown.replace("current context", f"the frames of {thread.label}"))
+        max(_candidates(thread, first, number),
+            key=lambda frame: len(named & _local_names(frame))).select()
+        try:
+            # Not `print`: $1 would later lead to whatever else is on a shared stack by then.
+            return machine.quietly(f"output {expression}")
+        except gdb.error as error:
+            raise WeftError(str(error).replace("current context",
+                                               f"the frames of {thread.label}")) from None

@@ -4,15 +4,17 @@ import inspect
 import re
 from collections.abc import Callable
 from functools import cache
+from pathlib import Path
 
 import gdb
 import gdb.printing
 import gdb.unwinder
 
-from weft.debugger import backtrace, kernel, overlay, slots, switches, tables, view
+from weft.debugger import backtrace, core, kernel, overlay, slots, switches, tables, view
 from weft.debugger.printers import Printers
 from weft.debugger.program import has_kernel, open_program, open_threads
 from weft.debugger.threads import Program, Thread
+from weft.debugger.xray import recorder
 from weft.errors import WeftError
 
 _WHO = r"""(?P<who>"[^"]+"|[^\s"]+)"""
@@ -63,8 +65,8 @@ def locals_(who: str, frame: str | None) -> str:
 def print_(who: str, frame: str | None, expression: str) -> str:
     """Print an expression as a thread sees it.
     Usage: weft print ID[:FRAME] [/FORMAT] EXPRESSION
-    With no FRAME, it is the innermost of your frames that knows the names. Nothing is changed:
-    assignments and calls are refused."""
+    With no FRAME, it is the innermost of your frames whose locals it names. Writes to memory
+    and calls are refused."""
     program = open_threads()
     return backtrace.evaluate(program, _thread(program, who), int(frame) if frame else None,
                               expression)
@@ -121,8 +123,16 @@ def xray(path: str | None) -> str:
     """Single-step the switch that the program is stopped at, or the next, and show it.
     Usage: weft xray [FILE.html|FILE.txt|FILE.json]
     With no FILE, it is printed. The program is left just after the switch."""
-    from weft.debugger.xray import recorder
     return recorder.record_here(path)
+
+
+def gcore(path: str) -> str:
+    """Save a core file that has every thread's stack in it.
+    Usage: weft gcore FILE
+    Since Linux 6.13, gdb's own gcore stops at the first guard and loses the stacks."""
+    switches.require_live()
+    core.save(open_program(), Path(path).expanduser())
+    return f"Saved {path}."
 
 
 def _complete_thread(word: str | None, extra: tuple[str, ...]) -> list[str]:
@@ -135,7 +145,7 @@ def _complete_thread(word: str | None, extra: tuple[str, ...]) -> list[str]:
     return sorted(name for name in names | set(extra) if name.startswith(word or ""))
 
 
-class _Command(gdb.Command):
+class _Command(gdb.Command):  # type: ignore[misc]
     """`pattern` matches the arguments, and its groups are the function's parameters. A command
     that takes a thread completes that first, and then whatever `rest` says."""
 
@@ -164,7 +174,7 @@ class _Command(gdb.Command):
         return self._rest
 
 
-class _Prefix(gdb.Command):
+class _Prefix(gdb.Command):  # type: ignore[misc]
     """Look at Weft's threads, and at the switch between them."""
 
     def __init__(self) -> None:
@@ -205,7 +215,7 @@ def weft_switch() -> int:
     return switches.starting()
 
 
-class _Function(gdb.Function):
+class _Function(gdb.Function):  # type: ignore[misc]
     def __init__(self, function: Callable[..., int]) -> None:
         self.__doc__ = inspect.cleandoc(function.__doc__ or "")
         super().__init__(function.__name__)
@@ -232,6 +242,7 @@ def install() -> None:
     _Command("break-switch", break_switch, _NUMBER)
     _Command("break", break_, rf"{_WHO}\s+(.+?)(?:\s+if\s+(.+))?", gdb.COMPLETE_LOCATION)
     _Command("xray", xray, "(.+)?", gdb.COMPLETE_FILENAME)
+    _Command("gcore", gcore, "(.+)", gdb.COMPLETE_FILENAME)
     for function in (weft_thread, weft_is, weft_switch):
         _Function(function)
     gdb.printing.register_pretty_printer(None, Printers())

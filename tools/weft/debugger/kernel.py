@@ -16,7 +16,7 @@ from weft.text import duration
 SCHEDULER = "weft::scheduler"
 NEVER = 2**63 - 1
 _PRIVATE = "weft::(anonymous namespace)::"
-_GUARD = 64 << 10
+_GUARD, _STACK_OVERHEAD = 64 << 10, 4096  # As in stack/stack.hpp.
 _EVENTS = {select.POLLIN: "read", select.POLLOUT: "write", select.POLLPRI: "urgent data"}
 
 
@@ -137,7 +137,7 @@ def _search_near_thread_pointer() -> gdb.Value | None:
     pointer = int(model["primordial"]["stack"].address)
     target = int(model["primordial_stack"].address)
     centre = machine.register(machine.machine().thread_pointer) & ~0xfff
-    for page in sorted(range(centre - 0x20000, centre + 0x20000, 0x1000),
+    for page in sorted(range(max(centre - 0x20000, 0), centre + 0x20000, 0x1000),
                        key=lambda page: abs(page - centre)):
         try:
             words = memoryview(machine.read(page, 0x1000)).cast("Q")
@@ -193,6 +193,9 @@ class Kernel(Program):
         found = list(chain(self.scheduler["all"]["first"], "in_all"))
         if self.scheduler["idle"]:
             found.insert(0, self.scheduler["idle"].dereference())
+        if not all(record["stack"] for record in found):
+            raise WeftError("a thread's record is all zeros. If this is a core file from gdb's "
+                            "gcore, it lacks the stacks; `weft gcore` makes one that has them")
         # One that has just ended is in no list, but still runs until the switch is done.
         ended = self.scheduler["ended"]
         if ended and self._stands_on(ended.dereference()):
@@ -213,7 +216,8 @@ class Kernel(Program):
         stack.fetch_lazy()
         thread = Thread(int(record["id"]), name_of(record), enumerator(record["state"]),
                         int(saved_sp.address), int(saved_sp), int(stack["low"]), int(stack["high"]),
-                        "coroutine" if record["coroutine"] else "thread", bool(stack["sharing"]))
+                        "coroutine" if record["coroutine"] else "thread", bool(stack["sharing"]),
+                        size=max(int(stack["size"]) - _STACK_OVERHEAD, 0))
         if thread.id == 0 and self.scheduler["current"] != record.address:
             thread.state = "idle"  # It is in no queue, so the kernel never updates its state.
         if thread.state == "zombie":

@@ -11,6 +11,8 @@ from weft.debugger.threads import Program, Thread
 from weft.errors import WeftError
 
 _SYSTEM_LIBRARIES = ("libc.so", "libstdc++.so", "libgcc_s.so", "ld-linux", "libweft")
+_NAMESPACES = ("weft::", "std::")
+_LONGEST_CALL = 128  # In bytes, with the instructions that set up its arguments.
 
 
 @cache
@@ -21,17 +23,38 @@ def _is_users_file(source: str) -> bool:
     return not any(os.path.exists(folder / "weft.hpp") for folder in Path(source).parents[:2])
 
 
-def is_users(frame: gdb.Frame) -> bool:
-    """Whether the frame has source, and it is neither Weft's nor the system's."""
-    symtab = frame.find_sal().symtab
+def _users_line(frame: gdb.Frame) -> gdb.Symtab_and_line | None:
+    """Where the frame is, if it has source and that is neither Weft's nor the system's."""
     library = os.path.basename(gdb.solib_name(frame.pc()) or "")
-    return symtab is not None and not library.startswith(_SYSTEM_LIBRARIES) \
-        and not (frame.name() or "").startswith("weft::") and _is_users_file(symtab.fullname())
+    if library.startswith(_SYSTEM_LIBRARIES) or (frame.name() or "").startswith(_NAMESPACES):
+        return None
+    place, callee = frame.find_sal(), frame.newer()
+    if place.symtab is None or _is_users_file(place.symtab.fullname()):
+        return place if place.symtab else None
+    if callee is None or callee.type() == gdb.INLINE_FRAME or frame.function() is None:
+        return None
+    # In optimised code, gdb may give a call the line of something inlined into its arguments.
+    block = frame.block()
+    while block.function is None:
+        block = block.superblock
+    start = max(block.start, frame.pc() - _LONGEST_CALL)
+    earlier = map(gdb.find_pc_line, reversed(range(start, frame.pc())))
+    return next((each for each in earlier
+                 if each.symtab and _is_users_file(each.symtab.fullname())), None)
+
+
+def is_users(frame: gdb.Frame) -> bool:
+    """Whether the user wrote this frame's function."""
+    return _users_line(frame) is not None
+
+
+def _function(frame: gdb.Frame) -> str:
+    return machine.brief(frame.name() or f"{frame.pc():#x}")
 
 
 def describe(frame: gdb.Frame) -> str:
     """'serve at main.cpp:31'."""
-    function, place = machine.brief(frame.name() or f"{frame.pc():#x}"), frame.find_sal()
+    function, place = _function(frame), _users_line(frame) or frame.find_sal()
     if place.symtab is None:
         return function
     return f"{function} at {os.path.basename(place.symtab.filename)}:{place.line}"
@@ -92,6 +115,6 @@ class Places:
                 if is_users(frame):
                     return trail if complete else {}, describe(frame)
             outside = (frame for frame in view.own_frames(first)
-                       if not (frame.name() or "weft").startswith(("weft", "std::")))
+                       if not (frame.name() or "weft_").startswith(("weft_", *_NAMESPACES)))
             named = next(outside, None) if thread.id else None
-            return trail if complete else {}, describe(named) if named else "(in Weft)"
+            return trail if complete else {}, _function(named) if named else "(in Weft)"

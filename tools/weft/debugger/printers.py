@@ -118,7 +118,7 @@ class _Text:
         return self._text
 
 
-class Printers(gdb.printing.PrettyPrinter):
+class Printers(gdb.printing.PrettyPrinter):  # type: ignore[misc]
     """A value that makes no sense, such as one not yet initialised, is left to gdb."""
 
     def __init__(self) -> None:

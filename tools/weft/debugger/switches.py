@@ -44,7 +44,7 @@ def sides(program: Program) -> tuple[Side, Side]:
     return side(_argument(0)), side(_argument(1))
 
 
-class _Counter(gdb.Breakpoint):
+class _Counter(gdb.Breakpoint):  # type: ignore[misc]
     """Counts calls in a program that does not count them. Each costs a stop, so it counts only
     once asked to, and gives up if nobody seems to be waiting for it."""
 
@@ -62,7 +62,8 @@ class _Counter(gdb.Breakpoint):
 class _State:
     def __init__(self) -> None:
         self.counter: _Counter | None = None
-        self.breakpoints: list[gdb.Breakpoint] = []
+        self.breakpoints: dict[gdb.Breakpoint, int] = {}
+        self.in_library = False
         self.signal = ""  # The one that last stopped the program.
         self.waiting: list[int] = []  # For libweft.so to be loaded.
 
@@ -130,11 +131,11 @@ def _count_if_needed() -> bool:
     return machine.has_process()
 
 
-def _set(wanted: int) -> gdb.Breakpoint:
+def _set(wanted: int) -> None:
     stop = gdb.Breakpoint(_entry())
     stop.condition = f"$weft_switch() == {wanted}"
-    _state.breakpoints.append(stop)
-    return stop
+    _state.breakpoints[stop] = wanted
+    _state.in_library = any("libweft.so" in (each.filename or "") for each in gdb.objfiles())
 
 
 def break_at(wanted: int) -> str:
@@ -211,7 +212,11 @@ def on_stop(event: gdb.StopEvent) -> None:
 
 
 def on_exit(_event: object) -> None:
-    """Count the next run from the start."""
+    """Get ready for the next run."""
+    if _state.in_library:  # gdb disables a breakpoint on an address that it cannot find.
+        for stop in [stop for stop in _state.breakpoints if stop.is_valid() and stop.enabled]:
+            _state.waiting.append(_state.breakpoints.pop(stop))
+            stop.delete()
     if _state.counter:
         _state.counter.calls = _state.counter.wanted_at = 0
         _state.counter.enabled = True

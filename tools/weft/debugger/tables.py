@@ -26,7 +26,7 @@ def _stack_use(program: Program, thread: Thread) -> str:
         # That is the top of only the first OS thread's stack.
         return f"{_size(used)} of the OS's" if 0 <= used < 8 << 20 else "the OS's"
     sharing = ", evicted" if thread.copy else ", shared" if thread.shared else ""
-    return f"{_size(thread.high - sp)} of {_size(thread.high - thread.low)}{sharing}"
+    return f"{_size(thread.high - sp)} of {_size(thread.size or thread.high - thread.low)}{sharing}"
 
 
 def threads(program: Program) -> str:

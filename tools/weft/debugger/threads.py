@@ -34,6 +34,7 @@ class Thread:
     high: int = 0
     kind: str = "thread"
     shared: bool = False
+    size: int = 0  # That was asked for, if that is not all of it.
     copy: int = 0  # Where its frames are while it is evicted.
     no_frames: str = ""  # Why it has none to show.
 

@@ -22,7 +22,7 @@ class _FrameId:
     pc: gdb.Value
 
 
-class _Graft(gdb.unwinder.Unwinder):
+class _Graft(gdb.unwinder.Unwinder):  # type: ignore[misc]
     def __init__(self) -> None:
         super().__init__("weft")
         self.enabled = False

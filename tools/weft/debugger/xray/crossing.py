@@ -123,17 +123,20 @@ class Crossing:
         return "" if reused else layout.slots.get(offset, "")
 
     def _slot(self, index: int, address: int) -> Slot:
-        party, value, label = self._parties[index], self._memory[address], self._label(index, address)
-        access = self._touched.get(address)
-        free = address in party.stack and address < party.sp
-        note = slots.explain(self._program, value, label) if value is not None and label else ""
-        if not label and not free and address in party.stack:
-            thread = party.side.thread
-            above = address >= party.base + self._layout.size_on_stack or self._layout.in_buffer
-            note = "(past the stack's top)" if thread and 0 < thread.high <= address else \
-                machine.symbol_at(value or 0) or ("(above the saved frame)" if above else "")
+        party, value = self._parties[index], self._memory[address]
+        label, access = self._label(index, address), self._touched.get(address)
+        thread, note = party.side.thread, ""
+        on_stack = address in party.stack
+        outside = on_stack and thread is not None and 0 < thread.high <= address
+        if label and label != STACK_POINTER and value is not None:
+            note = slots.explain(self._program, value, label)
+        elif outside:
+            note = "(past the top of its stack)"
+        elif on_stack and address >= party.sp:
+            above = not self._layout.in_buffer and address >= party.base + self._layout.size
+            note = machine.symbol_at(value or 0) or "(above the saved frame)" * above
         return {"address": f"{address:#x}", "value": "?" if value is None else f"{value:#x}",
-                "label": label, "note": note, "free": free,
+                "label": label, "note": note, "free": outside or on_stack and address < party.sp,
                 "touched": "" if access is None else "written" if access.stores else "read"}
 
     def _panel(self, index: int) -> Panel:
@@ -248,8 +251,8 @@ class Crossing:
         made = self._follow_accesses(text, before)
         if replaced:
             self.steps[-1]["landmarks"].append("saved")
-        shown = re.sub(r"0x[0-9a-f]+ <(.*?)(\+\d+)?>$",
-                       lambda found: machine.brief(found[1]) + (found[2] or ""), text)
+        shown = re.sub(r"(0x[0-9a-f]+) <.*>$", lambda found: machine.symbol_at(int(found[1], 0)),
+                       text)
         self._note(self._caption(text, made, before), before["pc"], shown, before,
                    ["moved"] if replaced else [])
         # Saving into a buffer returns once before the switch, and a new thread has a trampoline.
@@ -262,6 +265,9 @@ class Crossing:
         """Step until the switch is over, or the program has crashed."""
         while self._done < _MOST_INSTRUCTIONS and self._step():
             pass
+        if self._moved and self._side != 1:
+            self.faults.append("The stack pointer did not end on the stack of "
+                               f"{self._parties[1].side.label}.")
         if self.finished:
             self._check()
         elif self._done == _MOST_INSTRUCTIONS:
@@ -272,8 +278,6 @@ class Crossing:
         source, target = self._parties
         if not self._moved:
             self.faults.append("No instruction gave the stack pointer a new value.")
-        elif self._side != 1:
-            self.faults.append(f"The stack pointer did not end on the stack of {target.side.label}.")
         if self._memory[source.side.slot] not in range(source.stack.start, source.stack.stop):
             self.faults.append(f"The stack pointer of {source.side.label} was not kept, so it can "
                                "never go on.")

@@ -11,8 +11,8 @@ _PARTIES = (("#14427a", "#dcebfa"), ("#17663a", "#dcf3e3"), ("#6a1b9a", "#eee2f6
 _MONO = "'DejaVu Sans Mono',Menlo,Consolas,monospace"
 _SANS = "'DejaVu Sans',Verdana,sans-serif"
 
-_WIDTH, _MARGIN, _ROW, _TOP = 1120, 14, 22, 150
-_PANELS_X, _PANEL_WIDTH = 232, 444
+_WIDTH, _MARGIN, _ROW, _TOP = 1200, 14, 22, 150
+_PANELS_X, _PANEL_WIDTH = 232, 484
 _CELL_X, _CELL_WIDTH = 88, 150  # Within a panel.
 
 
@@ -48,12 +48,13 @@ def _slot(x: int, y: int, slot: Slot, party: int) -> str:
     label_x = x + _CELL_X + _CELL_WIDTH + 6
     label = f'<tspan font-weight="bold" fill="{ink}">{escape(slot["label"])}</tspan> ' \
         if slot["label"] else ""
-    note = shorten(slot["note"], 30 - len(slot["label"]) * 5 // 4)
+    note = shorten(slot["note"], 37 - len(slot["label"]) * 5 // 4)
     tip = escape(f"{slot['address']}: {slot['label']} {slot['note']}")
     return (f"<g><title>{tip}</title>"
             + _text(x + _CELL_X - 4, y + 15, "…" + slot["address"][2:][-5:], 11, _FAINT, mono=True,
                     end=True)
-            + _cell(x + _CELL_X, y, slot["value"], _TOUCHED if slot["touched"] == "written" else fill,
+            + _cell(x + _CELL_X, y, slot["value"],
+                    _TOUCHED if slot["touched"] == "written" else fill,
                     _FAINT if slot["free"] and not slot["touched"] else _INK, bool(slot["touched"]))
             + f'<text x="{label_x}" y="{y + 15}" font-size="12" fill="{_FAINT}">{label}'
             f"{escape(note)}</text></g>")
@@ -109,14 +110,14 @@ def render(recording: Recording, number: int, faults: bool = True) -> str:
     """The machine after one step. The last step's figure also says what went wrong."""
     steps = recording["steps"]
     step, height = steps[number], _height(recording)
-    caption = textwrap.wrap(step["caption"], 125, max_lines=2)
+    caption = textwrap.wrap(step["caption"], 135, max_lines=2)
     parts = [
         _text(_MARGIN, 22, f"{recording['title']}, step {number} of {len(steps) - 1}", 13, _FAINT,
               fit=140),
         _text(_MARGIN, 52, step["instruction"] or "(entering the switch)", 20, mono=True, bold=True,
               fit=32),
         _text(420, 40, step["place"], 12, _FAINT, fit=90),
-        _text(420, 56, step["source"], 13, mono=True, fit=86),
+        _text(420, 56, step["source"], 13, mono=True, fit=96),
         *(_text(_MARGIN, 84 + 20 * row, line, 15) for row, line in enumerate(caption)),
         _text(_MARGIN + 50, _TOP - 8, "registers", 14, bold=True),
         *(_register(_TOP + row * _ROW, each) for row, each in enumerate(step["registers"])),

@@ -11,7 +11,8 @@ from weft.errors import WeftError
 def check_name(path: Path) -> None:
     """Raises WeftError unless the name ends as one of the forms does."""
     if path.suffix.lower() not in (".html", ".svg", ".txt", ".json"):
-        raise WeftError(f"cannot tell what to write to {path}; end it in .html, .svg, .txt or .json")
+        raise WeftError(f"cannot tell what to write to {path}; "
+                        "end it in .html, .svg, .txt or .json")
 
 
 def write(recording: Recording, path: Path, steps: list[tuple[str, int]]) -> list[Path]:

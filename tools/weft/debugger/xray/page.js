@@ -4,7 +4,9 @@
 const figures = [...document.querySelectorAll("#figures figure")];
 const lines = [...document.querySelectorAll("#listing li")];
 const [back, forward] = ["back", "forward"].map((id) => document.getElementById(id));
-let shown = 0;
+const linked = () => Number.parseInt(location.hash.slice(1), 10) || 0;
+const inRange = (number) => Math.max(0, Math.min(number, figures.length - 1));
+let shown = inRange(linked());
 
 function arrowPosition(figure) {
   const arrow = figure.querySelector(".sp");
@@ -18,11 +20,12 @@ function glide(from, to) {
   const path = [from, to].map(arrowPosition);
   if (path.includes(null) || matchMedia("(prefers-reduced-motion: reduce)").matches) return;
   const crosses = path[0].split(",")[0] !== path[1].split(",")[0];
-  to.querySelector(".sp").animate({transform: path}, {duration: crosses ? 600 : 120, easing: "ease"});
+  const timing = {duration: crosses ? 600 : 120, easing: "ease"};
+  to.querySelector(".sp").animate({transform: path}, timing);
 }
 
 function show(wanted) {
-  const number = Math.max(0, Math.min(wanted, figures.length - 1));
+  const number = inRange(wanted);
   figures[shown].hidden = true;
   lines[shown].removeAttribute("aria-current");
   figures[number].hidden = false;
@@ -55,6 +58,5 @@ back.addEventListener("click", () => show(shown - 1));
 forward.addEventListener("click", () => show(shown + 1));
 lines.forEach((line, number) => line.addEventListener("click", () => show(number)));
 
-const showLinked = () => show(Number.parseInt(location.hash.slice(1), 10) || 0);
-window.addEventListener("hashchange", showLinked);
-showLinked();
+window.addEventListener("hashchange", () => show(linked()));
+show(shown);

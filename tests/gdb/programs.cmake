@@ -1,0 +1,45 @@
+# The programs that the tests point gdb at. The aarch64 tests add this file to a cross build.
+set(here "${CMAKE_CURRENT_LIST_DIR}")
+set(CMAKE_CXX_STANDARD 20)
+
+function(gdb_program name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" LINK)
+  add_executable(gdb_${name} ${arg_UNPARSED_ARGUMENTS})
+  target_link_libraries(gdb_${name} PRIVATE ${arg_LINK})
+  set_target_properties(gdb_${name} PROPERTIES
+    OUTPUT_NAME ${name} RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests/gdb")
+  add_dependencies(gdb_programs gdb_${name})
+endfunction()
+add_custom_target(gdb_programs)
+
+gdb_program(zoo_O0 "${here}/zoo.cpp" LINK weft_layer_coro)
+add_library(gdb_zoo OBJECT "${here}/zoo.cpp")
+target_compile_options(gdb_zoo PRIVATE -O2 -g)
+target_link_libraries(gdb_zoo PRIVATE weft_headers)
+gdb_program(zoo_O2 $<TARGET_OBJECTS:gdb_zoo> LINK weft::weft)
+gdb_program(zoo_so $<TARGET_OBJECTS:gdb_zoo> LINK weft::shared)
+
+# It calls the switch only from inside libweft.so, from a second OS thread, and then waits for ever.
+gdb_program(two_schedulers "${here}/two_schedulers.c" LINK weft::shared weft_debug_options)
+gdb_program(no_weft "${here}/no_weft.c" LINK weft_debug_options)
+
+# Step 01 with a mistake in its switch.
+add_library(gdb_step01 OBJECT "${PROJECT_SOURCE_DIR}/steps/01_switch/main.cpp")
+target_link_libraries(gdb_step01 PUBLIC weft_layer_trace)
+set(switch "${PROJECT_SOURCE_DIR}/asm/switch_${CMAKE_SYSTEM_PROCESSOR}.S")
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${switch}")
+function(gdb_mistake name pattern replacement)
+  file(READ "${switch}" text)
+  string(REGEX REPLACE "${pattern}" "${replacement}" text "${text}")
+  file(CONFIGURE OUTPUT "${CMAKE_CURRENT_BINARY_DIR}/${name}.S" CONTENT "@text@" @ONLY)
+  gdb_program(${name} "${CMAKE_CURRENT_BINARY_DIR}/${name}.S" LINK gdb_step01)
+endfunction()
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL "aarch64")
+  gdb_mistake(forgetful "(save|restore) +x(19|29), x(20|30), [0-9]+" "")
+  gdb_mistake(swapped "restore x19, x20" "restore x20, x19")
+  gdb_mistake(lost "ldr +x10, \\[x1\\]" "mov x10, x1")
+else()
+  gdb_mistake(forgetful "(save|restore) +%rbx" "")
+  gdb_mistake(swapped "restore %r15\n +restore %r14" "restore %r14\n restore %r15")
+  gdb_mistake(lost "mov +\\(%rsi\\), %rsp" "mov %rsi, %rsp")
+endif()
