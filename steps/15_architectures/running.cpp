@@ -2,6 +2,8 @@
 #include <sys/resource.h>
 #include <sys/wait.h>
 
+#include <csignal>
+
 #include "architectures.hpp"
 #include "common/command.hpp"
 #include "common/log.hpp"
