@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <cfenv>
 
 #include <check.hpp>

@@ -116,13 +116,12 @@ CHECK("every stack of a slab has its own memory and its own guard") {
 
 CHECK("a stack that was put back is used again") {
   Slab& slab = new_slab();
-  Stack* taken[64];
-  for (int i = 0; i < slab.count; ++i) taken[i] = &take(slab);
-  slab.put_back(*taken[5]);
+  for (int i = 0; i < slab.count; ++i) take(slab);
+  slab.put_back(slab.stacks[5]);
   guards_fail = true;
   const Result<Stack*> again = slab.take();
   expect(bool(again), "a used stack is guarded a second time: that is a system call wasted");
-  expect(*again == taken[5], "take did not find the one free stack");
+  expect(*again == &slab.stacks[5], "take did not find the one free stack");
   expect(slab.touched == slab.taken, "`touched` is not kept, so used pages are never given back");
 }
 

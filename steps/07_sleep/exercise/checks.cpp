@@ -58,7 +58,7 @@ extern "C" int ppoll(pollfd* /*fds*/, nfds_t /*count*/, const timespec* timeout,
   expect(idle.nappers.empty(), "the idle thread blocks although a nap is over at its next turn");
   expect(timeout || sleep_queue->next_deadline() == never,
          "the idle thread waits for ever although a timer is set");
-  expect(timeout, "nothing could end this wait, so the program hangs: call handle_standstill");
+  if (!timeout) fail("nothing could end this wait, so the program hangs: call handle_standstill");
   const Nanos length = timeout->tv_sec * one_second + timeout->tv_nsec;
   fake_time += std::exchange(cut_next_wait_short, false) ? length / 2 : length;
   ++os_waits;

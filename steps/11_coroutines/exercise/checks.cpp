@@ -2,6 +2,8 @@
 // functions on a stack that holds only a pattern, and then compare the bytes.
 #include <malloc.h>
 
+#include <algorithm>
+
 #include <check_threads.hpp>
 #include <weft/coro/shared_stacks.cpp>  // NOLINT(bugprone-suspicious-include): they are private
 

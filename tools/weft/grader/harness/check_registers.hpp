@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <cstdlib>
+#include <iterator>
 
 #include <check.hpp>
 
@@ -124,8 +125,7 @@ struct Area {
   alignas(16) std::uintptr_t words[2 * half];
 };
 
-/// A pretended thread, number 0, 1 or 2: a stack, values for its registers, and a place to be
-/// saved.
+/// A pretended thread, number 0, 1 or 2: a stack, register values, and a place to be saved.
 struct Subject {
   explicit Subject(int number) : number(number) {}
 

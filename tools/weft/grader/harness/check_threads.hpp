@@ -1,5 +1,4 @@
-// For checks of the kernel. No templates: they are compiled again with every change a learner
-// makes.
+// For checks of the kernel. No templates, which would be compiled again for every answer.
 #pragma once
 
 #include <check.hpp>
