@@ -27,7 +27,8 @@ extern "C" [[gnu::noinline]] void all_in_place() { sink = 0; }
 
 [[gnu::noinline]] double opaque(double value) { return value + static_cast<double>(sink); }
 
-[[gnu::noinline]] void inner(int tag, const int* outer_local) {
+[[gnu::noinline]] void inner(int tag, const int* pointer) {
+  const int* outer_local = pointer;
   int secret = tag * 111;
   std::string word = "word" + std::to_string(tag);  // short, so it points into its own frame
   long in_register = tag * 7L;

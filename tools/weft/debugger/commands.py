@@ -206,7 +206,7 @@ def weft_thread() -> int:
 def weft_is(name: gdb.Value) -> bool:
     """Whether the running Weft thread has this name.
     Usage: $weft_is("NAME")"""
-    return _running()[1] == name.string("utf-8")
+    return _running()[1] == str(name.string("utf-8"))
 
 
 def weft_switch() -> int:
@@ -243,8 +243,9 @@ def install() -> None:
     _Command("break", break_, rf"{_WHO}\s+(.+?)(?:\s+if\s+(.+))?", gdb.COMPLETE_LOCATION)
     _Command("xray", xray, "(.+)?", gdb.COMPLETE_FILENAME)
     _Command("gcore", gcore, "(.+)", gdb.COMPLETE_FILENAME)
-    for function in (weft_thread, weft_is, weft_switch):
-        _Function(function)
+    _Function(weft_thread)
+    _Function(weft_is)
+    _Function(weft_switch)
     gdb.printing.register_pretty_printer(None, Printers())
     gdb.unwinder.register_unwinder(None, view.GRAFT)
     gdb.events.stop.connect(switches.on_stop)

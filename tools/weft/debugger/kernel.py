@@ -61,7 +61,7 @@ def is_described() -> bool:
 
 def enumerator(value: gdb.Value) -> str:
     """'parked' for State::parked."""
-    return value.format_string().rpartition("::")[2]
+    return str(value.format_string()).rpartition("::")[2]
 
 
 def _follow(address: int, following: Callable[[int], gdb.Value]) -> Iterator[int]:

@@ -86,7 +86,7 @@ def address_of(symbol: str) -> int | None:
 
 def unsigned(value: gdb.Value) -> int:
     """A register or a pointer as a number that is never negative."""
-    return int(value) % (1 << 8 * value.type.sizeof)
+    return int(value) % (1 << 8 * int(value.type.sizeof))
 
 
 def register(name: str) -> int:

@@ -22,7 +22,7 @@ from weft.errors import WeftError
 
 _SIZES = [1 << power for power in range(3, 31)]  # The file is all holes, and so takes no memory.
 _CONTENTS = 1 << 16  # A section of n bytes starts n bytes after this.
-_NOWHERE = 0x7000 << 48  # No process has addresses here.
+_NOWHERE = 0x7f << 48  # No process has addresses here. aarch64 would ignore a higher byte.
 _HEADER, _SECTION = struct.Struct("<16sHHIQQQIHHHHHH"), struct.Struct("<IIQQQQIIQQ")
 _EXECUTABLE, _PROGBITS, _STRTAB, _ALLOC = 2, 1, 3, 2
 

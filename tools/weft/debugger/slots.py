@@ -43,7 +43,7 @@ def _instructions_done() -> int | None:
     start, frame = machine.address_of(SWITCH), gdb.newest_frame()
     if start is None or frame.name() != SWITCH:
         return None
-    return sum(address < frame.pc() for address, _ in machine.disassemble(start, 80))
+    return sum(address < int(frame.pc()) for address, _ in machine.disassemble(start, 80))
 
 
 def default_thread(program: Program) -> Thread:
@@ -93,7 +93,7 @@ def draw(program: Program, thread: Thread) -> str:
                      else program.saved_word(thread, offset))
             cell = f"{value:#0{2 * word + 2}x}"
             note = explain(program, value, label) if offset in layout.slots else ""
-        rows.append((arrow if base + offset == sp else "", f"{base + offset:#x}", f"{offset:+3}",
-                     f"| {cell} |", label, note))
+        rows.append((arrow if base + offset == sp else "", f"{base + offset:#x}",
+                     f"{offset:+}".rjust(len(f"+{layout.size}")), f"| {cell} |", label, note))
     rows.append(("", "", "", rule, "", ""))
     return f"{title}:\n{aligned(rows, indent='  ')}"

@@ -198,7 +198,7 @@ def run_to(wanted: int | None, halves: bool = False) -> bool:
         if not halves:
             stop.condition = f"$weft_switch() {'!= 0' if wanted is None else f'== {wanted}'}"
         resume()
-        return stop.hit_count > 0 if halves else at_entry() and (
+        return bool(stop.hit_count) if halves else at_entry() and (
             starting() != 0 if wanted is None else starting() == wanted)
     finally:
         stop.delete()
