@@ -76,6 +76,16 @@ def test_a_census_restores_a_thread_that_has_waited_since_before_the_wrap(weft_c
     process = weft.load(path).processes[0]
     assert process.label(2) == "old #2"
     assert process.queues_at(process.first).descriptors == {9: [2]}
+    assert process.kind[process.complete_from] == CENSUS
+
+
+def test_a_census_that_was_cut_short_does_not_count_as_complete(tmp_path):
+    trace = Writer()
+    for _ in range(40):
+        trace.switch(1)
+    path = trace.add(CENSUS, a=2).add(PRESENT).switch(1).save(tmp_path / "t", capacity=20)
+    process = weft.load(path).processes[0]
+    assert process.complete_from == len(process)
 
 
 def test_events_overwritten_during_the_read_are_dropped(tmp_path):

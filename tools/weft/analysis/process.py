@@ -83,11 +83,13 @@ class Process:
 
     @cached_property
     def complete_from(self) -> int:
-        """The position from which every thread is known; in a wrapped trace, a census."""
+        """The position from which every thread is known; in a wrapped trace, a full census."""
         if not self.first:
             return 0
         censuses = self.where(Kind.CENSUS)
-        return int(censuses[0]) if len(censuses) else len(self)
+        listed = np.diff(self.where(Kind.PRESENT).searchsorted(np.append(censuses, len(self))))
+        whole = censuses[listed >= self.records["a"][censuses]]  # A small ring cuts them short.
+        return int(whole[0]) if len(whole) else len(self)
 
     def queues_at(self, event: int) -> Queues:
         """The scheduler's queues just after event number `event`."""

@@ -162,21 +162,28 @@ class Timeline {
 
   bar(lane, look, left, right, share = 1) {
     const height = Math.max(this.model.looks[look].height * 1.4 * this.laneHeight * share, 1);
-    this.box(this.brushes[look], left, this.y(lane) - height / 2, right - left, height);
+    const fill = right - left < 6 ? this.model.looks[look].colour : this.brushes[look];
+    this.box(fill, left, this.y(lane) - height / 2, right - left, height);
   }
 
   drawLane(lane) {
     const {spans, lookOf, looks, strings} = this.model, {from, scale, width} = this;
     const shares = new Float32Array(looks.length);  // Of the pixel being merged, by look.
+    const waits = [], runs = [];  // Thin bars, as [look, left, right, height].
+    const add = (bars, look, height) => {
+      const last = bars[bars.length - 1];
+      if (last && last[0] === look && last[2] === column && last[3] === height) last[2]++;
+      else bars.push([look, column, column + 1, height]);
+    };
     let column = -1;
     const flush = () => {
       if (column < 0) return;
       let most = 1;
       for (let look = 2; look < looks.length; look++) if (shares[look] > shares[most]) most = look;
-      if (shares[most] > 0) this.bar(lane, most, column, column + 1);
+      if (shares[most] > 0) add(waits, most, 1);
       // Look 0 is running. It always shows; in a dense view, as tall as its share of the pixel.
-      const height = this.dense ? Math.min(shares[0], 1) : 1;
-      if (shares[0] > 0) this.bar(lane, 0, column, column + 1, height);
+      const height = this.dense ? Math.ceil(Math.min(shares[0], 1) * 16) / 16 : 1;
+      if (shares[0] > 0) add(runs, 0, height);
       shares.fill(0);
     };
     const first = this.model.firstSpan(lane, (span) => this.place(spans.stop[span]) >= from);
@@ -199,6 +206,7 @@ class Timeline {
       }
     }
     flush();
+    for (const bar of [...waits, ...runs]) this.bar(lane, ...bar);
   }
 
   /** Switches, wakes and marks. */

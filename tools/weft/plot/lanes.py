@@ -13,7 +13,7 @@ from weft.trace.format import IDLE, Array, Cause, Kind
 
 MOST_LANES = 48
 MOST_SPANS = 3000
-_THINNEST_BAR = 0.02  # Inches. A run of a microsecond must show beside a wait of a second.
+_THINNEST_BAR = 0.035  # Inches. A run of a microsecond must show beside a wait of a second.
 _IDLE_GAP = 0.3
 _PAPER = {"boxstyle": "round,pad=0.12", "facecolor": "white", "edgecolor": "none", "alpha": 0.85}
 
@@ -121,7 +121,8 @@ class Lanes:
         for way in (1, -1):
             head = Path([(0, 0), (-0.4, way), (0.4, way), (0, 0)], closed=True)
             self.ax.plot(x[down == way], tip[down == way], linestyle="", marker=head, zorder=5,
-                         markersize=15 if bold else 8, color=style.WAKE, markeredgewidth=0)
+                         markersize=15 if bold else 8, color=style.WAKE, markeredgewidth=0,
+                         clip_on=False)
         if not bold:
             return
         for place, y, way, cause, descriptor in zip(x, tip, down, records["detail"], records["b"]):
