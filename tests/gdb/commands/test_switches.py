@@ -96,6 +96,16 @@ def test_a_prefix_of_the_kernel():
     assert "return address" in slots(session["weft stack 1"])
 
 
+def test_contexts_with_no_scheduler():
+    session = debug("step05", ["weft next-switch", "weft stack diver_context", "weft next-switch",
+                               "weft threads", "weft bt main_context"])
+    assert "Switch 1: main_context -> diver_context" in session["weft next-switch"]
+    assert slots(session["weft stack diver_context"])["return address"][2] == "weft_thread_start"
+    assert {row["name"]: row["star"] for row in table(session["weft threads"]).values()} == {
+        "main_context": False, "diver_context": True}
+    assert functions(session["weft bt main_context"])[-1] == "main"
+
+
 def test_a_c_program_with_the_shared_library_and_two_os_threads():
     again = [] if EMULATED else ["run"]
     session = debug("two_schedulers", ["weft break-switch 2", START, "weft print 2 mine",

@@ -9,7 +9,9 @@ from functools import cached_property
 import gdb
 
 from weft.debugger import machine
-from weft.debugger.threads import Program, Thread, stack_pointer
+from weft.debugger.threads import CONTEXT, Program, Thread, stack_pointer
+
+_FAR = 1 << 20  # Further than this from a saved stack pointer is another stack.
 
 
 def _global(name: str, code: int) -> gdb.Value | None:
@@ -71,3 +73,28 @@ class ByHand(Program):
 
     def waits_for(self, thread: Thread) -> str:
         return "a switch to it" if thread.state == "stopped" else ""
+
+
+def global_contexts() -> list[gdb.Symbol]:
+    """The globals of type weft::Context in the file that has main."""
+    main = gdb.lookup_global_symbol("main")
+    found = [symbol for block in (main.symtab.global_block(), main.symtab.static_block())
+             for symbol in block if symbol.is_variable and symbol.type.tag == "weft::Context"]
+    return sorted(found, key=lambda symbol: (symbol.line, int(symbol.value().address)))
+
+
+class Contexts(ByHand):
+    """A program that has the context layer, but no threads yet. Each global Context is one."""
+
+    @cached_property
+    def _all(self) -> list[Thread]:
+        threads = []
+        for number, symbol in enumerate(global_contexts(), 1):
+            sp = symbol.value()["stack_pointer"]
+            threads.append(Thread(number, symbol.name, "stopped" if sp else "unused",
+                                  int(sp.address), int(sp), kind=CONTEXT))
+        # Nothing says where their stacks are, so go by the nearest, or by one never yet saved.
+        here = stack_pointer()
+        min(threads, key=lambda thread: abs(thread.saved_sp - here) if thread.saved_sp
+            else _FAR).state = "running"
+        return threads

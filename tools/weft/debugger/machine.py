@@ -17,7 +17,7 @@ class Machine:
     name: str
     word: int
     sp: str
-    arguments: tuple[str, str]  # Expressions for the first two, at a function's first instruction.
+    arguments: tuple[str, ...]  # The registers of the first two; none if they are on the stack.
     preserved: tuple[str, ...]  # The registers that a called function must preserve.
     scratch: tuple[str, ...]
     float_mode: tuple[str, ...]
@@ -26,14 +26,14 @@ class Machine:
 
 MACHINES = {
     "i386:x86-64": Machine(
-        "x86-64", 8, "rsp", ("$rdi", "$rsi"), ("rbp", "rbx", "r12", "r13", "r14", "r15"),
+        "x86-64", 8, "rsp", ("rdi", "rsi"), ("rbp", "rbx", "r12", "r13", "r14", "r15"),
         ("rax", "rcx", "rdx", "rdi", "rsi", "r8", "r9", "r10", "r11"), ("mxcsr", "fctrl"),
         "fs_base"),
     "i386": Machine(
-        "i386", 4, "esp", ("((int*)$esp)[1]", "((int*)$esp)[2]"), ("ebp", "ebx", "esi", "edi"),
+        "i386", 4, "esp", (), ("ebp", "ebx", "esi", "edi"),
         ("eax", "ecx", "edx"), ("fctrl",), "gs_base"),
     "aarch64": Machine(
-        "aarch64", 8, "sp", ("$x0", "$x1"),
+        "aarch64", 8, "sp", ("x0", "x1"),
         (*(f"x{n}" for n in range(19, 31)), *(f"d{n}" for n in range(8, 16))),
         tuple(f"x{n}" for n in range(18)), ("fpcr",), "TPIDR_EL0"),
 }

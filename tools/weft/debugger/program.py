@@ -3,7 +3,7 @@
 import gdb
 
 from weft.debugger import kernel, machine
-from weft.debugger.by_hand import ByHand
+from weft.debugger.by_hand import ByHand, Contexts, global_contexts
 from weft.debugger.threads import SWITCH, Program, switch_name
 from weft.errors import WeftError
 
@@ -39,7 +39,8 @@ def open_program() -> Program:
         raise WeftError("the program is not running; `run` it to a breakpoint, or load a core file")
     require_weft()
     if not has_kernel():
-        return ByHand()
+        program = ByHand()
+        return Contexts() if not program.threads and global_contexts() else program
     scheduler = kernel.find_scheduler()
     if scheduler is None:
         others = len(gdb.selected_inferior().threads()) > 1

@@ -27,7 +27,10 @@ def _entry() -> str:
 
 
 def _argument(index: int) -> int:
-    return machine.unsigned(machine.evaluate(machine.machine().arguments[index]))
+    processor = machine.machine()
+    if processor.arguments:
+        return machine.register(processor.arguments[index])
+    return machine.read_word(machine.register("sp") + (index + 1) * processor.word, processor.word)
 
 
 def sides(program: Program) -> tuple[Side, Side]:
@@ -85,7 +88,8 @@ def starting() -> int:
     scheduler = None if _state.counter else kernel.find_scheduler()
     if scheduler is None:
         return number()
-    return 0 if _argument(0) == kernel.mover_slot(scheduler) else int(scheduler["switches"])
+    mover = kernel.mover_slot(scheduler)
+    return 0 if mover and _argument(0) == mover else int(scheduler["switches"])
 
 
 def at_entry() -> bool:

@@ -7,7 +7,7 @@ import gdb
 from weft.debugger import kernel, machine
 from weft.debugger.columns import aligned
 from weft.debugger.places import Places
-from weft.debugger.threads import Program, Thread
+from weft.debugger.threads import CONTEXT, Program, Thread, stack_pointer
 from weft.text import printable, shorten
 
 
@@ -17,9 +17,9 @@ def _size(size: int) -> str:
 
 def _stack_use(program: Program, thread: Thread) -> str:
     running = thread is program.on_processor
-    if thread.no_frames and not running:
+    if thread.no_frames and not running or thread.kind == CONTEXT:
         return ""
-    sp = machine.register("sp") if running else thread.saved_sp
+    sp = stack_pointer() if running else thread.saved_sp
     if not thread.high:
         end = machine.address_of("__libc_stack_end")
         used = machine.read_word(end, machine.machine().word) - sp if end else -1

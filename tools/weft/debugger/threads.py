@@ -14,6 +14,7 @@ from weft.text import printable, shorten
 
 SWITCH, START = "weft_switch", "weft_thread_start"
 SAVE = "weft_save"  # The first half of a switch in the style of setjmp.
+CONTEXT = "context"  # The kind of a thread that is only a weft::Context, on an unknown stack.
 
 
 def label(number: int, name: str, kind: str = "thread") -> str:
@@ -41,7 +42,7 @@ class Thread:
     @property
     def label(self) -> str:
         """What messages call it."""
-        return label(self.id, self.name, self.kind)
+        return self.name if self.kind == CONTEXT else label(self.id, self.name, self.kind)
 
     def read_stack(self, address: int, size: int) -> bytes:
         """Its own bytes at an address on its stack, wherever they are now."""

@@ -11,12 +11,13 @@ from weft.debugger.instructions import (FLOAT_MODE, RETURN_ADDRESS, SP, Access, 
                                         sp_change)
 from weft.debugger.layout import STACK_POINTER
 from weft.debugger.program import open_program
-from weft.debugger.threads import SAVE, START
+from weft.debugger.threads import CONTEXT, SAVE, START
 from weft.debugger.xray.recording import Panel, Register, Slot, Step
 from weft.text import printable
 
 _MOST_INSTRUCTIONS = 300
 _CALLERS_SLOTS = 2
+_WORD_FIRST = re.compile("(thread|coroutine|the) ")  # And not a name from the program.
 
 
 @dataclass
@@ -142,7 +143,7 @@ class Crossing:
     def _panel(self, index: int) -> Panel:
         party = self._parties[index]
         name = machine.symbol_at(party.side.slot)
-        if party.side.thread and name:
+        if party.side.thread and party.side.thread.kind != CONTEXT and name:
             name = f"{name.partition('+')[0]}[{party.side.thread.id}]"
         title = "its buffer" if self._layout.in_buffer else ("*from", "*to")[index]
         return {"title": party.side.label, "party": party.colour,
@@ -160,7 +161,8 @@ class Crossing:
         self.steps.append({
             "landmarks": landmarks or [], "instruction": instruction,
             "function": machine.symbol_at(address).partition("+")[0], "place": place,
-            "source": source, "caption": caption[0].upper() + caption[1:], "registers": registers,
+            "source": source, "registers": registers,
+            "caption": caption[0].upper() + caption[1:] if _WORD_FIRST.match(caption) else caption,
             "panels": [self._panel(0), self._panel(1)], "sp": registers[0]["value"],
             "side": self._side})
 
