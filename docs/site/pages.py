@@ -80,7 +80,8 @@ class Page:
         starts = [index for index, token in enumerate(tokens)
                   if token.type == "heading_open" and token.level == 0]
         name = page_id(self.path)
-        parts, used = [], set()
+        parts: list[str] = []
+        used = set()
         for start, end in zip(starts, [*starts[1:], len(tokens)]):
             heading = tokens[start + 1]
             label = f"{name}_{anchor_of(heading.content)}"

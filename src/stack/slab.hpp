@@ -23,7 +23,7 @@ struct [[gnu::visibility("hidden")]] Slab {
 
   /// The slab must not be full.
   Result<Stack*> take();
-  void put_back(Stack& stack);
+  void put_back(Stack & stack);
   /// Gives the system the memory of stacks that were put back. Their guards stay.
   void drop_unused_pages();
 

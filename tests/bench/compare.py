@@ -46,7 +46,8 @@ def speed(case: Case, medians: Medians) -> float:
 
 
 def table(cases: list[Case], medians: Medians) -> str:
-    lines = ["| Workload | Weft | Compared with | Its time | Weft's speed |", "|---|--:|---|--:|--:|"]
+    lines = ["| Workload | Weft | Compared with | Its time | Weft's speed |",
+             "|---|--:|---|--:|--:|"]
     for group, members in itertools.groupby(cases, lambda case: case.group):
         lines.append(f"| **{group}** | | | | |")
         lines += [
@@ -60,7 +61,8 @@ def table(cases: list[Case], medians: Medians) -> str:
 def memory_table(programs: Path) -> str:
     lines = ["| Coroutines on one shared stack | Resident bytes for each |", "|--:|--:|"]
     for count in COROUTINE_COUNTS:
-        lines.append(f"| {count:,} | {measure(programs, Run(f'coroutines memory 1 {count}')):.0f} |")
+        size = measure(programs, Run(f"coroutines memory 1 {count}"))
+        lines.append(f"| {count:,} | {size:.0f} |")
     return "\n".join(lines) + "\n"
 
 

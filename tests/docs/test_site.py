@@ -9,6 +9,7 @@ from selenium.webdriver.common.by import By
 from selenium.webdriver.support.ui import WebDriverWait
 
 HTML = Path(os.environ["WEFT_BUILD_DIR"]).resolve() / "docs/html"
+LOCAL_LINK = re.compile(r'<(?:a|img|script|link) [^>]*(?:href|src)="(?!https?:|javascript:)(.+?)"')
 
 
 def test_links_in_the_course_and_manual_lead_somewhere():
@@ -16,8 +17,7 @@ def test_links_in_the_course_and_manual_lead_somewhere():
     assert len(pages) > 40
     broken = []
     for page in pages:
-        for link in re.findall(r'<(?:a|img|script|link) [^>]*(?:href|src)="(?!https?:|javascript:)([^"]+)"',
-                               page.read_text("utf-8")):
+        for link in LOCAL_LINK.findall(page.read_text("utf-8")):
             file, _, anchor = unquote(link).partition("#")
             target = HTML / (file or page.name)
             if not target.exists() or (anchor and f'"{anchor}"' not in target.read_text("utf-8")):

@@ -19,7 +19,8 @@ INCLUDES = [build / "include", "src/compat/include", ".", "tests", "tools/weft/g
 
 def tidy(name):
     path = Path(name).resolve()
-    flags = [word for word in shlex.split(known.get(path, "")) if word.startswith(("-I", "-D", "-m"))]
+    command = shlex.split(known.get(path, ""))
+    flags = [word for word in command if word.startswith(("-I", "-D", "-m"))]
     flags += [f"-I{folder}" for folder in INCLUDES]
     flags += ["-std=c++20"] if path.suffix == ".cpp" else []
     done = subprocess.run(["clang-tidy", "--quiet", path, "--", *flags], capture_output=True,

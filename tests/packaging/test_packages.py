@@ -133,7 +133,8 @@ def test_fetch_content_builds_the_library_alone(prefix, tmp_path):
 def test_wheel_holds_the_whole_package(tmp_path):
     tools = shutil.copytree(SOURCE / "tools", tmp_path / "tools",
                             ignore=shutil.ignore_patterns("__pycache__", ".*"))
-    wanted = {str(path.relative_to(tools)) for path in (tools / "weft").rglob("*") if path.is_file()}
+    wanted = {str(path.relative_to(tools)) for path in (tools / "weft").rglob("*")
+              if path.is_file()}
     run(sys.executable, "-m", "pip", "wheel", "--no-deps", "--no-build-isolation", "--no-index",
         "-w", tmp_path, tools)
     [wheel] = tmp_path.glob("*.whl")

@@ -5,7 +5,7 @@ import re
 import signal
 from pathlib import Path
 
-import pexpect  # type: ignore
+import pexpect
 
 from weft.course.step import ROOT
 from weft.course.transcripts import GDB, SHELL
