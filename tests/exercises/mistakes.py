@@ -4,8 +4,7 @@ An entry is the diagnosis, then pairs of old and new text. `make test` tries the
 list, as QUICK says, and the label `wide` tries them all.
 """
 
-QUICK = {"01": 12, "02": 4, "03": 2, "04": 4, "05": 1, "06": 1, "07": 2, "08": 1, "09": 1, "10": 1,
-         "11": 1, "12": 1, "13": 1}
+QUICK = {"01": 15, "02": 6, "03": 3, "04": 6, "06": 1, "07": 2, "11": 1}
 
 MISTAKES = {
     "01_x86_64.S": [

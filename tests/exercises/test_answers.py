@@ -1,4 +1,4 @@
-"""Every exercise tells right answers from wrong ones. WEFT_WIDE adds -O2 and every mistake."""
+"""Every exercise tells right answers from wrong ones. WEFT_WIDE adds -O2 and the slower cases."""
 
 import os
 import re
@@ -25,7 +25,8 @@ def other_answer(number):
 
 
 CHOSEN = [pytest.param(number, mistake, id=f"{number} {mistake[0]}") for number in NUMBERS
-          for mistake in MISTAKES[other_answer(number).name][:None if WIDE else QUICK[number]]]
+          for mistake in MISTAKES[other_answer(number).name]
+          [:None if WIDE else QUICK.get(number, 0)]]
 
 
 @pytest.fixture
@@ -57,7 +58,7 @@ def test_the_shipped_code_passes(grade_bytes, number):
     assert_passes(grade_bytes(number, find_exercise(number, MACHINE).solution().encode()))
 
 
-@pytest.mark.parametrize("number", NUMBERS)
+@pytest.mark.parametrize("number", NUMBERS if WIDE else ["01", "03", "04", "11"])
 def test_another_way_passes_as_saved_on_windows(grade_bytes, number):
     text = other_answer(number).read_text().rstrip().replace("\n", "\r\n")
     assert_passes(grade_bytes(number, text.encode("utf-8-sig")))

@@ -1,6 +1,7 @@
 """A key must follow from the sheet: from its rules, and from its code."""
 
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -81,13 +82,14 @@ def test_the_code_on_the_sheet_prints_what_the_key_says(toolchain, tmp_path, cap
     assert len(printed) == 9 and f"\n1. {' '.join(printed)}\n" in capsys.readouterr().out
 
 
-def test_a_thousand_students_get_a_thousand_programs():
-    assert len({sheets.source_of(generate(seed)) for seed in range(1, 1001)}) == 1000
+def test_a_run_of_seeds_gives_programs_that_differ_in_more_than_their_numbers():
+    sources = [sheets.source_of(generate(seed)) for seed in range(500, 500 + 1536)]
+    assert len({re.sub(r"\d+ms", "", source) for source in sources}) == 1536
 
 
 def test_a_seed_means_the_same_next_year():
     said = [moment.said for moment in by_the_rules(generate(7)) if moment.said]
-    assert said == "A1 B1 C1 B2 C2 B3 A2 C3 A3".split()
+    assert said == "A1 B1 C1 A2 B2 C2 C3 A3 B3".split()
 
 
 def test_a_range_gives_a_page_or_a_file_for_each_seed(tmp_path, capsys):

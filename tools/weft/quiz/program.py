@@ -1,14 +1,23 @@
 """The small program that a seed stands for.
 
 Every program ends: there is one mutex, each lock has its unlock, and each wait has a timeout. No
-two deadlines are ever equal either, because a deadline is a sum of different powers of two.
+two deadlines are ever equal either: each adds up another set of the lengths, and each length is
+more than all the shorter ones together.
 """
 
 import random
 from dataclasses import dataclass
+from itertools import permutations, product
 
 THREADS = "ABC"
-MILLISECONDS = (10, 20, 40, 80, 160)
+MILLISECONDS = (5, 10, 20, 40, 80, 160)
+
+# Seeds go through every shape of program before any comes again, so no two in a class are alike.
+SHAPES = list(product(product(("yield", "sleep"), repeat=3),  # three pauses
+                      ("yield", "sleep", "signal", "yield wait"),  # what the third role adds
+                      permutations(range(3)),  # which thread has which role
+                      product((False, True), repeat=3)))  # which threads lock first
+random.Random(0).shuffle(SHAPES)
 
 
 @dataclass(frozen=True)
@@ -30,27 +39,20 @@ class Program:
 
 def generate(seed: int) -> Program:
     """The same seed always gives the same program."""
+    pauses, extra, order, flips = SHAPES[seed % len(SHAPES)]
     chance = random.Random(seed)
     lengths = chance.sample(MILLISECONDS, len(MILLISECONDS))
 
-    def timed(verb: str) -> Statement:
-        return Statement(verb, lengths.pop()) if lengths else Statement("yield")
-
-    def pause() -> Statement:
-        return timed("sleep") if chance.random() < 0.5 else Statement("yield")
-
-    def locked(inside: Statement) -> list[Statement]:
-        return [Statement("lock"), inside, Statement("unlock")]
+    def statement(verb: str) -> Statement:
+        return Statement(verb, lengths.pop() if verb in ("sleep", "wait") else 0)
 
     # One thread waits and one signals. All want the mutex, so that there is a queue for it.
-    wait, sleep = timed("wait"), timed("sleep")
-    roles = [[[wait], locked(pause())],
-             [[pause(), Statement("signal")], locked(pause())],
-             [[chance.choice([pause(), timed("wait"), Statement("signal")])], locked(sleep)]]
-    chance.shuffle(roles)
+    roles = [("wait", f"lock {pauses[0]} unlock"),
+             (f"{pauses[1]} signal", f"lock {pauses[2]} unlock"),
+             (extra, "lock sleep unlock")]
     threads = {}
-    for name, parts in zip(THREADS, roles):
-        chance.shuffle(parts)
-        threads[name] = [Statement("say", 1), *parts[0], Statement("say", 2), *parts[1],
+    for name, role, flip in zip(THREADS, order, flips):
+        first, second = (map(statement, part.split()) for part in roles[role][::-1 if flip else 1])
+        threads[name] = [Statement("say", 1), *first, Statement("say", 2), *second,
                          Statement("say", 3)]
     return Program(seed, threads, f"{chance.choice(THREADS)}2")
