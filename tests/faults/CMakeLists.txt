@@ -5,7 +5,7 @@ set_target_properties(faults PROPERTIES UNITY_BUILD ON)
 set_source_files_properties(unprobed.cpp PROPERTIES COMPILE_OPTIONS -fno-stack-clash-protection)
 
 # `Scale` meets the real system's limits, which an emulator or a memory checker would hit first.
-set_tests_properties(faults PROPERTIES ENVIRONMENT "GTEST_FILTER=-Scale.*:Wide.*")
+set_tests_properties(faults PROPERTIES TIMEOUT 900 ENVIRONMENT "GTEST_FILTER=-Scale.*:Wide.*")
 add_test(NAME faults_at_scale COMMAND faults --gtest_filter=Scale.*)
 
 # The model again, with the trace's small ring wrapping and taking censuses underneath it.

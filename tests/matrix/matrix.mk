@@ -47,7 +47,8 @@ matrix-valgrind: matrix_options = $(matrix_gcc) \
 matrix-aarch64 matrix-aarch64-64k: matrix-googletest
 matrix-aarch64 matrix-aarch64-64k: matrix_folder = $(BUILD)/matrix/aarch64
 matrix-aarch64 matrix-aarch64-64k: matrix_flags = -O2 $(matrix_protect_aarch64)
-matrix-aarch64 matrix-aarch64-64k: matrix_options = $(matrix_aarch64) \
+# Step 14 insists on finding its HTTP parser, but is not built here.
+matrix-aarch64 matrix-aarch64-64k: matrix_options = $(matrix_aarch64) -DHTTP_PARSER=http_parser \
   -DGTest_DIR="$$(realpath "$(matrix_googletest)")/installed/lib/cmake/GTest"
 matrix-aarch64-64k: matrix_environment = QEMU_PAGESIZE=65536
 

@@ -10,20 +10,38 @@
 #include <atomic>
 #include <cerrno>
 #include <ctime>
+#include <memory_resource>
+#include <mutex>
 #include <new>
+#include <set>
 
 namespace taps {
 namespace {
 
-std::atomic<long> blocks = 0, bytes = 0;
+std::atomic<long> bytes = 0;
+
+// A count would not do, since libstdc++ allocates unseen what inline code then frees. Addresses are
+// kept inverted, or a leak checker would take them for pointers.
+struct Blocks {
+  std::mutex mutex;
+  std::pmr::set<std::uintptr_t> inverted;  // its own memory comes and goes inside libstdc++
+};
+
+Blocks& blocks() {
+  alignas(Blocks) static std::byte never_destroyed[sizeof(Blocks)];
+  static auto* const only = new (never_destroyed) Blocks;
+  return *only;
+}
 
 void* counted(void* block) {
-  if (block) ++blocks;
+  const std::scoped_lock lock(blocks().mutex);
+  if (block) blocks().inverted.insert(~reinterpret_cast<std::uintptr_t>(block));
   return block;
 }
 
 void uncount(const void* block) {
-  if (block) --blocks;
+  const std::scoped_lock lock(blocks().mutex);
+  blocks().inverted.erase(~reinterpret_cast<std::uintptr_t>(block));
 }
 
 bool wait_strikes(const timespec* limit) {
@@ -60,7 +78,7 @@ void imitate_old_linux() {
   epoll_pwait2.fail(ENOSYS);
 }
 
-long live_blocks() { return blocks; }
+long live_blocks() { return std::ssize(blocks().inverted); }
 long mapped_bytes() { return bytes; }
 
 }  // namespace taps
