@@ -40,7 +40,8 @@ void trace_name(const Thread& thread) {
 
 bool take_census() {
   const Thread* self = scheduler.current;
-  if (self->state != State::running) return false;  // in the middle of a switch
+  // Not while a switch may be under way: the next thread would be in no queue.
+  if (self->state != State::running || self == scheduler.idle) return false;
   // No loop goes on past the room there is, or a small trace of many threads would crawl.
   std::uint64_t count = 0;
   for (const Thread& thread : scheduler.all) {
