@@ -22,6 +22,8 @@ ENVIRONMENT = {**os.environ, "WEFT_CLOCK": "virtual", "SHELL": "/bin/sh", "LC_AL
 if EMULATED:
     BUILD /= "tests/gdb/aarch64"
 
+# Reading the C library's debug information, if it is installed, would take half of the time.
+QUICKLY = "set debug-file-directory"
 START = "continue" if EMULATED else "run"
 SP, FRAME_POINTER, FRAME_BYTES = ("sp", "x29", 176) if ARM else ("rsp", "rbp", 64)
 
@@ -75,8 +77,8 @@ class Session:
 
 def gdb(arguments, commands, before=(), start=(*WEFT, "gdb")):
     script = [*before, *(each for command in commands for each in ("echo @@@\\n", command))]
-    done = subprocess.run([*start, "-nx", "-batch", *(word for each in script
-                                                      for word in ("-ex", each)), *arguments],
+    done = subprocess.run([*start, "-nx", "-batch", "-iex", QUICKLY,
+                           *(word for each in script for word in ("-ex", each)), *arguments],
                           env=ENVIRONMENT, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE,
                           stderr=subprocess.STDOUT, encoding="utf-8", timeout=120)
     return Session(commands, done.stdout)
@@ -95,7 +97,7 @@ def run_xray(command, *options, clock="virtual"):
     environment = {**ENVIRONMENT, "WEFT_CLOCK": clock}
     with connection(command, environment) as connect:
         return subprocess.run([*WEFT, "xray", *map(str, options),
-                               *(f"--ex={each}" for each in connect), "--", *command],
+                               *(f"--ex={each}" for each in (QUICKLY, *connect)), "--", *command],
                               env=environment, stdin=subprocess.DEVNULL, capture_output=True,
                               encoding="utf-8", timeout=120)
 

@@ -22,8 +22,8 @@ LOOKS = [
     "output timeout", "output pipe", "output *first.thread_", "output/r timeout",
     "complete weft bt s", "complete weft bt 2 f", "complete weft q", "frame",
     *(["weft print 2:0 $d8.f", "weft print 2 in_float_register"] if ARM else [])]
-BUILDS = [("zoo_O0", "private"), ("zoo_O0", "shared"), ("zoo_O2", "private"), ("zoo_O2", "shared"),
-          ("zoo_so", "shared")]
+# zoo_so is at -O2 as well, with libweft.so.
+BUILDS = [("zoo_O0", "private"), ("zoo_O0", "shared"), ("zoo_O2", "private"), ("zoo_so", "shared")]
 
 
 @pytest.fixture(scope="module", params=BUILDS, ids="-".join)
@@ -184,5 +184,6 @@ def test_ten_thousand_threads(stacks):
     place = f"wait_for_signal at zoo.cpp:{zoo_line('condition')}"
     assert {row["where"] for row in extra} == {place}
     start, end = map(float, session.all(clock))
+    print(f"weft threads took {end - start:.2f} s")
     assert end - start < 5
     assert "10000 threads are named" in session["weft bt extra"]
