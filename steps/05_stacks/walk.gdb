@@ -9,13 +9,13 @@ end
 tbreak weft::release_stack
 commands
   echo \nStop 2 of 3. The diver has finished, and its stack goes into the pool.\n
-  echo Try:  print stack,  then step through the next acquire_stack\n
+  echo Try:  print stack,  tbreak weft::acquire_stack,  continue,  and `next` until it returns\n
 end
 
 catch signal SIGSEGV
 commands
   echo \nStop 3 of 3. The second diver has touched the guard.\n
-  echo Try:  backtrace 3,  print $sp,  print stack->low\n
+  echo Try:  backtrace 3,  print $sp,  print stack->low,  frame 1\n
 end
 
 run
