@@ -115,6 +115,6 @@ class Places:
                 if is_users(frame):
                     return trail if complete else {}, describe(frame)
             outside = (frame for frame in view.own_frames(first)
-                       if not (frame.name() or "weft_").startswith(("weft_", *_NAMESPACES)))
+                       if not (frame.name() or "").startswith(("weft_", *_NAMESPACES)))
             named = next(outside, None) if thread.id else None
             return trail if complete else {}, _function(named) if named else "(in Weft)"

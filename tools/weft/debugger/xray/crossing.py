@@ -129,8 +129,8 @@ class Crossing:
         thread, note = party.side.thread, ""
         on_stack = address in party.stack
         outside = on_stack and thread is not None and 0 < thread.high <= address
-        if label and label != STACK_POINTER and value is not None:
-            note = slots.explain(self._program, value, label)
+        if label and value is not None:
+            note = "" if label == STACK_POINTER else slots.explain(self._program, value, label)
         elif outside:
             note = "(past the top of its stack)"
         elif on_stack and address >= party.sp:
@@ -204,6 +204,8 @@ class Crossing:
             return (f"The stack pointer becomes {machine.symbol_at(sp) or hex(sp)}, which is not "
                     f"the one that {target.side.label} saved.")
         if leaves(text) or text.startswith(("call", "bl ")):
+            if not machine.symbol_at(self._registers["pc"]):
+                return f"Jumps to {self._registers['pc']:#x}, where there is no function."
             verb = "Calls" if re.match("call|bl", text) else "Goes on in"
             return f"{verb} {where(self._registers['pc'])}."
         if made:
