@@ -79,7 +79,7 @@ void fail_each_call(taps::Tap& tap, int error, long times) {
   for (int (*errand)() : {cpp_errand, st_errand, co_errand}) {
     int errors = 0;
     for (long call = 0, failures = -1; failures != tap.failures; ++call) {
-      const auto before = resources();
+      const auto before = resources_at_start();
       failures = tap.failures;
       tap.fail(error, call, times);
       const int result = errand();

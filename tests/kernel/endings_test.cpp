@@ -148,7 +148,7 @@ TEST(OsThreads, EachHaveASchedulerOfTheirOwn) {
 
 TEST(OsThreads, GiveEverythingBackWhenTheyEnd) {
   Ends ends = unix_ends();
-  const auto before = resources();
+  const auto before = resources_at_start();
   pthread_t thread{};
   pthread_create(
       &thread, nullptr,
@@ -169,7 +169,7 @@ TEST(OsThreads, EndAloneWhenTheirLastThreadExits) {
 
 TEST(Stop, GivesEverythingBackAndTheKernelStartsAgain) {
   Ends ends = unix_ends();
-  const auto before = resources();
+  const auto before = resources_at_start();
   leave_a_mess(ends.near);
   const bool stopped = static_cast<bool>(stop());
   EXPECT_EQ(resources(), before);

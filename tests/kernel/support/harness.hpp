@@ -52,6 +52,11 @@ inline std::tuple<long, long, int> resources() {
   return {taps::live_blocks(), taps::mapped_bytes(), open_descriptors()};
 }
 
+inline auto resources_at_start() {
+  taps::forget_blocks();
+  return resources();
+}
+
 /// Two connected sockets.
 struct Ends {
   weft::Socket near, far;

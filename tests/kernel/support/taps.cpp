@@ -78,6 +78,7 @@ void imitate_old_linux() {
   epoll_pwait2.fail(ENOSYS);
 }
 
+void forget_blocks() { blocks().inverted.clear(); }
 long live_blocks() { return std::ssize(blocks().inverted); }
 long mapped_bytes() { return bytes; }
 

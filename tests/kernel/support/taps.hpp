@@ -34,8 +34,9 @@ extern constinit thread_local std::int64_t last_wait_limit;  ///< In ns; -1 for 
 /// Takes away MADV_GUARD_INSTALL and epoll_pwait2.
 void imitate_old_linux();
 
-/// Blocks from new and malloc, and bytes from mmap, that have not been given back. Only changes
-/// mean anything.
+/// Blocks from new and malloc since forget_blocks, and bytes from mmap, that have not been given
+/// back.
+void forget_blocks();
 long live_blocks();
 long mapped_bytes();
 
