@@ -51,8 +51,9 @@ void copy_frames(std::byte* to, const std::byte* from, std::size_t size) {
 void copy_out(Thread& thread) {
   const std::span<std::byte> live = live_bytes(thread);
   trace::record(trace::Kind::copy_out, thread.id, trace::address(thread.stack->low), live.size());
-  const std::size_t capacity = thread.saved ? thread.saved->capacity : 0;
-  if (live.size() > capacity || live.size() < capacity / 4) resize_buffer(thread, live.size());
+  const SavedBytes* old = thread.saved;
+  const bool fits = old && live.size() <= old->capacity && live.size() >= old->capacity / 4;
+  if (!fits) resize_buffer(thread, live.size());
   copy_frames(thread.saved->bytes(), live.data(), live.size());
 }
 
