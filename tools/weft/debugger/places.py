@@ -1,26 +1,17 @@
 """Where in the user's own code a thread is."""
 
 import os
-from functools import cache
-from pathlib import Path
 
 import gdb
 
 from weft.debugger import machine, view
 from weft.debugger.threads import Program, Thread
 from weft.errors import WeftError
+from weft.sources import is_users_file
 
 _SYSTEM_LIBRARIES = ("libc.so", "libstdc++.so", "libgcc_s.so", "ld-linux", "libweft")
 _NAMESPACES = ("weft::", "std::")
 _LONGEST_CALL = 128  # In bytes, with the instructions that set up its arguments.
-
-
-@cache
-def _is_users_file(source: str) -> bool:
-    if source.startswith("/usr/include/") or "/include/c++/" in source \
-            or "/include/weft/" in source or source.endswith(".S"):
-        return False
-    return not any(os.path.exists(folder / "weft.hpp") for folder in Path(source).parents[:2])
 
 
 def _users_line(frame: gdb.Frame) -> gdb.Symtab_and_line | None:
@@ -29,7 +20,7 @@ def _users_line(frame: gdb.Frame) -> gdb.Symtab_and_line | None:
     if library.startswith(_SYSTEM_LIBRARIES) or (frame.name() or "").startswith(_NAMESPACES):
         return None
     place, callee = frame.find_sal(), frame.newer()
-    if place.symtab is None or _is_users_file(place.symtab.fullname()):
+    if place.symtab is None or is_users_file(place.symtab.fullname()):
         return place if place.symtab else None
     if callee is None or callee.type() == gdb.INLINE_FRAME or frame.function() is None:
         return None
@@ -40,7 +31,7 @@ def _users_line(frame: gdb.Frame) -> gdb.Symtab_and_line | None:
     start = max(block.start, frame.pc() - _LONGEST_CALL)
     earlier = map(gdb.find_pc_line, reversed(range(start, frame.pc())))
     return next((each for each in earlier
-                 if each.symtab and _is_users_file(each.symtab.fullname())), None)
+                 if each.symtab and is_users_file(each.symtab.fullname())), None)
 
 
 def is_users(frame: gdb.Frame) -> bool:

@@ -4,21 +4,11 @@ import os
 import re
 import subprocess
 from collections.abc import Iterable
-from functools import cache
-from pathlib import Path
 
+from weft.sources import is_users_file
 from weft.trace.format import Array
 
 _LOCATION = re.compile(r"(.+):([1-9]\d*)(?: \(discriminator \d+\))?")
-
-
-@cache
-def _is_library(source: str) -> bool:
-    """Whether `source` is the standard library's, or Weft's own (installed or in a checkout)."""
-    if source.startswith("/usr/include/") or "/include/c++/" in source \
-            or "/include/weft/" in source:
-        return True
-    return any(os.path.exists(folder / "weft.hpp") for folder in Path(source).parents[:2])
 
 
 def _users_line(frames: list[str]) -> str | None:
@@ -26,7 +16,7 @@ def _users_line(frames: list[str]) -> str | None:
     places = [found.groups() for frame in frames if (found := _LOCATION.fullmatch(frame))]
     if not places:
         return None
-    source, line = next((place for place in places if not _is_library(place[0])), places[-1])
+    source, line = next((place for place in places if is_users_file(place[0])), places[-1])
     return f"{os.path.basename(source)}:{line}"
 
 
