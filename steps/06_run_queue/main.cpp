@@ -18,7 +18,9 @@ bool spin = false;
 
 void say(const char* what) {
   std::printf("%-4s %-14s run queue:", weft::name_of(weft::this_thread()), what);
+  int shown = 0;
   for (const weft::Thread& thread : weft::scheduler.run_queue) {
+    if (++shown > 8) break;  // a mistake in the exercise can tie the queue in a loop
     std::printf(" %s", weft::name_of(thread));
   }
   std::puts(weft::scheduler.run_queue.empty() ? " empty" : "");
