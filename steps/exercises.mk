@@ -18,6 +18,10 @@ $(EXERCISES:%=hint-%): hint-%:
 	@sh tools/setup/setup.sh build
 	@$(PRACTICE) hint $*
 
+UNGRADED := $(filter-out $(EXERCISES),$(STEPS))
+$(UNGRADED:%=check-%) $(UNGRADED:%=hint-%):
+	@echo "This step has no grader. Its lesson ends with an exercise, and how to check it yourself."
+
 progress: ## Which exercises you have passed
 	@sh tools/setup/setup.sh build
 	@$(PRACTICE) progress

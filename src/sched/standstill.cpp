@@ -54,6 +54,7 @@ void report_wait(const Thread& thread) {
 
 void report_deadlock(int waiting) {
   constexpr int most_lines = 50;
+  std::fflush(nullptr);  // what the program printed is the best clue to how it got here
   report("deadlock: every thread is waiting, and no timer or descriptor can wake one");
   int lines = 0;
   for (const Thread& thread : scheduler.all) {
@@ -85,10 +86,7 @@ void report_deadlock(int waiting) {
     report_deadlock(waiting);
     if (signal_may_help) report("still waiting, in case a signal handler changes that");
   }
-  if (!signal_may_help) {
-    std::fflush(nullptr);  // what the program printed is the best clue to how it got here
-    std::abort();
-  }
+  if (!signal_may_help) std::abort();
   pause();
 }
 
