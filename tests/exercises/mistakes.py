@@ -4,10 +4,13 @@ An entry is the diagnosis, then pairs of old and new text. `make test` tries the
 list, as QUICK says, and the label `wide` tries them all.
 """
 
-QUICK = {"01": 15, "02": 6, "03": 3, "04": 6, "06": 1, "07": 2, "11": 1}
+QUICK = {"01": 18, "02": 6, "03": 4, "04": 7, "05": 1, "06": 1, "07": 2, "11": 1}
 
 MISTAKES = {
     "01_x86_64.S": [
+        ("address 8: is a $ missing?", "sub     $8", "sub     8"),
+        ("crashes on address 8", "add     $8", "add     8"),
+        ("crashes before it has stored", "%rsp, (%rdi)", "%rsp, (%rbx)"),
         ("r13 is not restored", "pop     %r13", "pop     %rcx"),
         ("rbx is not restored", "push    %rbx", "", "pop     %rbx", ""),
         ("r12 comes back with the value of r13",
@@ -36,6 +39,7 @@ MISTAKES = {
         ("stays on the old stack", "mov     sp, x9", ""),
         ("set to `to` itself", "ldr     x9, [x1]", "mov     x9, x1"),
         ("off by 16: the switch takes less", "x30, [sp], 16", "x30, [sp]"),
+        ("crashes before it has stored", "str     x9, [x0]", "str     x9, [x19]"),
         ("fpcr is not restored", "msr     fpcr, x9", ""),
         ("x27 is destroyed", "stp     x27, x28", "stp     xzr, x28"),
         ("wrong way round", "str     x9, [x0]", "str     x9, [x1]", "ldr     x9, [x1]",
@@ -55,16 +59,21 @@ MISTAKES = {
         ("not straight to main", "  yield();", "  switch_to(1);"),
     ],
     "03.cpp": [
+        ("yield is called with ticks let in", "  in_section = true;",
+         "  static volatile bool locked; while (locked) yield(); locked = true;",
+         "in_section = false;", "locked = false;"),
         ("a tick got into the critical section", "in_section = true;", ""),
         ("another thread's errno", "errno = mine;", ""),
         ("starts with ticks held back", "allow_ticks(true);", ""),
         ("ends with ticks let in", "allow_ticks(false);", ""),
+        ("hold them back around every yield", "raise(SIGALRM)", "yield()"),
         ("did not switch", "  yield();\n  errno", "  errno"),
         ("ticks stay shut out", "in_section = true;", "allow_ticks(false);"),
         ("its caller was holding them back", "in_section = true;", "allow_ticks(false);",
          "in_section = false;", "allow_ticks(true);"),
     ],
     "04_x86_64.S": [
+        ("address 1: is a $ missing?", "mov     $1, %eax", "mov     1, %eax"),
         ("the second return must give 1", "mov     $1, %eax", "mov     $0, %eax"),
         ("the first return must give 0", "xor     %eax, %eax", ""),
         ("off by 8", "pop     %rcx\n        mov     %rsp, 0(%rdi)", "mov %rsp, 0(%rdi); pop %rcx"),
@@ -80,6 +89,7 @@ MISTAKES = {
         ("x19 is not restored", "x21, x20, x19", "x21, x20"),
     ],
     "05.cpp": [
+        ("a Status is true on success", "if (!guarded)", "if (guarded)"),
         ("the guard is above the stack", "install_guard(guard,", "install_guard(guard + size,",
          "stack.low = guard + guard_size", "stack.low = guard"),
         ("no guard just below", "install_guard(guard, guard_size)", "Status{}"),

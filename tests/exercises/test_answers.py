@@ -64,6 +64,10 @@ def test_another_way_passes_as_saved_on_windows(grade_bytes, number):
     assert_passes(grade_bytes(number, text.encode("utf-8-sig")))
 
 
+def test_a_lock_passes_if_it_waits_with_ticks_held_back(grade_bytes):
+    assert_passes(grade_bytes("03", (ANSWERS / "03_lock.cpp").read_bytes()))
+
+
 @pytest.mark.parametrize("number, mistake", CHOSEN)
 def test_a_mistake_is_named(grade_bytes, number, mistake):
     diagnosis, *edits = mistake

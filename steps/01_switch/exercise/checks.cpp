@@ -19,6 +19,11 @@ void*& saved(Subject& thread) { return *reinterpret_cast<void**>(thread.record.m
 
 void check_stack_pointer(Subject& from, Subject& to, const Crash* crash) {
   const char* sp = stack_pointer_after(crash);
+  if (crashed_in(crash, weft_switch)) {
+    point_at(*crash);
+    expect(saved(from) != decoy.middle() || decoy.holds(sp),
+           "the switch crashes before it has stored the stack pointer");
+  }
   expect(saved(from) != decoy.middle(), "the stack pointer is never stored in *from");
   expect(!decoy.holds(sp),
          "*to is read before *from is written, but a thread may switch to itself");
@@ -39,6 +44,7 @@ void switch_between(Subject& from, Subject& to) {
   saved(from) = decoy.middle();
   const void* target = saved(to);
   const Crash* crash = from.call(weft_switch, &saved(from), &saved(to));
+  check_constants(crash, weft_switch);
   expect(&from == &to || saved(to) == target,
          "*to is overwritten: `from` and `to` are the wrong way round");
   check_stack_pointer(from, to, crash);

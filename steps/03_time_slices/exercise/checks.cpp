@@ -1,12 +1,19 @@
 // No timer runs here. The checks raise each tick themselves, at the worst moment.
 #include <check.hpp>
+#include <weft/context/context.hpp>
 
+// The step's yield goes through this, so a check sees each switch as it is made.
+static void watched_switch(void** from, void** to);
+#define weft_switch watched_switch  // NOLINT(readability-identifier-naming): the step's own name
 #include <steps/03_time_slices/main.cpp>  // NOLINT(bugprone-suspicious-include): it has no header
+#undef weft_switch
 
 namespace {
 
 using check::expect;
 using check::note;
+
+bool watching_switches = false;
 
 void tick() { std::raise(SIGALRM); }
 
@@ -27,7 +34,22 @@ void run(void (*first)(), void (*second)()) {
   while (pick_next() != current) yield();
 }
 
+void deposit_twice() {
+  for (int i = 0; i < 2; ++i) note(static_cast<char>('0' + current)), deposit_safely();
+}
+
 }  // namespace
+
+static void watched_switch(void** from, void** to) {
+  if (watching_switches && ticks_are_allowed()) {
+    expect(alive[from - saved_sp],
+           "a thread ends with ticks let in: one in the middle of its last yield would lose track");
+    check::fail(
+        "yield is called with ticks let in: one in the middle of it would find `current` wrong, "
+        "so hold them back around every yield");
+  }
+  weft_switch(from, to);
+}
 
 // do_paperwork watches the clock, so this puts a tick in the middle of every deposit.
 extern "C" int clock_gettime(clockid_t /*clock*/, timespec* time) noexcept {
@@ -48,11 +70,10 @@ CHECK("a tick lets the next thread run") {
 }
 
 CHECK("every switch is made with ticks held back") {
+  watching_switches = true;
   run([] {}, [] {});
-  expect(!ticks_are_allowed(),
-         "a thread ends with ticks let in: one in the middle of its last yield would lose track");
-  run([] { tick(); }, [] { tick(); });
-  expect(!ticks_are_allowed(), "a switch was made with ticks let in");
+  run(tick, tick);
+  run(deposit_twice, deposit_twice);  // a thread may yield to wait, or for a tick that it put off
 }
 
 CHECK("the interrupted thread keeps its errno") {
@@ -67,10 +88,7 @@ CHECK("the interrupted thread keeps its errno") {
 }
 
 CHECK("no deposit is lost") {
-  const auto twice = [] {
-    for (int i = 0; i < 2; ++i) note(static_cast<char>('0' + current)), deposit_safely();
-  };
-  run(twice, twice);
+  run(deposit_twice, deposit_twice);
   expect(balance > 0 && balance <= 4, "deposit_safely must make exactly one deposit");
   expect(balance == 4, "a tick got into the critical section: 4 deposits made a balance of %d",
          balance);

@@ -15,6 +15,7 @@ int result() { return static_cast<int>(probe_out.result); }
 
 void save(Subject& thread) {
   const Crash* crash = thread.call(weft_save, thread.record.middle());
+  check_constants(crash, weft_save);
   expect(!crash, "weft_save crashes instead of returning");
   expect(stack_pointer_after(crash) == reinterpret_cast<char*>(thread.stack.middle()),
          "weft_save moves the stack pointer; it should only look");
@@ -30,6 +31,7 @@ void save(Subject& thread) {
 void restore(Subject& from, Subject& to) {
   const Crash* crash = from.call(weft_restore, to.record.middle());
   const char* sp = stack_pointer_after(crash);
+  check_constants(crash, weft_restore);
   expect(!crashed_in(crash, weft_restore), "weft_restore crashes before it jumps");
   expect(crash || static_cast<int>(probe_out.call_site) == to.number,
          "weft_restore returns to its own caller, not to the one who called weft_save");

@@ -3,7 +3,7 @@
 //
 //   mov %rbx, 16(%rdi)    buffer slot 2 = rbx           mov 16(%rdi), %rbx   the reverse
 //   lea 8(%rsp), %rax     rax = rsp + 8                 mov $1, %eax         the result is 1
-//   mov (%rsp), %rax      rax = the top of the stack    jmp *%rax            go on at rax
+//   mov (%rsp), %rax      rax = the top of the stack    jmp *8(%rdi)         go on where slot 1 says
 
 // int weft_save(Buffer* buffer)
         .globl  weft_save

@@ -32,6 +32,9 @@ Stack& take(Slab& slab) {
   expect(bool(stack), "take fails with \"%s\" although the slab has room%s",
          stack.error().message().c_str(),
          stack.error().code == EINVAL ? ": a guard must start where a page does" : "");
+  expect(*stack != nullptr,
+         "take returns no stack and no error: a Status is true on success, unlike a C error code, "
+         "so pass on its error() only if it is false");
   expect(*stack >= slab.stacks.begin() && *stack < slab.stacks.end(),
          "take must return one of the slab's own `stacks`");
   return **stack;

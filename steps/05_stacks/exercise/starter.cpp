@@ -8,7 +8,7 @@ Result<Stack*> Slab::take() {
   Stack& stack = stacks[index];
   if (!stack.slab) {  // it has never been used
     // TODO: find pair number `index`, and make its guard with install_guard(start, bytes).
-    // TODO: if that fails, return its error.
+    // TODO: if that fails, return its error(). It gives a Status, which is true on success.
     // TODO: set the stack's `low`, `high`, `size` and `slab`.
     stack.checker_id = checkers::add_stack(stack.memory());  // tells valgrind
   }

@@ -55,12 +55,16 @@ Crash registers_in(const void* context) {
 #else
   const auto [sp, pc] = std::pair(machine.sp, machine.pc);
 #endif
-  return {reinterpret_cast<void*>(sp), reinterpret_cast<void*>(pc)};
+  // NOLINTNEXTLINE(performance-no-int-to-ptr): they are only compared and printed
+  return {reinterpret_cast<void*>(sp), reinterpret_cast<void*>(pc), std::nullopt};
 }
 
 void on_signal(int number, siginfo_t* info, void* context) {
   const bool timer = info->si_code == SI_TIMER;
   last_crash = registers_in(context);
+  if (number == SIGSEGV && info->si_code == SEGV_MAPERR) {
+    last_crash.unmapped_address = reinterpret_cast<std::uintptr_t>(info->si_addr);
+  }
   if (recovery && !timer) siglongjmp(*recovery, 1);
 
   static bool stopping = false;  // a backtrace through a broken stack can crash in its turn
@@ -71,7 +75,7 @@ void on_signal(int number, siginfo_t* info, void* context) {
   } else {
     dprintf(verdict_file, "stopped %d\n", number);
   }
-  dprintf(verdict_file, "at %p\n", last_crash.program_counter);
+  point_at(last_crash);
   void* frames[32];
   const int count = backtrace(frames, 32);
   for (int i = 0; i < count; ++i) {
@@ -147,6 +151,8 @@ void note(char letter) {
 
 const char* notes() { return letters_noted; }
 bool noted(const char* letters) { return std::strcmp(letters_noted, letters) == 0; }
+
+void point_at(const Crash& crash) { dprintf(verdict_file, "at %p\n", crash.program_counter); }
 
 const Crash* crash_of(void (*function)()) {
   sigjmp_buf here;

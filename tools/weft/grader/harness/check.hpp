@@ -2,6 +2,9 @@
 // globals start fresh and a crash ends only that check.
 #pragma once
 
+#include <cstdint>
+#include <optional>
+
 namespace check {
 
 struct Check {
@@ -27,7 +30,11 @@ bool noted(const char* letters);
 struct Crash {
   const void* stack_pointer;
   const void* program_counter;
+  std::optional<std::uintptr_t> unmapped_address;  ///< If using one was the cause.
 };
+
+/// Has the diagnosis name the line of this crash.
+void point_at(const Crash& crash);
 
 /// Calls `function`, and survives if it crashes. Null if it did not.
 const Crash* crash_of(void (*function)());

@@ -164,6 +164,21 @@ bool crashed_in(const Crash* crash, Function* function) {
   return crash && crash->program_counter >= start && crash->program_counter < start + 512;
 }
 
+/// In x86-64 assembly, a number with no $ is an address. Call this first: after such a crash the
+/// function's work is half done, and the other diagnoses would blame what it never reached.
+template <class Function>
+void check_constants([[maybe_unused]] const Crash* crash, [[maybe_unused]] Function* function) {
+#if defined(__x86_64__)
+  constexpr std::uintptr_t lowest_register_value = 0x100;  // see Subject::value
+  if (!crashed_in(crash, function)) return;
+  const std::uintptr_t address = crash->unmapped_address.value_or(lowest_register_value);
+  if (address >= lowest_register_value) return;
+  point_at(*crash);
+  fail("it crashes on address %zu: is a $ missing? $%zu is a number, but %zu is the memory there",
+       address, address, address);
+#endif
+}
+
 /// The last call went in as `from`, and must have come out with the registers of `to`.
 inline void check_registers(const Subject& from, const Subject& to) {
   for (int i = 0; i < register_count; ++i) {
