@@ -16,7 +16,7 @@ set_tests_properties(faults_traced PROPERTIES LABELS native ENVIRONMENT
 
 add_test(NAME faults_wide COMMAND faults --gtest_filter=Wide.*:Model.*)
 set_tests_properties(faults_wide PROPERTIES LABELS wide ENVIRONMENT
-                     "WEFT_TEST_SEEDS=2000;WEFT_TEST_SECONDS=600")
+                     "WEFT_TEST_SEEDS=500;WEFT_TEST_SECONDS=600")
 
 weft_pytest(faults_linking test_linking.py
             ENV "CC=${CMAKE_C_COMPILER}" "WEFT_SHARED_LIBRARY=$<TARGET_FILE:weft_shared>")

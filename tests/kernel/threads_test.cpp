@@ -49,7 +49,7 @@ TEST(Tasks, JoiningAZombieDoesNotSwitch) {
 }
 
 TEST(Tasks, DetachingFreesTheResultBeforeOrAfterTheEnd) {
-  const auto result = std::make_shared<int>();
+  auto result = std::make_shared<int>();
   Task early = spawn([&] { return result; });
   Task late = spawn([&] { return result; });
   early.detach();
