@@ -280,6 +280,7 @@ TEST(Scale, SilentConnectionsAreNotEvenLookedAt) {
   yield();
 
   std::vector<std::span<std::byte>> stacks;
+  stacks.reserve(waiters.size());
   for (const Task<>& waiter : waiters) {
     stacks.emplace_back(waiter.thread().stack->low, waiter.thread().stack->size);
   }
