@@ -2,6 +2,8 @@
 // functions on a stack that holds only a pattern, and then compare the bytes.
 #include <malloc.h>
 
+#include <deque>
+
 #include <algorithm>
 
 #include <check_threads.hpp>
@@ -23,11 +25,11 @@ std::byte pattern(const Thread& thread, const std::byte* place) {
 }
 
 Thread& new_thread() {
-  static ThreadId last_id = 100;
-  auto* thread = new Thread;
-  thread->id = ++last_id;
-  thread->stack = &stack;
-  return *thread;
+  static std::deque<Thread> threads;
+  Thread& thread = threads.emplace_back();
+  thread.id = 100 + threads.size();
+  thread.stack = &stack;
+  return thread;
 }
 
 // The thread runs, stops with `live` bytes in use, and is evicted.
