@@ -2,9 +2,8 @@
 // functions on a stack that holds only a pattern, and then compare the bytes.
 #include <malloc.h>
 
-#include <deque>
-
 #include <algorithm>
+#include <deque>
 
 #include <check_threads.hpp>
 #include <weft/coro/shared_stacks.cpp>  // NOLINT(bugprone-suspicious-include): they are private
