@@ -11,6 +11,7 @@ from weft.course import references
 
 SOURCE = Path(os.environ["WEFT_SOURCE_DIR"])
 PAGES = [SOURCE / "README.md", *sorted(SOURCE.glob("docs/*.md"))]
+NOT_IN_THE_TREE = re.compile(r"ARCH|matrix-NAME|steps/mine")
 FENCE = re.compile(r"^(`{3,}).*?^\1$", re.DOTALL | re.MULTILINE)
 
 
@@ -20,7 +21,7 @@ def test_links_and_targets_exist(page):
     links = re.findall(r"\]\(([^)\s]+)\)", references.CODE_SPAN.sub("", prose))
     assert [link for link in links if not references.link_is_good(page, link)] == []
     faults = [fault for span in references.CODE_SPAN.findall(prose)
-              for fault in references.span_faults(span, set())]
+              if not NOT_IN_THE_TREE.search(span) for fault in references.span_faults(span, set())]
     # The manual names much that belongs to other software, so only paths and targets are checked.
     assert [fault for fault in faults if fault.startswith("there is no")] == []
 

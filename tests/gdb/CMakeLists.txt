@@ -3,7 +3,8 @@ include(programs.cmake)
 weft_pytest(gdb_commands commands)
 weft_pytest(gdb_xray xray)
 add_test(NAME gdb_page_lint
-         COMMAND eslint --no-eslintrc --config "${PROJECT_SOURCE_DIR}/tests/tools/eslint.json" .
+         COMMAND eslint --format unix --no-eslintrc
+                 --config "${PROJECT_SOURCE_DIR}/tests/tools/eslint.json" .
          WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}/tools/weft/debugger/xray")
 set_tests_properties(gdb_page_lint PROPERTIES LABELS python ENVIRONMENT NODE_PATH=/usr/share/nodejs)
 

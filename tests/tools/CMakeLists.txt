@@ -13,7 +13,8 @@ weft_pytest(tools . ENV "WEFT_PROGRAMS=${CMAKE_CURRENT_BINARY_DIR}"
                         "WEFT_LIBRARY=$<TARGET_FILE:weft>")
 
 add_test(NAME tools_page_lint
-         COMMAND eslint --no-eslintrc --config "${CMAKE_CURRENT_SOURCE_DIR}/eslint.json" .
+         COMMAND eslint --format unix --no-eslintrc
+                 --config "${CMAKE_CURRENT_SOURCE_DIR}/eslint.json" .
          WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}/tools/weft/page")
 # A Node.js that is not Debian's own does not look where Debian keeps eslint's modules.
 set_tests_properties(tools_page_lint PROPERTIES LABELS python
