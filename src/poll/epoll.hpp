@@ -9,6 +9,7 @@
 
 #include <weft/base/clock.hpp>
 #include <weft/base/result.hpp>
+#include <weft/context/checkers.hpp>
 
 #pragma GCC visibility push(hidden)  // not part of the API
 namespace weft {
@@ -34,7 +35,7 @@ class Epoll {
 
  private:
   int fd_ = -1;
-  bool has_pwait2_ = true;
+  bool has_pwait2_ = !checkers::under_valgrind();  // older ones warn about it
   std::array<epoll_event, 4096> ready_;
 };
 

@@ -50,18 +50,18 @@ SwitchCallback set_switch_in_callback(SwitchCallback callback) {
   scheduler.current = &self;
   trace::record(trace::Kind::switch_to, self.id, next.id, scheduler.switches + 1);
 
-  if (checkers::sanitizing()) sanitize_departure(self, next);
+  void* const sanitizer_state = checkers::sanitizing() ? sanitize_departure(self, next) : nullptr;
   self.observes_return = true;
   enter(self, next);
   self.observes_return = false;
-  if (checkers::sanitizing()) sanitize_arrival(self);
+  if (checkers::sanitizing()) checkers::finish_switch(sanitizer_state);
 
   trace::checkpoint();
   call_back(scheduler.on_switch_in, self);
 }
 
 void observe_first_run() {
-  if (checkers::sanitizing()) sanitize_arrival(*scheduler.current);
+  if (checkers::sanitizing()) checkers::finish_switch(nullptr);
 }
 
 }  // namespace weft

@@ -24,10 +24,9 @@ void trace_end(const Thread& thread, bool reaped);
 /// Lists every thread in the trace. False if this is not a good moment.
 bool take_census();
 
-/// Only under AddressSanitizer: as a scheduler starts, and on each side of a switch.
+/// Only under AddressSanitizer: as a scheduler starts, and before a switch.
 void start_sanitizing();
-void sanitize_departure(Thread& self, const Thread& next);
-void sanitize_arrival(const Thread& self);
+void* sanitize_departure(Thread& self, const Thread& next);
 
 }  // namespace weft
 #pragma GCC visibility pop

@@ -52,15 +52,14 @@ void start_sanitizing() {
   [[maybe_unused]] static const int registered = std::atexit(show_stacks_to_leak_checker);
 }
 
-void sanitize_departure(Thread& self, const Thread& next) {
+// The state is returned, not only attached, since there may be no memory for the attachment.
+[[gnu::no_sanitize_address]] void* sanitize_departure(Thread& self, const Thread& next) {
   const bool will_return = self.state != State::zombie || self.id == primordial_id;
   auto* kept = will_return ? self.get<SanitizerState>() : nullptr;
-  checkers::start_switch(kept ? &kept->state : nullptr, next.stack->memory());
-}
-
-void sanitize_arrival(const Thread& self) {
-  const auto* kept = self.find<SanitizerState>();
-  checkers::finish_switch(kept ? kept->state : nullptr);
+  void* state = nullptr;
+  checkers::start_switch(will_return ? &state : nullptr, next.stack->memory());
+  if (kept) kept->state = state;
+  return state;
 }
 
 }  // namespace weft

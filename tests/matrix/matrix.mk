@@ -50,7 +50,10 @@ matrix-aarch64 matrix-aarch64-64k: matrix_flags = -O2 $(matrix_protect_aarch64)
 # Step 14 insists on finding its HTTP parser, but is not built here.
 matrix-aarch64 matrix-aarch64-64k: matrix_options = $(matrix_aarch64) -DHTTP_PARSER=http_parser \
   -DGTest_DIR="$$(realpath "$(matrix_googletest)")/installed/lib/cmake/GTest"
-matrix-aarch64-64k: matrix_environment = QEMU_PAGESIZE=65536
+# qemu's usual way of signing return addresses makes every call many times slower.
+matrix_qemu = QEMU_CPU=max,pauth-impdef=on
+matrix-aarch64: matrix_environment = $(matrix_qemu)
+matrix-aarch64-64k: matrix_environment = $(matrix_qemu) QEMU_PAGESIZE=65536
 
 # Debian's GoogleTest is built only for this machine, but its source comes with it.
 matrix-googletest:
