@@ -40,7 +40,9 @@ Result<File> File::adopt(int fd) {
   return File(fd, errno == ENOTSOCK ? Kind::other : Kind::socket);
 }
 
-Result<std::size_t> File::read(std::span<char> buffer, Timeout timeout, Site site) {
+// Flattened, like write, because each return after a system call is mispredicted.
+[[gnu::flatten]] Result<std::size_t> File::read(std::span<char> buffer, Timeout timeout,
+                                                Site site) {
   const auto attempt = [&] {
     // recv is the shorter way through the OS. But with no room it would throw a datagram away.
     const bool by_recv = kind_ != Kind::other && !buffer.empty();
@@ -108,7 +110,7 @@ Status File::write_all(std::span<iovec>& rest, Timeout timeout, Site site) {
   return {};
 }
 
-Status File::write(std::string_view bytes, Timeout timeout, Site site) {
+[[gnu::flatten]] Status File::write(std::string_view bytes, Timeout timeout, Site site) {
   iovec whole = {const_cast<char*>(bytes.data()), bytes.size()};
   std::span rest(&whole, 1);
   return write_all(rest, timeout, site);

@@ -33,15 +33,15 @@ void Epoll::unwatch(int fd) const { epoll_ctl(fd_, EPOLL_CTL_DEL, fd, nullptr); 
 std::span<const epoll_event> Epoll::wait(Nanos timeout) {
   const int most = static_cast<int>(ready_.size());
   timespec storage{};
-  long count = 0;
-  if (timeout == 0 || timeout == never) {
-    count = epoll_wait(fd_, ready_.data(), most, timeout == 0 ? 0 : -1);
-  } else if (has_pwait2_) {  // epoll_wait counts in milliseconds, too coarse for short sleeps
+  // A time limit costs the OS more than a look, and a busy server seldom needs it. So look first.
+  long count = epoll_wait(fd_, ready_.data(), most, timeout == never ? -1 : 0);
+  const bool must_wait = count == 0 && timeout != 0;
+  if (must_wait && has_pwait2_) {  // epoll_wait counts in milliseconds, too coarse for short sleeps
     count = syscall(SYS_epoll_pwait2, fd_, ready_.data(), most, as_timespec(timeout, storage),
                     nullptr, 0);
     has_pwait2_ = count >= 0 || (errno != ENOSYS && errno != EPERM);
     if (!has_pwait2_) return wait(timeout);
-  } else {  // before Linux 5.11, or in a container that forbids it
+  } else if (must_wait) {  // before Linux 5.11, or in a container that forbids it
     pollfd self = {fd_, POLLIN, 0};
     if (ppoll(&self, 1, as_timespec(timeout, storage), nullptr) > 0) return wait(0);
   }

@@ -64,7 +64,7 @@ void leave_parents_epoll() {
   for (Descriptor& descriptor : poller->descriptors) descriptor = {.waiters = descriptor.waiters};
 }
 
-void Poller::wait(Nanos timeout) {
+[[gnu::flatten]] void Poller::wait(Nanos timeout) {
   if (std::exchange(forked, false)) {  // every waiter tries again, and so joins the new epoll
     for (std::size_t fd = 0; fd < descriptors.size(); ++fd)
       dispatch(static_cast<int>(fd), EPOLLERR);
@@ -147,7 +147,7 @@ Status add_watches(Thread& self, Watches& watches, std::span<const pollfd> wante
 
 }  // namespace
 
-Status start_poller() {
+[[gnu::noinline]] Status start_poller() {
   if (const Status started = start_idle_thread(); !started) return started;
   if (!poller) poller = new (std::nothrow) Poller;
   if (!poller) return Error{ENOMEM};
@@ -163,8 +163,9 @@ Identity new_identity() {
   return ++last;
 }
 
-Status wait_for_descriptors(std::span<const pollfd> wanted, Identity identity, Nanos deadline,
-                            Site site) {
+[[gnu::flatten, gnu::noinline]] Status wait_for_descriptors(std::span<const pollfd> wanted,
+                                                            Identity identity, Nanos deadline,
+                                                            Site site) {
   if (!poller || !poller->epoll.is_open()) {
     if (const Status started = start_poller(); !started) return started;
   }

@@ -79,7 +79,7 @@ bool idle_is_due() {
 
 }  // namespace
 
-Status start_idle_thread() {
+[[gnu::noinline]] Status start_idle_thread() {
   if (scheduler.idle) return {};
   if (!sleep_queue) sleep_queue = new (std::nothrow) SleepQueue;
   if (!sleep_queue) return Error{ENOMEM};
