@@ -40,10 +40,11 @@ std::span<const epoll_event> Epoll::wait(Nanos timeout) {
     count = syscall(SYS_epoll_pwait2, fd_, ready_.data(), most, as_timespec(timeout, storage),
                     nullptr, 0);
     has_pwait2_ = count >= 0 || (errno != ENOSYS && errno != EPERM);
-    if (!has_pwait2_) return wait(timeout);
-  } else if (must_wait) {  // before Linux 5.11, or in a container that forbids it
+  }
+  if (must_wait && !has_pwait2_) {  // before Linux 5.11, or in a container that forbids it
     pollfd self = {fd_, POLLIN, 0};
     if (ppoll(&self, 1, as_timespec(timeout, storage), nullptr) > 0) return wait(0);
+    count = 0;
   }
   if (count < 0 && errno != EINTR) {
     panic("epoll failed: %s (did the program close descriptor %d?)", std::strerror(errno), fd_);
