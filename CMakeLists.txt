@@ -13,6 +13,7 @@ if(NOT PROJECT_IS_TOP_LEVEL)
 endif()
 
 option(WEFT_TESTS "Build the tests, which need the packages that `make test` installs" ON)
+set(WEFT_PYTHON /usr/bin/python3 CACHE FILEPATH "The Python that has numpy, matplotlib and pytest")
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "" FORCE)
 endif()

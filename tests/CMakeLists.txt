@@ -1,6 +1,5 @@
 # Each folder here is one area, with its own CMakeLists.txt.
 find_package(GTest REQUIRED)
-set(WEFT_PYTHON /usr/bin/python3 CACHE FILEPATH "The Python that has numpy, matplotlib and pytest")
 
 # weft_gtest(NAME SOURCE... [LINK library...]): a GoogleTest program, run as one CTest test.
 function(weft_gtest name)
