@@ -22,7 +22,8 @@ void expect_short_sleeps_to_be_exact() {
       const auto start = TrueClock::now();
       wait();
       EXPECT_GE(TrueClock::now() - start, 200us);
-      EXPECT_LE(taps::os_wait.calls - waits, 2);  // the first may find that the call is missing
+      // A look, perhaps a call that turns out to be missing, and the wait.
+      EXPECT_LE(taps::os_wait.calls - waits, 3);
       EXPECT_GE(taps::last_wait_limit, 0);
       EXPECT_LE(taps::last_wait_limit, 200'000);
     }
