@@ -20,9 +20,9 @@ INCLUDES = [build / "include", "src/compat/include", ".", "tests", "tools/weft/g
 def tidy(name):
     path = Path(name).resolve()
     command = shlex.split(known.get(path, ""))
-    flags = [word for word in command if word.startswith(("-I", "-D", "-m"))]
+    flags = ["-std=c++20"] if path.suffix == ".cpp" else []
+    flags += [word for word in command if word.startswith(("-I", "-D", "-m", "-std"))]
     flags += [f"-I{folder}" for folder in INCLUDES]
-    flags += ["-std=c++20"] if path.suffix == ".cpp" else []
     done = subprocess.run(["clang-tidy", "--quiet", path, "--", *flags], capture_output=True,
                           text=True)
     if done.returncode != 0:
