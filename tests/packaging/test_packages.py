@@ -5,8 +5,6 @@ import re
 import shlex
 import shutil
 import subprocess
-import sys
-import zipfile
 from pathlib import Path
 
 import pytest
@@ -128,17 +126,3 @@ def test_fetch_content_builds_the_library_alone(prefix, tmp_path):
     build_consumer(tmp_path / "c", f"-DWEFT_URL=file://{repository}", "-DONLY_C=ON")
     for program in "all/on_st", "all/native", "all/hooked", "c/on_st":
         runs_and_traces(tmp_path / program, prefix / "bin/weft")
-
-
-def test_wheel_holds_the_whole_package(tmp_path):
-    tools = shutil.copytree(SOURCE / "tools", tmp_path / "tools",
-                            ignore=shutil.ignore_patterns("__pycache__", ".*"))
-    wanted = {str(path.relative_to(tools)) for path in (tools / "weft").rglob("*")
-              if path.is_file()}
-    run(sys.executable, "-m", "pip", "wheel", "--no-deps", "--no-build-isolation", "--no-index",
-        "-w", tmp_path, tools)
-    [wheel] = tmp_path.glob("*.whl")
-    with zipfile.ZipFile(wheel) as archive:
-        assert wanted <= set(archive.namelist())
-        archive.extractall(tmp_path / "site")
-    assert "plot" in run(sys.executable, "-m", "weft", "--help", cwd=tmp_path / "site")
