@@ -11,28 +11,21 @@ endif()
 
 # weft_layer_sources(VARIABLE LAYER...): the .cpp files of those layers.
 function(weft_layer_sources variable)
-  list(TRANSFORM ARGN REPLACE "(.+)" "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/\\1/*.cpp")
+  list(TRANSFORM ARGN REPLACE "(.+)" "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/weft/\\1/*.cpp")
   file(GLOB sources CONFIGURE_DEPENDS ${ARGN})
   set(${variable} ${sources} PARENT_SCOPE)
 endfunction()
 
-# Programs include <weft/...>. A link makes that name mean this folder, and the prefix map makes
-# debuggers show the real paths.
-set(include_root "${PROJECT_BINARY_DIR}/include")
-file(MAKE_DIRECTORY "${include_root}")
-file(CREATE_LINK "${CMAKE_CURRENT_SOURCE_DIR}" "${include_root}/weft" SYMBOLIC)
-
 # What every user of the kernel compiles with.
 add_library(weft_headers INTERFACE)
 target_include_directories(weft_headers INTERFACE
-  "$<BUILD_INTERFACE:${include_root}>"
-  "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/compat/include>"
+  "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}>"
+  "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/weft/compat/include>"
   "$<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>"
   "$<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}/weft/compat/include>")
 target_compile_options(weft_headers INTERFACE
   # Makes a large frame touch each page in turn, so that it cannot step over a guard.
-  $<$<COMPILE_LANGUAGE:C,CXX>:-fstack-clash-protection>
-  "$<BUILD_INTERFACE:-fdebug-prefix-map=${include_root}/weft=${CMAKE_CURRENT_SOURCE_DIR}>")
+  $<$<COMPILE_LANGUAGE:C,CXX>:-fstack-clash-protection>)
 
 # A libco program may ask for an older standard, in which co_yield is not yet a keyword.
 target_compile_features(weft_headers INTERFACE
@@ -64,4 +57,4 @@ target_link_libraries(weft INTERFACE stdc++)  # for programs that link as C
 add_library(weft::weft ALIAS weft)
 add_library(weft::shared ALIAS weft_shared)
 
-add_subdirectory(hooks)
+add_subdirectory(weft/hooks hooks)

@@ -1,30 +1,20 @@
 # The course. docs/lessons.md says how to declare a step.
 
-# The kernel as students step through it: unoptimised, one library for each layer. Each sees the
-# headers, and links the code, of the layers before it and no others. So a step that names `timer`
+# The kernel as students step through it: unoptimised, one library for each layer. Each links the
+# layers before it and no others. So a step that names `timer`
 # is exactly that prefix of the kernel.
 add_library(weft_debug_options INTERFACE)
-target_compile_options(weft_debug_options INTERFACE
-  -O0 -g3 $<$<COMPILE_LANGUAGE:C,CXX>:-fstack-clash-protection>)
+target_compile_options(weft_debug_options INTERFACE -O0 -g3)
+target_link_libraries(weft_debug_options INTERFACE weft_headers)
 
-set(kernel "${PROJECT_SOURCE_DIR}/src")
 set(earlier weft_debug_options)
 foreach(layer ${WEFT_LAYERS})
   weft_layer_sources(sources ${layer})
   add_library(weft_layer_${layer} STATIC EXCLUDE_FROM_ALL ${sources})
   target_link_libraries(weft_layer_${layer} PUBLIC ${earlier})
   set(earlier weft_layer_${layer})
-
-  set(root "${CMAKE_CURRENT_BINARY_DIR}/include/${layer}")
-  file(MAKE_DIRECTORY "${root}/weft")
-  file(CREATE_LINK "${kernel}/${layer}" "${root}/weft/${layer}" SYMBOLIC)
-  target_include_directories(weft_layer_${layer} PUBLIC "${root}")
-  target_compile_options(weft_layer_${layer} PUBLIC "-fdebug-prefix-map=${root}/weft=${kernel}")
 endforeach()
 target_sources(weft_layer_context PRIVATE "${WEFT_SWITCH}")
-file(CREATE_LINK "${kernel}/weft.hpp"
-     "${CMAKE_CURRENT_BINARY_DIR}/include/runtime/weft/weft.hpp" SYMBOLIC)
-target_include_directories(weft_layer_compat PUBLIC "${kernel}/compat/include")
 
 # Sets `number` to the NN of the step being declared.
 macro(weft_step_number)
@@ -63,7 +53,7 @@ function(weft_step)
     add_dependencies(step${number}_all step${number}_O2)
   endif()
 
-  # For tools/weft/course/step.py: a line for each keyword, with its words as a CMake list.
+  # For tools/course/step.py: a line for each keyword, with its words as a CMake list.
   set(settings "")
   foreach(keyword LAYER FILES ENV ARGS PLOT)
     string(APPEND settings "${keyword}=${arg_${keyword}}\n")

@@ -1,7 +1,7 @@
 # Running the steps. NN is a step's number, such as 01.
 STEPS := $(sort $(foreach step,$(wildcard steps/[0-9][0-9]_*),\
   $(firstword $(subst _, ,$(notdir $(step))))))
-COURSE = PYTHONPATH=tools $(PYTHON) -m weft.course --build "$(BUILD)"
+COURSE = PYTHONPATH=tools $(PYTHON) -m course --build "$(BUILD)"
 
 .PHONY: lessons course-configure $(foreach verb,build run gdb plot lesson,$(STEPS:%=$(verb)-%))
 

@@ -35,7 +35,7 @@ define build_my_step
 	-DWEFT_TESTS=OFF >/dev/null
 @cmake --build "$(MY_BUILD)" -j $(JOBS) --target step$*_all
 endef
-MY_COURSE = PYTHONPATH=tools $(PYTHON) -m weft.course --build "$(MY_BUILD)"
+MY_COURSE = PYTHONPATH=tools $(PYTHON) -m course --build "$(MY_BUILD)"
 
 ## my-run-NN Run step NN with your answer in it
 $(EXERCISES:%=my-run-%): my-run-%:

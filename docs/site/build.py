@@ -11,7 +11,7 @@ from xml.etree import ElementTree
 from pages import Page
 from pygments.formatters import HtmlFormatter
 
-from weft.course.step import ROOT, WEFT, Step
+from course.step import ROOT, WEFT, Step
 
 XRAYED_STEPS = ("01", "02", "06", "11")
 

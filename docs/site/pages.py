@@ -15,8 +15,8 @@ from pygments import highlight
 from pygments.formatters import HtmlFormatter
 from pygments.lexers import get_lexer_by_name
 
-from weft.course.references import anchor_of
-from weft.course.step import ROOT
+from course.references import anchor_of
+from course.step import ROOT
 
 LEXERS = {"asm": "gas", "": "text", "gdb": "text"}
 PICTURES = (".png", ".svg")

@@ -24,7 +24,7 @@ def examples(tmp_path_factory):
                        cwd=folder, check=True)
         sources = folder / sources.relative_to("/")
     compiler = [os.environ["CC"], *shlex.split(os.environ["CFLAGS"]), "-g", "-w",
-                "-I", SOURCE / "src/compat/include"]
+                "-I", SOURCE / "src/weft/compat/include"]
     subprocess.run([*compiler, sources / "server.c", sources / "error.c", LIBRARIES / "libweft.a",
                     "-lstdc++", "-o", folder / "server"], check=True)
     subprocess.run([*compiler, sources / "proxy.c", LIBRARIES / "libweft.so",

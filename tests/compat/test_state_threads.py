@@ -71,7 +71,7 @@ def test_every_function_is_exported(library):
     ours = functions_of(LIBRARIES / library)
     assert originals | {"st_thread_yield", "st_destroy", "st_thread_setspecific2"} <= ours
 
-    header = Path(os.environ["WEFT_SOURCE_DIR"], "src/compat/include/co_routine.h").read_text()
+    header = Path(os.environ["WEFT_SOURCE_DIR"], "src/weft/compat/include/co_routine.h").read_text()
     declared = set(re.findall(r"^[\w*]+ ((?:co|weft)_\w+)\(", header, re.MULTILINE))
     assert "co_create" in declared and declared <= ours
     assert not {"read", "write", "poll", "close"} & ours, "hooks must stay in their own library"

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from weft.course.step import ROOT, Step
-from weft.course.terminal import Terminal
+from course.step import ROOT, Step
+from course.terminal import Terminal
 
 FOLDERS = sorted(ROOT.glob("steps/[0-9][0-9]_*"))
 

@@ -4,9 +4,9 @@ import subprocess
 
 import pytest
 
-from weft.course import markup
-from weft.course.step import ROOT
-from weft.course.transcripts import agrees, exchanges
+from course import markup
+from course.step import ROOT
+from course.transcripts import agrees, exchanges
 
 NUMBERS = ["01", "02", "03", "04", "05"]
 

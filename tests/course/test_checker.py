@@ -2,10 +2,10 @@
 
 import pytest
 
-from weft.course import symbols
-from weft.course.lesson import review
-from weft.course.quotes import quote
-from weft.course.transcripts import agrees
+from course import symbols
+from course.lesson import review
+from course.quotes import quote
+from course.transcripts import agrees
 from weft.errors import WeftError
 
 SOURCE = """\
@@ -141,7 +141,7 @@ def test_faults_are_found(check, text, fault):
 
 
 def test_a_true_page_passes_however_it_was_saved(check):
-    text = ("# A `title`\n[up](#a-title) `make run-01` `src/weft.hpp` `weft::park()` `their_call`\n"
+    text = ("# A `title`\n[up](#a-title) `make run-01` `src/weft/weft.hpp` `weft::park()` `their_call`\n"
             "<!-- foreign: their_call -->\n" + fenced("quote: a.cpp Box::put", "void Box::put() {}")
             + fenced("run", "$ echo kept > file", "$ cat file", "kept"))
     assert check(text) == ""

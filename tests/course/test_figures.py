@@ -2,7 +2,7 @@
 
 import shutil
 
-from weft.course.lesson import review
+from course.lesson import review
 
 
 def test_plot(step, terminal):

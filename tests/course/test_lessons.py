@@ -7,9 +7,9 @@ import subprocess
 
 import pytest
 
-from weft.course import markup
-from weft.course.lesson import review
-from weft.course.step import ROOT
+from course import markup
+from course.lesson import review
+from course.step import ROOT
 
 
 def lesson(step):

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from weft.course import references
+from course import references
 
 SOURCE = Path(os.environ["WEFT_SOURCE_DIR"])
 PAGES = [SOURCE / "README.md", *sorted(SOURCE.glob("docs/*.md"))]

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from weft.grader.toolchain import Toolchain
+from course.grader.toolchain import Toolchain
 
 
 @pytest.fixture(scope="session")

@@ -7,11 +7,11 @@ from pathlib import Path
 import pytest
 from mistakes import MISTAKES, QUICK
 
-from weft.grader import ROOT
-from weft.grader.exercise import find_exercise
-from weft.grader.grading import LEVELS, grade
-from weft.grader.reports import as_text
-from weft.grader.toolchain import Toolchain
+from course.grader import ROOT
+from course.grader.exercise import find_exercise
+from course.grader.grading import LEVELS, grade
+from course.grader.reports import as_text
+from course.grader.toolchain import Toolchain
 
 ANSWERS = Path(__file__).parent / "answers"
 MACHINE = Toolchain(Path()).machine

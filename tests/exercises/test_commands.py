@@ -8,9 +8,9 @@ import subprocess
 import pytest
 from test_answers import MACHINE, NUMBERS, other_answer
 
-from weft.grader import ROOT
-from weft.grader.exercise import find_exercise
-from weft.grader.gallery import GALLERY, bug_names
+from course.grader import ROOT
+from course.grader.exercise import find_exercise
+from course.grader.gallery import GALLERY, bug_names
 
 
 @pytest.fixture(scope="module")

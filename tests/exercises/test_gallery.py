@@ -6,9 +6,9 @@ import signal
 
 import pytest
 
-from weft.grader import ROOT
-from weft.grader.gallery import Bug, bug_names
-from weft.grader.limits import run_limited
+from course.grader import ROOT
+from course.grader.gallery import Bug, bug_names
+from course.grader.limits import run_limited
 
 ABORT = {-signal.SIGABRT}
 

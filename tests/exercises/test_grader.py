@@ -8,8 +8,8 @@ from pathlib import Path
 
 import pytest
 
-from weft.grader import ROOT
-from weft.grader.limits import run_limited
+from course.grader import ROOT
+from course.grader.limits import run_limited
 
 RIGHT = (Path(__file__).parent / "answers/02.cpp").read_text()
 HERE = "  weft::SavedFrame frame = {};\n"

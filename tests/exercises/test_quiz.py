@@ -9,7 +9,7 @@ import sys
 import pytest
 
 from weft.cli import main
-from weft.grader import ROOT
+from course.grader import ROOT
 from weft.quiz import key, sheets
 from weft.quiz.program import generate
 

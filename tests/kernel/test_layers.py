@@ -4,7 +4,7 @@ import os
 import re
 from pathlib import Path
 
-KERNEL = Path(os.environ["WEFT_SOURCE_DIR"]) / "src"
+KERNEL = Path(os.environ["WEFT_SOURCE_DIR"]) / "src/weft"
 LAYERS = os.environ["WEFT_LAYERS"].split(",") + ["hooks"]
 INCLUDE = re.compile(r'^\s*#\s*include\s*(?:<weft/([^>]+)>|"([^"]+)")', re.MULTILINE)
 

@@ -131,7 +131,7 @@ def serve_under_load(server, programs, logs):
 
 def test_debians_example_server_reads_in_every_view(programs, weft_command, chromium, tmp_path):
     examples, server = Path("/usr/share/doc/libst-dev/examples"), tmp_path / "server"
-    include = Path(os.environ["WEFT_SOURCE_DIR"]) / "src" / "compat" / "include"
+    include = Path(os.environ["WEFT_SOURCE_DIR"]) / "src/weft/compat/include"
     subprocess.run(["cc", "-g", "-w", "-DLINUX", f"-I{include}", examples / "server.c",
                     examples / "error.c", os.environ["WEFT_LIBRARY"], "-lstdc++", "-o", server],
                    check=True)

@@ -13,7 +13,7 @@ install(FILES "${CMAKE_CURRENT_BINARY_DIR}/weft-config-version.cmake"
         DESTINATION "${CMAKE_INSTALL_LIBDIR}/cmake/weft")
 
 # st.h and co_routine.h land in weft/compat/include, where they cannot replace another package's.
-install(DIRECTORY "${PROJECT_SOURCE_DIR}/src/" DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}/weft"
+install(DIRECTORY "${PROJECT_SOURCE_DIR}/src/weft/" DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}/weft"
         FILES_MATCHING PATTERN *.hpp PATTERN *.h)
 
 file(RELATIVE_PATH up_to_prefix "/${CMAKE_INSTALL_LIBDIR}/pkgconfig" /)

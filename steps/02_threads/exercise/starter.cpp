@@ -9,7 +9,7 @@ void thread_main(void* argument) {
 }
 
 // Returns a stack pointer, just below `top`, such that switching to it calls `function(argument)`.
-// weft::SavedFrame, in src/context/machine.hpp, is what weft_switch expects to find there.
+// weft::SavedFrame, in src/weft/context/machine.hpp, is what weft_switch expects to find there.
 void* first_frame(std::byte* top, void (*function)(void*), void* argument) {
   // TODO
   return nullptr;

@@ -1,4 +1,4 @@
-// Takes the place of Slab::take in src/stack/slab.cpp.
+// Takes the place of Slab::take in src/weft/stack/slab.cpp.
 //
 // A slab is one mapping that starts at `base`, with room for `count` pairs of a guard
 // (`guard_size` bytes) and a stack (`size` bytes).

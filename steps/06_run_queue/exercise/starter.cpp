@@ -1,4 +1,4 @@
-// Takes the place of three functions in src/sched/scheduler.hpp.
+// Takes the place of three functions in src/weft/sched/scheduler.hpp.
 
 /// Chooses the thread to run after `self`, and takes it off the run queue.
 inline Thread& pick_next(Thread& self) {

@@ -1,4 +1,4 @@
-// Takes the place of take_idle_turn in src/timer/idle.cpp. The idle thread calls it over and
+// Takes the place of take_idle_turn in src/weft/timer/idle.cpp. The idle thread calls it over and
 // over, and after each turn runs whoever is runnable. It has these to work with:
 //
 //   has_work()                    some thread wants the processor now

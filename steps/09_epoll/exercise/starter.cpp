@@ -1,4 +1,4 @@
-// Takes the place of Poller::dispatch in src/poll/poller.cpp. The idle thread calls it once for
+// Takes the place of Poller::dispatch in src/weft/poll/poller.cpp. The idle thread calls it once for
 // each descriptor that epoll reports. `events` has bits such as EPOLLIN and EPOLLOUT.
 //
 // `descriptor.waiters` is a list of Watch, oldest first. A Watch has a `thread`, and the `events`

@@ -1,4 +1,4 @@
-// Takes the place of retry in src/io/retry.hpp.
+// Takes the place of retry in src/weft/io/retry.hpp.
 //
 // `call()` is a system call that never blocks: it returns a count, or -1 and sets errno. To park
 // until the descriptor changes, with a deadline from `timeout.deadline()`:

@@ -1,4 +1,4 @@
-// Takes the place of two functions in src/coro/shared_stacks.cpp.
+// Takes the place of two functions in src/weft/coro/shared_stacks.cpp.
 //
 // A stopped thread uses its stack from `thread.context.stack_pointer` up to `thread.stack->high`.
 // `thread.saved` is its buffer, null at first, with a `capacity` and `bytes()`.

@@ -1,4 +1,4 @@
-// Takes the place of read_at in src/hooks/hooks.cpp. Every `read` in the program comes here.
+// Takes the place of read_at in src/weft/hooks/hooks.cpp. Every `read` in the program comes here.
 //
 //   hooks_enabled()        the running thread wants its calls to park it
 //   libc().read(...)       the real read

@@ -1,4 +1,4 @@
-// Takes the place of two functions in src/compat/st_threads.cpp. They translate, and no more.
+// Takes the place of two functions in src/weft/compat/st_threads.cpp. They translate, and no more.
 //
 //   create_thread(start, arg, role, options, WEFT_CALLER)   gives a Result<Thread*>
 //   join(thread, WEFT_CALLER)                               gives a Result<void*>

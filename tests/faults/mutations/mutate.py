@@ -34,7 +34,6 @@ class Copy:
         self.folder, self.options = folder, options
         for part in ("src", "asm"):
             shutil.copytree(source / part, folder / part)
-        (folder / "weft").symlink_to("src")
 
     def mutate(self, mutation: Mutation) -> None:
         path = self.folder / mutation.file
@@ -49,11 +48,11 @@ class Copy:
         subprocess.run([self.options.compiler, *arguments], cwd=self.folder, check=True)
 
     def build(self, programs: set[str]) -> None:
-        sources = sorted(path for path in self.folder.glob("src/*/*.cpp")
+        sources = sorted(path for path in self.folder.glob("src/weft/*/*.cpp")
                          if path.parent.name != "hooks")
         (self.folder / "all.cpp").write_text("".join(f'#include "{path}"\n' for path in sources))
         switch = f"switch_{self.options.machine}"
-        self.compiler("-std=c++20", "-w", "-I.", "-Isrc/compat/include", "-c", "all.cpp",
+        self.compiler("-std=c++20", "-w", "-Isrc", "-Isrc/weft/compat/include", "-c", "all.cpp",
                       f"asm/{switch}.S")
         for program in programs:
             rest = (self.options.links / f"{program}.link").read_text().splitlines()

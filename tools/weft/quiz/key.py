@@ -35,8 +35,8 @@ class Moment:
 def find_runner() -> list[str]:
     """The command for runner.cpp. A checkout compiles it, the first time."""
     checkout = HERE.parents[2]
-    if (checkout / "src/weft.hpp").exists():
-        from weft.grader.toolchain import Toolchain
+    if (checkout / "src/weft/weft.hpp").exists():
+        from course.grader.toolchain import Toolchain
 
         toolchain = Toolchain(Path(os.environ.get("WEFT_BUILD_DIR", checkout / "build")))
         return [*toolchain.emulator, str(toolchain.program(HERE / "runner.cpp", "sync"))]

@@ -12,12 +12,12 @@ from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from weft.course.symbols import is_assembly, read_source
+from course.symbols import is_assembly, read_source
 from weft.errors import WeftError
-from weft.grader import ROOT
-from weft.grader.limits import run_limited
+from course.grader import ROOT
+from course.grader.limits import run_limited
 
-KERNEL = ROOT / "src"
+KERNEL = ROOT / "src/weft"
 HARNESS = Path(__file__).resolve().parent / "harness"
 SEARCHED = (HARNESS, KERNEL / "compat/include", ROOT)
 FLAGS = ("-std=c++20", "-g", "-Wall", "-Wno-unused", "-Werror=return-type",
@@ -30,7 +30,7 @@ class BuildError(WeftError):
 
 def layers_up_to(last: str) -> list[list[Path]]:
     """The C++ files of each layer of the kernel, as far as `last`."""
-    listed = re.findall(r"set\(WEFT_LAYERS ([a-z\s]+)", read_source(KERNEL / "CMakeLists.txt"))
+    listed = re.findall(r"set\(WEFT_LAYERS ([a-z\s]+)", read_source(ROOT / "src/CMakeLists.txt"))
     names = [*listed[0].split(), "hooks"]
     return [sorted((KERNEL / name).glob("*.cpp")) for name in names[:names.index(last) + 1]]
 

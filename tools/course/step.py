@@ -7,7 +7,7 @@ from pathlib import Path
 
 from weft.errors import WeftError
 
-ROOT = Path(__file__).resolve().parents[3]
+ROOT = Path(__file__).resolve().parents[2]
 WEFT = [sys.executable, str(ROOT / "tools/bin/weft")]
 
 

@@ -1,4 +1,4 @@
-"""What steps/course.mk and the tests call: `python3 -m weft.course --build DIR VERB NN`."""
+"""What steps/course.mk and the tests call: `python3 -m course --build DIR VERB NN`."""
 
 import argparse
 import os
@@ -7,7 +7,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from weft.course.step import Step
+from course.step import Step
 from weft.errors import WeftError
 
 
@@ -37,7 +37,7 @@ def perform(options: argparse.Namespace) -> int:
             signal.signal(number, signal.SIG_DFL)
         os.execve(command[0], command, step.environment())
 
-    from weft.course.lesson import review  # only now, so that `run` starts quickly
+    from course.lesson import review  # only now, so that `run` starts quickly
 
     faults = review(step.folder / "README.md", step.build, update=options.verb == "update")
     for fault in faults:
@@ -47,7 +47,7 @@ def perform(options: argparse.Namespace) -> int:
 
 def main() -> int:
     """Returns the exit status."""
-    parser = argparse.ArgumentParser(prog="python3 -m weft.course")
+    parser = argparse.ArgumentParser(prog="python3 -m course")
     parser.add_argument("--build", type=Path, default=Path("build"), help="the build directory")
     parser.add_argument("--picture", type=Path, help="where `plot` draws")
     parser.add_argument("verb", choices=("run", "gdb", "plot", "check", "update"))

@@ -6,10 +6,10 @@ import signal
 import subprocess
 from pathlib import Path
 
-from weft.grader import ROOT
-from weft.grader.exercise import Exercise
-from weft.grader.limits import Ending
-from weft.grader.splice import read_answer
+from course.grader import ROOT
+from course.grader.exercise import Exercise
+from course.grader.limits import Ending
+from course.grader.splice import read_answer
 
 SHOWN_LINES = 20
 STOPS = {
@@ -79,7 +79,7 @@ def compiler_says(messages: str, answer: Path) -> str:
     kept = "\n".join(line for line in messages.splitlines() if not trail.match(line))
     errors = [error.start() for error in re.finditer(r"^\S.*: [Ee]rror: ", kept, re.MULTILINE)]
     kept = kept[:errors[1]] if len(errors) > 1 else kept
-    kept = re.sub(r"^.*/practice/\w+/include/weft/", "src/", kept, flags=re.MULTILINE)
+    kept = re.sub(r"^.*/practice/\w+/include/weft/", "src/weft/", kept, flags=re.MULTILINE)
     return excerpt(kept.replace(str(answer.resolve()), str(answer)).replace(f"{ROOT}/", ""))
 
 

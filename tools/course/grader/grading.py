@@ -5,13 +5,13 @@ import tempfile
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from weft.course.symbols import is_assembly
-from weft.grader.diagnosis import (compiler_says, diagnose, diagnose_build, excerpt, line_of_stop,
+from course.symbols import is_assembly
+from course.grader.diagnosis import (compiler_says, diagnose, diagnose_build, excerpt, line_of_stop,
                                    told)
-from weft.grader.exercise import Exercise
-from weft.grader.limits import Ending, run_limited
-from weft.grader.splice import spliced
-from weft.grader.toolchain import (HARNESS, BuildError, Toolchain, include_name, inputs_of,
+from course.grader.exercise import Exercise
+from course.grader.limits import Ending, run_limited
+from course.grader.splice import spliced
+from course.grader.toolchain import (HARNESS, BuildError, Toolchain, include_name, inputs_of,
                                    layers_up_to)
 
 LEVELS = ("-O0", "-O2")

@@ -6,9 +6,9 @@ from functools import cache
 from pathlib import Path
 from urllib.parse import unquote
 
-from weft.course import markup
-from weft.course.step import ROOT
-from weft.course.symbols import read_source
+from course import markup
+from course.step import ROOT
+from course.symbols import read_source
 
 SOURCE_SUFFIXES = (".S", ".c", ".cpp", ".h", ".hpp", ".py", ".txt", ".mk")
 CODE_SPAN = re.compile(r"`([^`]+)`")

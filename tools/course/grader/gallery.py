@@ -4,10 +4,10 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from weft.course.symbols import read_source
+from course.symbols import read_source
 from weft.errors import WeftError
-from weft.grader import ROOT
-from weft.grader.toolchain import Toolchain, digest, inputs_of, layers_up_to
+from course.grader import ROOT
+from course.grader.toolchain import Toolchain, digest, inputs_of, layers_up_to
 
 GALLERY = ROOT / "steps/gallery"
 

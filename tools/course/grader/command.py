@@ -10,16 +10,16 @@ import textwrap
 from collections.abc import Callable
 from pathlib import Path
 
-from weft.course.step import WEFT, Step
+from course.step import WEFT, Step
 from weft.errors import WeftError
-from weft.grader import ROOT
-from weft.grader.exercise import Exercise, all_exercises, find_exercise
-from weft.grader.gallery import Bug
-from weft.grader.grading import LEVELS, grade
-from weft.grader.notebook import PASSED, Notebook
-from weft.grader.reports import as_json, as_text
-from weft.grader.splice import mirror
-from weft.grader.toolchain import BuildError, Toolchain
+from course.grader import ROOT
+from course.grader.exercise import Exercise, all_exercises, find_exercise
+from course.grader.gallery import Bug
+from course.grader.grading import LEVELS, grade
+from course.grader.notebook import PASSED, Notebook
+from course.grader.reports import as_json, as_text
+from course.grader.splice import mirror
+from course.grader.toolchain import BuildError, Toolchain
 from weft.text import printable, shorten
 
 WRONG, CANNOT_GRADE = 1, 2

@@ -5,11 +5,11 @@ import platform
 import tempfile
 from pathlib import Path
 
-from weft.course import markup, references
-from weft.course.quotes import quote
-from weft.course.symbols import read_source
-from weft.course.terminal import Terminal
-from weft.course.transcripts import SHELL, agrees, exchanges
+from course import markup, references
+from course.quotes import quote
+from course.symbols import read_source
+from course.terminal import Terminal
+from course.transcripts import SHELL, agrees, exchanges
 from weft.errors import WeftError
 
 PROCESSORS = {"x86_64", "aarch64"}

@@ -4,7 +4,7 @@ import json
 import os
 import textwrap
 
-from weft.grader.grading import LEVELS, Grade, Outcome
+from course.grader.grading import LEVELS, Grade, Outcome
 from weft.text import printable
 
 

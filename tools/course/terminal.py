@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pexpect
 
-from weft.course.step import ROOT
-from weft.course.transcripts import GDB, SHELL
+from course.step import ROOT
+from course.transcripts import GDB, SHELL
 from weft.errors import WeftError
 
 PATIENCE = 120  # seconds; generous, because the machine may be busy

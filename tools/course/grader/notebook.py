@@ -4,9 +4,9 @@ import contextlib
 from dataclasses import dataclass
 from pathlib import Path
 
-from weft.grader.exercise import Exercise
-from weft.grader.grading import Grade
-from weft.grader.toolchain import digest
+from course.grader.exercise import Exercise
+from course.grader.grading import Grade
+from course.grader.toolchain import digest
 
 PASSED = "passed"
 

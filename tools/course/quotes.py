@@ -5,8 +5,8 @@ import shlex
 import textwrap
 from pathlib import Path
 
-from weft.course import symbols
-from weft.course.step import ROOT
+from course import symbols
+from course.step import ROOT
 from weft.errors import WeftError
 
 MAKES_NO_CODE = re.compile(r"\s*\.(cfi_\w+|globl|type|size|p2align)\b")
