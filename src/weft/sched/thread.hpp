@@ -8,6 +8,7 @@
 #include <weft/base/list.hpp>
 #include <weft/context/context.hpp>
 #include <weft/stack/stack.hpp>
+#include <weft/trace/format.hpp>
 
 namespace weft {
 
@@ -15,7 +16,7 @@ using ThreadId = std::uint64_t;
 inline constexpr ThreadId idle_id = 0;
 inline constexpr ThreadId primordial_id = 1;
 
-// Stored traces hold the numbers of these three enums, so new values go at the end.
+// Stored traces hold the numbers of this enum, so new values go at the end.
 
 enum class State : std::uint8_t {
   running,
@@ -24,24 +25,8 @@ enum class State : std::uint8_t {
   zombie,    ///< Ended, and keeping its result for a joiner.
 };
 
-/// Why a thread is parked. Traces, gdb and the deadlock report all show this.
-enum class Reason : std::uint8_t {
-  other,
-  sleep,
-  nap,
-  condition,
-  mutex,
-  join,
-  read,
-  write,
-  poll,
-  resume,
-  suspended,
-  event_loop,
-};
-
-/// What woke it.
-enum class Cause : std::uint8_t { thread, timer, descriptor, interrupt };
+using trace::Cause;
+using trace::Reason;
 
 /// Something that a layer keeps for one thread, made on first use and deleted with the thread.
 /// This keeps Thread small, and the scheduler ignorant of timers and descriptors.

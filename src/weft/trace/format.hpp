@@ -9,7 +9,9 @@ namespace weft::trace {
 inline constexpr char magic[8] = {'W', 'E', 'F', 'T', 'R', 'A', 'C', 'E'};
 inline constexpr std::uint32_t format_version = 1;
 
-/// What happened. Stored traces hold these numbers, so new kinds go at the end.
+// Stored traces hold the numbers of these enums, so new values go at the end.
+
+/// What happened.
 enum class Kind : std::uint8_t {
   create = 1,
   name,
@@ -33,6 +35,25 @@ enum class Kind : std::uint8_t {
   census,
   present,
 };
+
+/// Why a thread is parked. Traces, gdb and the deadlock report all show this.
+enum class Reason : std::uint8_t {
+  other,
+  sleep,
+  nap,
+  condition,
+  mutex,
+  join,
+  read,
+  write,
+  poll,
+  resume,
+  suspended,
+  event_loop,
+};
+
+/// What woke it.
+enum class Cause : std::uint8_t { thread, timer, descriptor, interrupt };
 
 /// One event.
 struct Record {
