@@ -1,9 +1,11 @@
 """Numbers and the user's text, as people read them."""
 
+import select
 import unicodedata
 from decimal import Decimal
 
 UNITS = {"s": 10**9, "ms": 10**6, "µs": 10**3, "us": 10**3, "ns": 1}
+_POLL_WORDS = {select.POLLIN: "read", select.POLLOUT: "write", select.POLLPRI: "urgent"}
 
 
 def printable(text: str) -> str:
@@ -38,6 +40,11 @@ def duration(nanoseconds: float, digits: int = 3) -> str:
         if abs(rounded) >= size:
             return f"{(rounded / size).normalize():f} {unit}"
     return "0 s"
+
+
+def interest(poll_events: int) -> str:
+    """poll(2)'s event bits in words: 'read', 'read/write'. With none, only an error is reported."""
+    return "/".join(word for bit, word in _POLL_WORDS.items() if poll_events & bit) or "error"
 
 
 def count(number: int, noun: str) -> str:

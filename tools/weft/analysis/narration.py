@@ -1,13 +1,12 @@
 """Says what each event means, as named fields and as one plain sentence."""
 
-import select
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
 from weft.analysis.labels import Objects, thread_label
-from weft.text import count, duration, printable
+from weft.text import count, duration, interest, printable
 from weft.trace.format import (COROUTINE, FOREVER, IDLE, JOINABLE, RECORDS_PER_TEXT, SITED, Array,
                                Cause, Kind, Presence, Reason, one_of, text_at)
 from weft.trace.reader import TraceFile
@@ -49,13 +48,6 @@ class Event:
     text: str = ""
     site: str = ""
     sentence: str = ""
-
-
-def interest(poll_events: int) -> str:
-    """poll(2)'s event bits, in words."""
-    words = [word for bit, word in ((select.POLLIN, "read"), (select.POLLOUT, "write"),
-                                    (select.POLLPRI, "urgent")) if poll_events & bit]
-    return "/".join(words) or "error"
 
 
 class Narrator:

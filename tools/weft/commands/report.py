@@ -9,7 +9,8 @@ from weft.analysis.labels import thread_label
 from weft.analysis.selection import parse_time
 from weft.analysis.summary import summarise
 from weft.commands.options import add_selection, load_selection, say, trace_parser
-from weft.text import columns, count, duration, shorten
+from weft.table import aligned
+from weft.text import count, duration, shorten
 
 _USUAL_ROWS = {"text": 20, "json": 10_000}
 _HEADINGS = ("thread", "running", "runnable", "waiting", "wakes", "p50", "p99", "max", "waits in")
@@ -22,14 +23,6 @@ def _thread_row(thread: dict[str, Any]) -> list[str]:
             f"{thread['wakes']:,}",
             *(duration(latency[name]) if latency else "-" for name in ("p50", "p99", "max")),
             max(reasons, key=reasons.get, default="-")]
-
-
-def _table(rows: list[list[str]]) -> Iterator[str]:
-    """Words to the left, figures to the right."""
-    widths = [max(map(columns, column)) for column in zip(*rows)]
-    for name, *figures, reason in rows:
-        cells = [" " * (width - columns(cell)) + cell for cell, width in zip(figures, widths[1:])]
-        yield "  ".join(["", name + " " * (widths[0] - columns(name)), *cells, reason])
 
 
 def _text(report: dict[str, Any]) -> Iterator[str]:
@@ -45,7 +38,8 @@ def _text(report: dict[str, Any]) -> Iterator[str]:
         yield f"  Wake to run, over {count(report['wakes'], 'wake')}: " + ", ".join(
             f"{name} {duration(value)}" for name, value in report["latency_ns"].items())
     yield ""
-    yield from _table([list(_HEADINGS), *map(_thread_row, report["threads"])])
+    yield aligned([_HEADINGS, *map(_thread_row, report["threads"])], indent="  ",
+                  right=range(1, len(_HEADINGS) - 1))
     if unlisted := report["thread_count"] - len(report["threads"]):
         yield f"  and {unlisted:,} more that ran less; --all lists them"
     yield ""

@@ -1,7 +1,6 @@
 """Reads the kernel's records. Layers that a program does not link are never asked for."""
 
 import re
-import select
 import struct
 from collections.abc import Callable, Iterator
 from functools import cache, cached_property
@@ -11,13 +10,12 @@ import gdb
 from weft.debugger import machine
 from weft.debugger.threads import Program, Thread, label, stack_pointer
 from weft.errors import WeftError
-from weft.text import duration
+from weft.text import duration, interest
 
 SCHEDULER = "weft::scheduler"
 NEVER = 2**63 - 1
 _PRIVATE = "weft::(anonymous namespace)::"
 _GUARD, _STACK_OVERHEAD = 64 << 10, 4096  # As in stack/stack.hpp.
-_EVENTS = {select.POLLIN: "read", select.POLLOUT: "write", select.POLLPRI: "urgent data"}
 
 
 @cache
@@ -124,9 +122,8 @@ def watches(record: gdb.Value) -> list[gdb.Value]:
 
 
 def events_of(watch: gdb.Value) -> str:
-    """'read', 'read or write'."""
-    return " or ".join(name for bit, name in _EVENTS.items() if int(watch["events"]) & bit) \
-        or "error"
+    """'read', 'read/write'."""
+    return interest(int(watch["events"]))
 
 
 def _search_near_thread_pointer() -> gdb.Value | None:

@@ -5,11 +5,11 @@ import os
 import gdb
 
 from weft.debugger import machine
-from weft.debugger.columns import aligned
 from weft.debugger.instructions import FLOAT_MODE, RETURN_ADDRESS
 from weft.debugger.kernel import Kernel
 from weft.debugger.threads import SWITCH, Program, Thread
 from weft.errors import WeftError
+from weft.table import aligned
 
 
 def source_line(address: int) -> str:

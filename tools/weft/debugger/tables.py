@@ -5,9 +5,9 @@ from collections import defaultdict
 import gdb
 
 from weft.debugger import kernel, machine
-from weft.debugger.columns import aligned
 from weft.debugger.places import Places
 from weft.debugger.threads import CONTEXT, Program, Thread, stack_pointer
+from weft.table import aligned
 from weft.text import printable, shorten
 
 

@@ -12,7 +12,7 @@ import numpy as np
 
 from weft import progress, style
 from weft.analysis import causes
-from weft.analysis.narration import Narrator, interest
+from weft.analysis.narration import Narrator
 from weft.analysis.queues import entered, running_thread
 from weft.analysis.run import Run
 from weft.analysis.selection import Selection
@@ -20,7 +20,7 @@ from weft.analysis.spans import State
 from weft.analysis.stats import runs_are_legible, runs_take_time
 from weft.analysis.waits import NO_DEADLINE
 from weft.errors import WeftError
-from weft.text import duration, printable
+from weft.text import duration, interest, printable
 from weft.trace.format import Array, Kind
 
 MOST_EVENTS = 500_000

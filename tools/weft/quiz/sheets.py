@@ -2,6 +2,7 @@
 
 from weft.quiz.key import Moment
 from weft.quiz.program import Program, Statement
+from weft.table import aligned
 
 CODE = {
     "say": 'puts("{thread}{number}");',
@@ -64,13 +65,12 @@ def state_at(moment: Moment) -> dict[str, str]:
     return {name: value or "-" for name, value in state.items()}
 
 
-def timeline(moments: list[Moment]) -> list[str]:
+def timeline(moments: list[Moment]) -> str:
     """A row for each statement, with the queues just before it."""
     rows = [["ms", "thread", "statement", *state_at(moments[0])]]
     rows += [[str(moment.time), moment.thread, code_of(moment.thread, moment.statement),
               *state_at(moment).values()] for moment in moments]
-    widths = [max(map(len, column)) for column in zip(*rows)]
-    return ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
+    return aligned(rows)
 
 
 def answers(program: Program, moments: list[Moment]) -> str:
@@ -83,4 +83,4 @@ def answers(program: Program, moments: list[Moment]) -> str:
         f"2. When {program.moment} is printed:",
         *(f"     {name:<13}{value}" for name, value in state.items()), "",
         "The timeline. Each row has the queues just before its statement runs.", "",
-        *timeline(moments), ""])
+        timeline(moments), ""])

@@ -2,8 +2,8 @@
 
 from itertools import zip_longest
 
-from weft.debugger.columns import aligned
 from weft.debugger.xray.recording import Recording, Slot, Step, key_step, remarks
+from weft.table import aligned
 
 
 def _changes(step: Step) -> str:
