@@ -6,17 +6,27 @@ PYTHON ?= /usr/bin/python3
 WEFT = $(PYTHON) tools/bin/weft
 MAKEFLAGS += --no-print-directory
 
-# $(call prepare,PACKAGE GROUPS[,CMAKE OPTIONS]): install what is missing, then configure.
+# $(call once,NAME,COMMAND): runs it unless it has succeeded since the packages last changed.
+once = @stamp="$(BUILD)/ready/$(strip $(1))"; \
+	[ "$$stamp" -nt tools/setup/packages.txt ] && [ ! /var/lib/dpkg/status -nt "$$stamp" ] || \
+	{ $(2) && mkdir -p "$(BUILD)/ready" && touch "$$stamp"; }
+
+# $(call setup,GROUPS): installs what is missing from those groups of tools/setup/packages.txt.
+setup = $(call once,setup $(1),sh tools/setup/setup.sh build $(1))
+
+# $(call prepare,GROUPS[,CMAKE OPTIONS]): the same, then configures, unless the last configure was
+# just like it. Ninja sees to changes in the CMake files.
 define prepare
-@sh tools/setup/setup.sh build $(1)
-@cmake -S . -B "$(BUILD)" -G Ninja --log-level=WARNING -DWEFT_PYTHON="$(PYTHON)" \
-	$(if $(wildcard $(BUILD)/CMakeCache.txt),,-DWEFT_TESTS=OFF) $(2) >/dev/null
+$(call setup,$(1))
+$(call once,configure $(1) $(2) $(subst /,_,$(PYTHON)),rm -f "$(BUILD)"/ready/configure*; \
+	cmake -S . -B "$(BUILD)" -G Ninja --log-level=WARNING -DWEFT_PYTHON="$(PYTHON)" \
+	$$([ -f "$(BUILD)/CMakeCache.txt" ] || echo -DWEFT_TESTS=OFF) $(2) >/dev/null)
 endef
 
 # $(call compile,CMAKE TARGETS)
 compile = @cmake --build "$(BUILD)" -j $(JOBS) --target $(1)
 
-.PHONY: help library demo test install package clean
+.PHONY: help demo library clean
 
 help: ## This list
 	@grep -h '^[^#[:space:]].*## \|^## ' $(MAKEFILE_LIST) | sed 's/^## \([^ ]*\) */\1:## /' | \
@@ -35,22 +45,7 @@ library: ## Build the static and shared libraries
 	$(call prepare)
 	$(call compile,weft weft_shared)
 
-test: ## Set up, build, and run every test
-	$(call prepare,plot course test,-DWEFT_TESTS=ON)
-	$(call compile,all)
-	ctest --test-dir "$(BUILD)" -j $(JOBS) --output-on-failure --no-tests=error -LE wide
-
-install: ## Install the libraries, headers and `weft` under PREFIX
-	$(call prepare,plot)
-	$(call compile,installable)
-	cmake --install "$(BUILD)" --prefix "$(PREFIX)"
-
-package: ## Write a .deb and a tarball to build/packages/
-	$(call prepare,package)
-	$(call compile,installable)
-	cd "$(BUILD)" && cpack
-
 clean: ## Remove everything that was built
 	rm -rf "$(BUILD)"
 
-include $(wildcard steps/*.mk tests/*/*.mk)
+include $(wildcard steps/*.mk docs/*.mk tools/*/*.mk tests/*.mk tests/*/*.mk)

@@ -10,12 +10,12 @@ PRACTICE = $(PYTHON) steps/practice --build "$(BUILD)" --mine "$(MINE)"
 
 ## check-NN Grade your answer to exercise NN; the first time, make the file for it
 $(EXERCISES:%=check-%): check-%:
-	@sh tools/setup/setup.sh build
+	$(call setup)
 	@$(PRACTICE) check $*
 
 ## hint-NN One more hint for exercise NN
 $(EXERCISES:%=hint-%): hint-%:
-	@sh tools/setup/setup.sh build
+	$(call setup)
 	@$(PRACTICE) hint $*
 
 UNGRADED := $(filter-out $(EXERCISES),$(STEPS))
@@ -23,16 +23,16 @@ $(UNGRADED:%=check-%) $(UNGRADED:%=hint-%):
 	@echo "This step has no grader. Its lesson ends with an exercise, and how to check it yourself."
 
 progress: ## Which exercises you have passed
-	@sh tools/setup/setup.sh build
+	$(call setup)
 	@$(PRACTICE) progress
 
 # Builds step $* in MY_BUILD, from a mirror of the project that has your answer in it.
 MY_BUILD = $(BUILD)/mine/$*
 define build_my_step
-@sh tools/setup/setup.sh build plot course
+$(call setup,plot course)
 @$(PRACTICE) mirror $* "$(MY_BUILD)/source"
-@cmake -S "$(MY_BUILD)/source" -B "$(MY_BUILD)" -G Ninja --log-level=WARNING \
-	-DWEFT_TESTS=OFF >/dev/null
+@[ -f "$(MY_BUILD)/build.ninja" ] || cmake -S "$(MY_BUILD)/source" -B "$(MY_BUILD)" -G Ninja \
+	--log-level=WARNING -DWEFT_TESTS=OFF >/dev/null
 @cmake --build "$(MY_BUILD)" -j $(JOBS) --target step$*_all
 endef
 MY_COURSE = PYTHONPATH=tools $(PYTHON) -m course --build "$(MY_BUILD)"
@@ -61,10 +61,10 @@ $(EXERCISES:%=my-xray-%): my-xray-%:
 
 ## bug-NAME Run a program of the bug gallery, such as bug-deadlock; O2=1 optimises it
 $(BUGS:%=bug-%): bug-%:
-	@sh tools/setup/setup.sh build plot course
+	$(call setup,plot course)
 	@$(PRACTICE) bug $* $(if $(O2),-O2)
 
 ## fixed-NAME The same program with its fix
 $(BUGS:%=fixed-%): fixed-%:
-	@sh tools/setup/setup.sh build plot course
+	$(call setup,plot course)
 	@$(PRACTICE) bug $* --fixed $(if $(O2),-O2)

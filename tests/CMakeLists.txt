@@ -11,14 +11,18 @@ function(weft_gtest name)
   set_tests_properties(${name} PROPERTIES TIMEOUT 300 LABELS native)
 endfunction()
 
-# weft_pytest(NAME PATH [ENV NAME=value...]): a pytest file or folder, run as one CTest test.
+# weft_pytest(NAME PATH [EXCEPT file...] [LABEL label] [ENV NAME=value...]): a pytest file or
+# folder, run as one CTest test. tests.mk says which make target runs each label.
 function(weft_pytest name path)
-  cmake_parse_arguments(PARSE_ARGV 2 arg "" "" ENV)
+  cmake_parse_arguments(PARSE_ARGV 2 arg "" LABEL "EXCEPT;ENV")
   cmake_path(ABSOLUTE_PATH path)
-  add_test(NAME ${name} COMMAND "${WEFT_PYTHON}" -m pytest -q -p no:cacheprovider "${path}")
+  list(TRANSFORM arg_EXCEPT PREPEND "--ignore=${CMAKE_CURRENT_SOURCE_DIR}/")
+  add_test(NAME ${name}
+           COMMAND "${WEFT_PYTHON}" -m pytest -q -p no:cacheprovider "${path}" ${arg_EXCEPT})
   set(environment "WEFT_BUILD_DIR=${PROJECT_BINARY_DIR}" "WEFT_SOURCE_DIR=${PROJECT_SOURCE_DIR}"
                   "PYTHONPATH=${PROJECT_SOURCE_DIR}/tools" ${arg_ENV})
-  set_tests_properties(${name} PROPERTIES TIMEOUT 600 LABELS python ENVIRONMENT "${environment}")
+  set_tests_properties(${name} PROPERTIES
+    TIMEOUT 600 LABELS "python;${arg_LABEL}" ENVIRONMENT "${environment}")
 endfunction()
 
 file(GLOB areas CONFIGURE_DEPENDS */CMakeLists.txt)

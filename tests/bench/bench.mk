@@ -1,5 +1,5 @@
 .PHONY: bench
 bench: ## Measure Weft beside its peers; writes build/bench/
-	$(call prepare,plot course test bench,-DWEFT_TESTS=ON)
+	$(call prepare_tests,bench)
 	$(call compile,benchmarks)
 	$(PYTHON) tests/bench/compare.py "$(BUILD)/tests/bench" -o "$(BUILD)/bench" $(BENCH)

@@ -22,10 +22,11 @@ foreach(source st_behaviour.cpp random_st_program.c)
 endforeach()
 
 # Each way of linking the hooks, with a linker that drops what seems unused.
-add_executable(redis_clients_static redis_clients.cpp)
-add_executable(redis_clients_shared redis_clients.cpp)
+add_executable(redis_clients_static EXCLUDE_FROM_ALL redis_clients.cpp)
+add_executable(redis_clients_shared EXCLUDE_FROM_ALL redis_clients.cpp)
 target_link_libraries(redis_clients_static PRIVATE -Wl,--as-needed weft::hooks hiredis)
 target_link_libraries(redis_clients_shared PRIVATE -Wl,--as-needed hiredis weft::hooks_shared)
+weft_pytest(compat_redis test_redis.py LABEL redis ENV "WEFT_PROGRAMS=${CMAKE_CURRENT_BINARY_DIR}")
 
 add_executable(same_address same_address.cpp)
 add_executable(same_address_without_hooks same_address.cpp)
@@ -33,6 +34,6 @@ target_link_libraries(same_address PRIVATE weft::hooks)
 target_link_libraries(same_address_without_hooks PRIVATE weft::weft)
 set_target_properties(same_address same_address_without_hooks PROPERTIES CXX_STANDARD 98)
 
-weft_pytest(compat . ENV "WEFT_PROGRAMS=${CMAKE_CURRENT_BINARY_DIR}"
-                         "WEFT_LIBRARIES=$<TARGET_FILE_DIR:weft>"
-                         "CC=${CMAKE_C_COMPILER}" "CFLAGS=${CMAKE_C_FLAGS}")
+weft_pytest(compat . EXCEPT test_redis.py
+            ENV "WEFT_PROGRAMS=${CMAKE_CURRENT_BINARY_DIR}" "WEFT_LIBRARIES=$<TARGET_FILE_DIR:weft>"
+                "CC=${CMAKE_C_COMPILER}" "CFLAGS=${CMAKE_C_FLAGS}")

@@ -19,10 +19,6 @@ def examples(tmp_path_factory):
     """The folder of `server`, linked with libweft.a, and `proxy`, linked with libweft.so."""
     folder = tmp_path_factory.mktemp("examples")
     sources = Path("/usr/share/doc/libst-dev/examples")
-    if not (sources / "server.c").exists():  # Slim images leave /usr/share/doc out.
-        subprocess.run("apt-get download libst-dev && dpkg-deb -x libst-dev_*.deb .", shell=True,
-                       cwd=folder, check=True)
-        sources = folder / sources.relative_to("/")
     compiler = [os.environ["CC"], *shlex.split(os.environ["CFLAGS"]), "-g", "-w",
                 "-I", SOURCE / "src/weft/compat/include"]
     subprocess.run([*compiler, sources / "server.c", sources / "error.c", LIBRARIES / "libweft.a",

@@ -16,12 +16,3 @@ def test_enabling_hooks_without_their_library_says_so_once(run):
     result = run("same_address_without_hooks", "resume")
     assert result.returncode == 0
     assert result.stderr.count("link weft-hooks") == 1
-
-
-@pytest.mark.parametrize("linking", ["static", "shared"])
-def test_a_hundred_hiredis_requests_wait_at_once_on_one_os_thread(run, serve, linking):
-    port = serve(["redis-server", "--bind", "127.0.0.1", "--port", "{port}", "--save", ""])
-    result = run(f"redis_clients_{linking}", port)
-    assert (result.returncode, result.stderr) == (0, "")
-    assert sorted(result.stdout.splitlines()) == sorted(
-        f"client {n} got value{n}" for n in range(100))

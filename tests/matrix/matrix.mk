@@ -10,14 +10,14 @@ matrix: ## Every compiler, checker and processor, then the wide tests; matrix-NA
 	[ -z "$$failed" ] || { echo "Failed:$$failed"; exit 1; }
 
 wide: ## The slow tests: a million threads, the soak, memory checkers, mutations
-	$(call prepare,plot course test matrix,-DWEFT_TESTS=ON)
+	$(call prepare_tests,matrix test-browser)
 	$(call compile,all mutations)
-	ctest --test-dir "$(BUILD)" -j $(JOBS) --output-on-failure --no-tests=error -L wide
+	$(CTEST) -L wide
 
 mutations: ## Take out each protection in turn, and see its test fail
-	$(call prepare,test matrix,-DWEFT_TESTS=ON)
+	$(call prepare_tests,matrix)
 	$(call compile,mutations)
-	ctest --test-dir "$(BUILD)" --verbose --no-tests=error -R '^mutations$$'
+	$(CTEST) --verbose -R '^mutations$$'
 
 matrix_gcc = -DCMAKE_C_COMPILER=gcc -DCMAKE_CXX_COMPILER=g++
 matrix_clang = -DCMAKE_C_COMPILER=clang -DCMAKE_CXX_COMPILER=clang++
@@ -57,14 +57,14 @@ matrix-aarch64-64k: matrix_environment = $(matrix_qemu) QEMU_PAGESIZE=65536
 
 # Debian's GoogleTest is built only for this machine, but its source comes with it.
 matrix-googletest:
-	@sh tools/setup/setup.sh build test matrix
+	$(call setup,course test matrix)
 	@cmake -S /usr/src/googletest -B "$(matrix_googletest)" -G Ninja $(matrix_aarch64) \
 	  -DBUILD_GMOCK=OFF -DCMAKE_INSTALL_PREFIX="$(matrix_googletest)/installed" >/dev/null
 	@cmake --build "$(matrix_googletest)" --target install >/dev/null
 
 .PHONY: $(CONFIGURATIONS:%=matrix-%)
 $(CONFIGURATIONS:%=matrix-%):
-	@sh tools/setup/setup.sh build test matrix
+	$(call setup,course test matrix)
 	@cmake -S . -B "$(matrix_folder)" -G Ninja --log-level=WARNING -DWEFT_PYTHON="$(PYTHON)" \
 	  -DCMAKE_BUILD_TYPE=None $(matrix_options) \
 	  $(foreach language,C CXX ASM,-DCMAKE_$(language)_FLAGS="$(matrix_flags)") >/dev/null

@@ -5,6 +5,8 @@ import re
 import shlex
 import shutil
 import subprocess
+import sys
+import zipfile
 from pathlib import Path
 
 import pytest
@@ -39,7 +41,12 @@ def compile_with_pkg_config(prefix, source, folder, package="weft"):
     return program
 
 
+def needs_a_checkout(paths):
+    return [path for path in paths if {"course", "grader"} & set(Path(path).parts)]
+
+
 def does_its_job(prefix, folder):
+    assert needs_a_checkout(path.relative_to(prefix) for path in prefix.rglob("*")) == []
     weft = prefix / "bin/weft"
     runs_and_traces(compile_with_pkg_config(prefix, "hooked.cpp", folder, "weft-hooks"), weft)
     runs_and_traces(compile_with_pkg_config(prefix, "native.cpp", folder), weft)
@@ -111,6 +118,21 @@ def test_tarball(packages, tmp_path):
     [tarball] = packages.glob("*.tar.gz")
     run("tar", "-xf", tarball, "-C", tmp_path)
     does_its_job(tmp_path / tarball.name.removesuffix(".tar.gz"), tmp_path)
+
+
+def test_the_wheel_holds_the_weft_package_alone_and_runs(tmp_path):
+    tools = shutil.copytree(SOURCE / "tools", tmp_path / "tools",
+                            ignore=shutil.ignore_patterns("__pycache__"))
+    files = {str(path.relative_to(tools)) for path in tools.glob("weft/**/*") if path.is_file()}
+    # Not through pip, which would download its own setuptools.
+    run(sys.executable, "-c", "from setuptools.build_meta import build_wheel; build_wheel('..')",
+        cwd=tools)
+    [wheel] = tmp_path.glob("weft-*.whl")
+    packed = {name for name in zipfile.ZipFile(wheel).namelist() if ".dist-info/" not in name}
+    assert packed == files and needs_a_checkout(packed) == []
+    run(sys.executable, "-m", "weft", "view", SOURCE / "tests/tools/released/format-1.trace",
+        "-o", "page.html", cwd=tmp_path, PYTHONPATH=str(wheel))
+    assert "class Timeline" in (tmp_path / "page.html").read_text()
 
 
 def test_fetch_content_builds_the_library_alone(prefix, tmp_path):

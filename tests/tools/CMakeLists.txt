@@ -5,20 +5,16 @@ add_executable(tools_faults_O0 faults.cpp)
 target_compile_options(tools_faults_O0 PRIVATE -O0 -g)
 add_executable(tools_random_program random_program.cpp)
 target_compile_options(tools_random_program PRIVATE -O0 -g)
+add_custom_target(tools_programs)
 foreach(program tools_faults tools_faults_O0 tools_random_program)
   target_link_libraries(${program} PRIVATE weft::weft)
+  add_dependencies(tools_programs ${program})
 endforeach()
 
-weft_pytest(tools . ENV "WEFT_PROGRAMS=${CMAKE_CURRENT_BINARY_DIR}"
-                        "WEFT_LIBRARY=$<TARGET_FILE:weft>")
-
-add_test(NAME tools_page_lint
-         COMMAND eslint --format unix --no-eslintrc
-                 --config "${CMAKE_CURRENT_SOURCE_DIR}/eslint.json" .
-         WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}/tools/weft/page")
-# A Node.js that is not Debian's own does not look where Debian keeps eslint's modules.
-set_tests_properties(tools_page_lint PROPERTIES LABELS python
-                     ENVIRONMENT NODE_PATH=/usr/share/nodejs)
+set(environment "WEFT_PROGRAMS=${CMAKE_CURRENT_BINARY_DIR}" "WEFT_LIBRARY=$<TARGET_FILE:weft>")
+weft_pytest(tools . EXCEPT test_page.py test_example_server.py ENV ${environment})
+weft_pytest(tools_page test_page.py LABEL browser ENV ${environment})
+weft_pytest(tools_example_server test_example_server.py LABEL browser ENV ${environment})
 
 add_executable(tools_workloads EXCLUDE_FROM_ALL ../bench/tools/workloads.cpp)
 target_link_libraries(tools_workloads PRIVATE weft::weft)

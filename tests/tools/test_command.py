@@ -1,14 +1,12 @@
-"""The `weft` command as a program, and the wheel that ships it."""
+"""The `weft` command as a program."""
 
 import json
 import os
 import pty
 import re
-import shutil
 import subprocess
 import sys
 import termios
-import zipfile
 from pathlib import Path
 
 import numpy as np
@@ -90,18 +88,3 @@ def test_long_work_shows_progress_only_on_a_terminal(weft_command, long_trace):
                 shown += os.read(screen, 4096)
     os.close(screen)
     assert b"finding states" in shown and b"%|" in shown
-
-
-def test_the_wheel_holds_every_file_and_runs(echo, tmp_path):
-    package = tmp_path / "tools" / "weft"
-    shutil.copytree(SOURCE / "tools" / "weft", package,
-                    ignore=shutil.ignore_patterns("__pycache__"))
-    shutil.copy(SOURCE / "tools" / "pyproject.toml", package.parent)
-    build = "from setuptools.build_meta import build_wheel; build_wheel('..')"
-    subprocess.run([sys.executable, "-c", build], cwd=package.parent, check=True)
-    wheel, = tmp_path.glob("weft-*.whl")
-    files = {str(path.relative_to(package.parent)) for path in package.rglob("*") if path.is_file()}
-    assert files <= set(zipfile.ZipFile(wheel).namelist())
-    subprocess.run([sys.executable, "-m", "weft", "view", echo, "-o", "page.html"], check=True,
-                   cwd=tmp_path, env={"PYTHONPATH": wheel})
-    assert "class Timeline" in (tmp_path / "page.html").read_text()

@@ -28,7 +28,7 @@ def known_words() -> frozenset[str]:
 @cache
 def make_targets() -> frozenset[str]:
     """The targets that `make help` mentions, with each step for NN and each bug for NAME."""
-    files = [ROOT / "Makefile", *ROOT.glob("steps/*.mk"), *ROOT.glob("tests/*/*.mk")]
+    files = [ROOT / "Makefile", *ROOT.glob("*/*.mk"), *ROOT.glob("*/*/*.mk")]
     text = "\n".join(read_source(file) for file in files)
     targets = {*re.findall(r"^([\w-]+):.*## ", text, re.MULTILINE),
                *re.findall(r"^## (\S+)", text, re.MULTILINE), *re.findall(r"[\w-]+-NN", text)}

@@ -40,7 +40,7 @@ class Terminal:
             "PATH": os.environ["PATH"], "HOME": str(scratch), "TMPDIR": str(scratch),
             "LANG": "C.UTF-8", "TERM": "dumb", "NO_COLOR": "1",
             "MPLCONFIGDIR": str(build / "matplotlib"),  # or each lesson would list the fonts anew
-            "MAKEFLAGS": "prepare= compile=",  # everything is built already
+            "MAKEFLAGS": "setup= prepare= compile=",  # everything is built already
         }
 
     def __enter__(self) -> "Terminal":

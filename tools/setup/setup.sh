@@ -1,20 +1,12 @@
 #!/bin/sh
 # Installs the packages that a make target needs and this machine lacks.
-# Usage: setup.sh GROUP...   A group is packages/GROUP.txt together with packages/GROUP-*.txt.
-# A line of those is a Debian package, then optionally the one architecture it is needed on.
+# Usage: setup.sh GROUP...   packages.txt lists the groups.
 set -eu
-lists=$(dirname "$0")/packages
-architecture=$(uname -m)
 
-wanted=$(
-  for group in "$@"; do
-    for list in "$lists/$group.txt" "$lists/$group"-*.txt; do
-      if [ -f "$list" ]; then cat "$list" && echo; fi
-    done
-  done | awk -v here="$architecture" '
-    { sub(/\r$/, ""); sub(/#.*/, "") }
-    NF && (NF == 1 || $2 == here) { print $1 }' | sort -u
-)
+wanted=$(awk -v groups=" $* " -v here="$(uname -m)" '
+  { sub(/\r$/, ""); sub(/#.*/, "") }
+  /^\[/ { chosen = index(groups, " " substr($1, 2, length($1) - 2) " "); next }
+  chosen && NF && (NF == 1 || $2 == here) { print $1 }' "$(dirname "$0")/packages.txt" | sort -u)
 
 if ! command -v apt-get >/dev/null || ! command -v dpkg-query >/dev/null; then
   echo "This system has no apt-get, so nothing was installed. If the build fails, install"
@@ -38,5 +30,7 @@ if [ "$(id -u)" -ne 0 ]; then
   as_root=sudo
 fi
 $as_root apt-get update -qq
+# Slim images leave out /usr/share/doc, where State Threads has the examples that the tests build.
 # shellcheck disable=SC2086  # one word for each package
-$as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends $missing
+$as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends \
+  -o 'Dpkg::Options::=--path-include=/usr/share/doc/libst-dev/*' $missing

@@ -6,5 +6,5 @@ docs: ## Build the course, manual and API reference as a site: build/docs/html/i
 	PYTHONPATH=tools $(PYTHON) docs/site/build.py "$(BUILD)"
 
 check-docs: docs ## Build the site, and test its links and search
-	@sh tools/setup/setup.sh test
+	$(call setup,test test-browser)
 	WEFT_BUILD_DIR="$(BUILD)" $(PYTHON) -m pytest -q -p no:cacheprovider tests/docs/test_site.py
