@@ -5,6 +5,7 @@
 //   step10 short       what a bare write does with more bytes than there is room for
 //   step10 flood       16 MB through each server
 //   step10 serve       the first server, for a minute, for clients of your own
+#include <fcntl.h>
 #include <unistd.h>
 
 #include <cstdio>
@@ -80,7 +81,8 @@ void run(decltype(serve_with_threads) serve, std::chrono::milliseconds patience,
 }
 
 void write_too_much() {
-  const weft::Pipe pipe = weft::make_pipe().value();  // non-blocking, and nobody is reading yet
+  const weft::Pipe pipe = weft::make_pipe().value();  // nobody is reading yet
+  fcntl(pipe.writer.fd(), F_SETFL, O_NONBLOCK);
   const std::string bytes(4'000'000, 'x');
   for (int attempt = 0; attempt < 2; ++attempt) {
     const ssize_t count = write(pipe.writer.fd(), bytes.data(), bytes.size());

@@ -21,6 +21,9 @@ foreach(source st_behaviour.cpp random_st_program.c)
   target_compile_options(${name}_libst PRIVATE -O0 -g1)
 endforeach()
 
+add_executable(inherited_pipe inherited_pipe.c)
+target_link_libraries(inherited_pipe PRIVATE weft::weft)
+
 # Each way of linking the hooks, with a linker that drops what seems unused.
 add_executable(redis_clients_static EXCLUDE_FROM_ALL redis_clients.cpp)
 add_executable(redis_clients_shared EXCLUDE_FROM_ALL redis_clients.cpp)

@@ -5,15 +5,14 @@
 #include <array>
 #include <vector>
 
+#include <weft/compat/st_socket.hpp>
 #include <weft/compat/translate.hpp>
-#include <weft/io/poll.hpp>
-#include <weft/io/socket.hpp>
 
 using namespace weft;
 using namespace weft::compat;
 
 struct _st_netfd {  // NOLINT(bugprone-reserved-identifier): st.h fixes this name
-  Socket socket;
+  StSocket socket;
   void* specific = nullptr;
   void (*destructor)(void*) = nullptr;
 };
@@ -27,7 +26,7 @@ st_netfd_t make_handle(Open open) {
   if (!handle) return nullptr;
   auto opened = open();
   if (to_c(opened) != 0) return nullptr;
-  handle->socket = Socket(std::move(*opened));
+  handle->socket = StSocket(std::move(*opened));
   return handle.release();
 }
 
@@ -62,7 +61,7 @@ int when_ready(st_netfd_t fd, short events, st_utime_t timeout, Site site, Call 
 }  // namespace
 
 st_netfd_t st_netfd_open(int osfd) {
-  return make_handle([&] { return File::adopt(osfd); });
+  return make_handle([&] { return StSocket::open(osfd); });
 }
 
 st_netfd_t st_netfd_open_socket(int osfd) { return st_netfd_open(osfd); }
@@ -71,7 +70,7 @@ st_netfd_t st_open(const char* path, int flags, mode_t mode) {
   return make_handle([&]() -> Result<File> {
     const auto osfd = static_cast<int>(TEMP_FAILURE_RETRY(open(path, flags | O_NONBLOCK, mode)));
     if (osfd < 0) return Error{errno};
-    Result<File> file = File::adopt(osfd);
+    Result<File> file = StSocket::open(osfd);
     if (!file) close(osfd);
     return file;
   });
@@ -103,8 +102,10 @@ void* st_netfd_getspecific(st_netfd_t fd) { return fd->specific; }
 int st_netfd_serialize_accept(st_netfd_t /*fd*/) { return 0; }
 
 int st_netfd_poll(st_netfd_t fd, int events, st_utime_t timeout) {
-  return to_c(fd->socket.wait_until_ready(static_cast<short>(events), from_microseconds(timeout),
-                                          WEFT_CALLER));
+  const Status ready = fd->socket.wait_until_ready(static_cast<short>(events),
+                                                   from_microseconds(timeout), WEFT_CALLER);
+  if (ready) fd->socket.renew_flag();
+  return to_c(ready);
 }
 
 int st_poll(pollfd* fds, int count, st_utime_t timeout) {
@@ -155,6 +156,7 @@ ssize_t st_write(st_netfd_t fd, const void* bytes, size_t size, st_utime_t timeo
 }
 
 int st_write_resid(st_netfd_t fd, const void* bytes, size_t* rest, st_utime_t timeout) {
+  if (*rest == 0) return to_c(fd->socket.write({}, from_microseconds(timeout), WEFT_CALLER));
   return transfer_bytes(&File::write_all, fd, bytes, rest, timeout, WEFT_CALLER);
 }
 

@@ -75,12 +75,6 @@ class BlockingCall {
   KeepErrno keep_;
 };
 
-/// True if poll(2) reports one of `events`, an error or a hang-up.
-inline bool is_ready(int fd, short events) {
-  pollfd wanted = {fd, events, 0};
-  return TEMP_FAILURE_RETRY(libc().poll(&wanted, 1, 0)) != 0;
-}
-
 /// The blocking forms of the system calls, for a hooked thread. Each is as in its man page.
 /// @{
 Result<std::size_t> receive_message(int fd, msghdr& message, int flags, Site site);

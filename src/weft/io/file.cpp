@@ -1,18 +1,17 @@
 #include <weft/io/file.hpp>
 
 #include <fcntl.h>
-#include <netinet/in.h>
 #include <netinet/tcp.h>
-#include <sys/ioctl.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <climits>
-
-#include <weft/io/poll.hpp>
 
 namespace weft {
 namespace {
+
+std::span<char> bytes_of(iovec part) { return {static_cast<char*>(part.iov_base), part.iov_len}; }
 
 // Moves past `count` bytes, and past any empty buffers after them.
 void skip_bytes(std::span<iovec>& rest, std::size_t count) {
@@ -31,23 +30,54 @@ std::span<iovec> one_call_of(std::span<iovec> buffers) {
 
 }  // namespace
 
+ssize_t attempt_transfer(int fd, mode_t type, short direction, std::span<const iovec> buffers) {
+  const auto call = [&](std::span<const iovec> part, int flags) {
+    return (direction == POLLIN ? preadv2 : pwritev2)(fd, part.data(), int(part.size()), -1, flags);
+  };
+  if (S_ISFIFO(type) || S_ISSOCK(type) || (type & S_IFMT) == 0) {  // no type: an eventfd, say
+    if (const ssize_t n = call(buffers, RWF_NOWAIT); n >= 0 || errno != EOPNOTSUPP) return n;
+  }
+  std::size_t total = 0;
+  for (const iovec& buffer : buffers) total += buffer.iov_len;
+  if (total == 0 || S_ISREG(type) || (fcntl(fd, F_GETFL) & O_NONBLOCK)) return call(buffers, 0);
+  if (!is_ready(fd, direction)) return errno = EAGAIN, -1;
+  // A ready pipe has room for PIPE_BUF bytes; a terminal, for a little plain text or one newline.
+  const bool fits = direction == POLLIN || (S_ISFIFO(type) ? total <= PIPE_BUF : !isatty(fd));
+  if (fits) return call(buffers, 0);
+  const auto first = std::ranges::find_if(buffers, &iovec::iov_len);
+  const std::string_view bytes(bytes_of(*first).data(), first->iov_len);
+  const std::size_t plain = std::clamp<std::size_t>(bytes.find_first_of("\n\r\t"), 1, 256);
+  const iovec piece = {first->iov_base, std::min(bytes.size(), S_ISFIFO(type) ? PIPE_BUF : plain)};
+  return call({&piece, 1}, 0);
+}
+
 Result<File> File::adopt(int fd) {
   const KeepErrno keep;
-  int value = 1;
+  struct stat status = {};
+  int value = 0;
   socklen_t size = sizeof value;
-  if (ioctl(fd, FIONBIO, &value) != 0) return Error{errno};
-  if (getsockopt(fd, IPPROTO_TCP, TCP_NODELAY, &value, &size) == 0) return File(fd, Kind::tcp);
-  return File(fd, errno == ENOTSOCK ? Kind::other : Kind::socket);
+  if (fstat(fd, &status) != 0) return Error{errno};
+  File file(fd, {status.st_mode, getsockopt(fd, SOL_TCP, TCP_NODELAY, &value, &size) == 0});
+  file.borrow_flag();
+  return file;
+}
+
+// True if it is non-blocking now. Asked often, since another holder, such as a child, may let go.
+bool File::borrow_flag() {
+  const int flags = fcntl(fd_, F_GETFL);
+  if ((flags & O_NONBLOCK) || !S_ISSOCK(kind_.type) || fd_ <= 2) return flags & O_NONBLOCK;
+  return kind_.clear_flag = fcntl(fd_, F_SETFL, flags | O_NONBLOCK) == 0;
 }
 
 // Flattened, like write, because each return after a system call is mispredicted.
 [[gnu::flatten]] Result<std::size_t> File::read(std::span<char> buffer, Timeout timeout,
                                                 Site site) {
   const auto attempt = [&] {
+    const iovec whole = {buffer.data(), buffer.size()};
     // recv is the shorter way through the OS. But with no room it would throw a datagram away.
-    const bool by_recv = kind_ != Kind::other && !buffer.empty();
-    return by_recv ? recv(fd_, buffer.data(), buffer.size(), MSG_DONTWAIT)
-                   : ::read(fd_, buffer.data(), buffer.size());
+    return S_ISSOCK(kind_.type) && !buffer.empty()
+               ? recv(fd_, buffer.data(), buffer.size(), MSG_DONTWAIT)
+               : attempt_transfer(fd_, kind_.type, POLLIN, {&whole, 1});
   };
   // If the socket is known to be empty, wait first. Not if the wait would fail at once, though:
   // bytes may have come since epoll last looked, and they count.
@@ -57,18 +87,15 @@ Result<File> File::adopt(int fd) {
     const Status woken = wait_for_descriptors({&wanted, 1}, identity_, timeout.deadline(), site);
     if (!woken) return woken.error();
   }
-  const Result<std::size_t> got = when_ready(POLLIN, timeout, site, attempt);
-  if (got && kind_ == Kind::tcp) note_drained(fd_, identity_, *got > 0 && *got < buffer.size());
+  const Result<std::size_t> got = retry({fd_, POLLIN, identity_}, timeout, site, attempt);
+  if (got && kind_.tcp) note_drained(fd_, identity_, *got > 0 && *got < buffer.size());
   return got;
 }
 
 Result<std::size_t> File::read(std::span<const iovec> buffers, Timeout timeout, Site site) {
-  if (buffers.size() == 1) {
-    return read(std::span(static_cast<char*>(buffers[0].iov_base), buffers[0].iov_len), timeout,
-                site);
-  }
-  return when_ready(POLLIN, timeout, site,
-                    [&] { return readv(fd_, buffers.data(), static_cast<int>(buffers.size())); });
+  if (buffers.size() == 1) return read(bytes_of(buffers[0]), timeout, site);
+  return retry({fd_, POLLIN, identity_}, timeout, site,
+               [&] { return attempt_transfer(fd_, kind_.type, POLLIN, buffers); });
 }
 
 Status File::read_all(std::span<iovec>& rest, Timeout timeout, Site site) {
@@ -90,19 +117,17 @@ Result<std::size_t> File::read_fully(std::span<char> buffer, Timeout timeout, Si
 
 // A socket whose peer has gone gives EPIPE here, not a SIGPIPE that would kill every thread.
 Result<std::size_t> File::write_some(std::span<iovec> buffers, Timeout timeout, Site site) {
-  return when_ready(POLLOUT, timeout, site, [&] {
+  return retry({fd_, POLLOUT, identity_}, timeout, site, [&] {
     constexpr int flags = MSG_NOSIGNAL | MSG_DONTWAIT;
-    if (kind_ == Kind::other) return writev(fd_, buffers.data(), static_cast<int>(buffers.size()));
+    if (!S_ISSOCK(kind_.type)) return attempt_transfer(fd_, kind_.type, POLLOUT, buffers);
     if (buffers.size() == 1) return send(fd_, buffers[0].iov_base, buffers[0].iov_len, flags);
-    msghdr message = {};
-    message.msg_iov = buffers.data();
-    message.msg_iovlen = buffers.size();
+    const msghdr message = {nullptr, 0, buffers.data(), buffers.size(), nullptr, 0, 0};
     return sendmsg(fd_, &message, flags);
   });
 }
 
 Status File::write_all(std::span<iovec>& rest, Timeout timeout, Site site) {
-  while (!rest.empty()) {
+  for (skip_bytes(rest, 0); !rest.empty();) {
     const Result<std::size_t> sent = write_some(one_call_of(rest), timeout, site);
     if (!sent) return sent.error();
     skip_bytes(rest, *sent);
@@ -113,6 +138,7 @@ Status File::write_all(std::span<iovec>& rest, Timeout timeout, Site site) {
 [[gnu::flatten]] Status File::write(std::string_view bytes, Timeout timeout, Site site) {
   iovec whole = {const_cast<char*>(bytes.data()), bytes.size()};
   std::span rest(&whole, 1);
+  if (bytes.empty()) return write_some(rest, timeout, site).error();  // an empty datagram
   return write_all(rest, timeout, site);
 }
 
@@ -121,18 +147,21 @@ Status File::wait_until_ready(short events, Timeout timeout, Site site) {
   pollfd wanted = {fd_, events, 0};
   const Result<int> ready = poll({&wanted, 1}, timeout, site, identity_);
   if (!ready) return ready.error();
+  if (!kind_.ours) borrow_flag();
   if (*ready == 0) return Error{ETIME};
   return wanted.revents & POLLNVAL ? Error{EBADF} : Status{};
 }
 
 int File::release() {
   const KeepErrno keep;
+  if (kind_.clear_flag) fcntl(fd_, F_SETFL, fcntl(fd_, F_GETFL) & ~O_NONBLOCK);
   forget_descriptor(fd_);
   return std::exchange(fd_, -1);
 }
 
 Status File::close() {
   if (fd_ < 0) return {};
+  if (kind_.ours) kind_.clear_flag = false;  // nobody else has it
   // Linux frees the descriptor even if a signal interrupts the call.
   return ::close(release()) == 0 || errno == EINTR ? Status{} : Error{errno};
 }

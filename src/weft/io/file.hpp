@@ -2,14 +2,20 @@
 /// Reading and writing that looks blocking, but parks only the calling thread.
 #pragma once
 
+#include <sys/stat.h>
 #include <sys/uio.h>
 
 #include <span>
 #include <string_view>
 
+#include <weft/io/poll.hpp>
 #include <weft/io/retry.hpp>
 
 namespace weft {
+
+/// One readv (POLLIN) or writev (POLLOUT) that says EAGAIN rather than block, whatever the flags of
+/// `fd`. O_NONBLOCK would show in every process that shares the file. `type` is stat's `st_mode`.
+ssize_t attempt_transfer(int fd, mode_t type, short direction, std::span<const iovec> buffers);
 
 /// Owns a descriptor of any kind: a socket, a pipe, a terminal, a file. Timeouts measure silence:
 /// each starts again whenever bytes move. Any call may fail with ETIME, EINTR, or what the system
@@ -24,7 +30,7 @@ class File {
   }
   ~File() { close(); }
 
-  /// Takes over `fd` and makes it non-blocking. On failure it is still the caller's.
+  /// Takes over `fd`, unless it fails. Only a socket above 2 is made non-blocking, while held.
   static Result<File> adopt(int fd);
 
   /// Whatever has arrived, at least one byte; 0 at the end of the file.
@@ -45,24 +51,32 @@ class File {
   /// Waits until poll(2) would report one of `events`.
   Status wait_until_ready(short events, Timeout timeout = forever, Site site = here());
 
-  /// Runs any other system call on this descriptor through the retry loop.
+  /// Runs any other system call through the retry loop; on a blocking descriptor, only if ready.
   template <class Call>
   Result<std::size_t> when_ready(short events, Timeout timeout, Site site, Call call) {
-    return retry({fd_, events, identity_}, timeout, site, call);
+    return retry({fd_, events, identity_}, timeout, site, [&] {
+      return kind_.ours || borrow_flag() || is_ready(fd_, events) ? call() : (errno = EAGAIN, -1);
+    });
   }
 
   [[nodiscard]] int fd() const { return fd_; }
   /// Threads that are waiting for it get EBADF.
   Status close();
-  /// Gives up the descriptor without closing it.
+  /// Gives up the descriptor without closing it. A connection that Weft made becomes blocking.
   int release();
 
  protected:
-  enum class Kind : std::uint8_t { other, socket, tcp };
+  struct Kind {
+    mode_t type = S_IFSOCK;
+    bool tcp = false;
+    bool ours = false;        ///< Made non-blocking from the start, so nobody else has a say.
+    bool clear_flag = false;  ///< Whether to clear O_NONBLOCK on letting go.
+  };
   File(int fd, Kind kind) : fd_(fd), kind_(kind), identity_(new_identity()) {}
+  bool borrow_flag();
 
   int fd_ = -1;
-  Kind kind_ = Kind::other;
+  Kind kind_;
   Identity identity_ = unknown_identity;
 
  private:

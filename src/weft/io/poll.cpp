@@ -1,5 +1,7 @@
 #include <weft/io/poll.hpp>
 
+#include <unistd.h>
+
 #include <weft/io/retry.hpp>
 
 namespace weft {
@@ -7,14 +9,16 @@ namespace {
 
 // epoll only says that something changed. What is ready now, and in what way, poll(2) knows best.
 Result<int> look(std::span<pollfd> fds) {
-  for (;;) {
-    const int ready = ::poll(fds.data(), fds.size(), 0);
-    if (ready >= 0) return ready;
-    if (errno != EINTR) return Error{errno};
-  }
+  const auto ready = static_cast<int>(TEMP_FAILURE_RETRY(::poll(fds.data(), fds.size(), 0)));
+  return ready >= 0 ? Result<int>(ready) : Error{errno};
 }
 
 }  // namespace
+
+bool is_ready(int fd, short events) {
+  pollfd wanted = {fd, events, 0};
+  return look({&wanted, 1}).value_or(1) > 0;
+}
 
 Result<int> poll(std::span<pollfd> fds, Timeout timeout, Site site, Identity identity) {
   const KeepErrno keep;

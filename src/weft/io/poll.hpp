@@ -12,4 +12,7 @@ namespace weft {
 Result<int> poll(std::span<pollfd> fds, Timeout timeout = forever, Site site = here(),
                  Identity identity = unknown_identity);
 
+/// True if poll(2) reports one of `events`, an error or a hang-up, now.
+bool is_ready(int fd, short events);
+
 }  // namespace weft

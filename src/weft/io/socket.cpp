@@ -7,17 +7,17 @@ Result<Socket> Socket::open(const Address& address, int type) {
   if (const Status started = start_poller(); !started) return started.error();
   const int fd = socket(address.any.sa_family, type | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
   if (fd < 0) return Error{errno};
-  return Socket(fd, type == SOCK_STREAM ? Kind::tcp : Kind::socket);
+  return Socket(fd, {.tcp = type == SOCK_STREAM, .ours = true, .clear_flag = true});
 }
 
 Result<Socket> Socket::listen(const Address& address, int backlog) {
   Result<Socket> socket = open(address, SOCK_STREAM);
   if (!socket) return socket;
+  socket->kind_.clear_flag = false;  // forked workers count on O_NONBLOCK
   const int on = 1;  // or a restarted server would have to wait a minute for its own port
   setsockopt(socket->fd_, SOL_SOCKET, SO_REUSEADDR, &on, sizeof on);
-  if (bind(socket->fd_, &address.any, address.size()) != 0 || ::listen(socket->fd_, backlog) != 0) {
-    return Error{errno};
-  }
+  if (bind(socket->fd_, &address.any, address.size()) != 0) return Error{errno};
+  if (::listen(socket->fd_, backlog) != 0) return Error{errno};
   return socket;
 }
 
@@ -43,13 +43,14 @@ Status Socket::connect_to(const sockaddr* peer, socklen_t size, Timeout timeout,
 Result<Socket> Socket::accept(sockaddr* peer, socklen_t* size, int flags, Timeout timeout,
                               Site site) {
   const Result<std::size_t> fd = when_ready(POLLIN, timeout, site, [&] {
+    if (!kind_.ours && !is_ready(fd_, POLLIN)) return errno = EAGAIN, -1;  // see borrow_flag
     const int accepted = accept4(fd_, peer, size, flags | SOCK_NONBLOCK);
     // These concern one connection that died in the queue. Others may be behind it, so try again.
     if (accepted < 0 && (errno == ECONNABORTED || errno == EPROTO)) errno = EINTR;
     return accepted;
   });
   if (!fd) return fd.error();
-  return Socket(static_cast<int>(*fd), kind_);
+  return Socket(static_cast<int>(*fd), {.tcp = kind_.tcp, .ours = true, .clear_flag = true});
 }
 
 Result<std::size_t> Socket::receive_from(std::span<char> buffer, Address& sender, Timeout timeout,
@@ -62,12 +63,11 @@ Result<std::size_t> Socket::receive_from(std::span<char> buffer, Address& sender
 
 Status Socket::send_to(std::string_view bytes, const Address& receiver, Timeout timeout,
                        Site site) {
-  return when_ready(POLLOUT, timeout, site,
-                    [&] {
-                      return sendto(fd_, bytes.data(), bytes.size(), MSG_DONTWAIT | MSG_NOSIGNAL,
-                                    &receiver.any, receiver.size());
-                    })
-      .error();
+  const auto attempt = [&] {
+    constexpr int flags = MSG_DONTWAIT | MSG_NOSIGNAL;
+    return sendto(fd_, bytes.data(), bytes.size(), flags, &receiver.any, receiver.size());
+  };
+  return when_ready(POLLOUT, timeout, site, attempt).error();
 }
 
 Address Socket::local_address() const {

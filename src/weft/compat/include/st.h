@@ -102,7 +102,8 @@ int st_mutex_unlock(st_mutex_t mutex);
 
 /** @name Descriptors
  * @{ */
-st_netfd_t st_netfd_open(int osfd); /**< Makes it non-blocking. */
+/** Makes it non-blocking, unless it is a terminal or an inherited pipe. */
+st_netfd_t st_netfd_open(int osfd);
 st_netfd_t st_netfd_open_socket(int osfd);
 st_netfd_t st_open(const char* path, int flags, mode_t mode);
 void st_netfd_free(st_netfd_t fd); /**< Leaves the descriptor open. */
