@@ -193,6 +193,41 @@ def test_a_run_that_is_still_going_is_joined_and_not_overwritten():
     assert marks_by_file() == {"t": ["a", "c"], "t.1": ["b"]}
 
 
+@pytest.mark.parametrize("before, files", [
+    ("mark b", {"t": ["a"], "t.1": ["b", "d"], "t.2": ["c"]}),
+    ("", {"t": ["a"], "t.1": ["c"], "t.2": ["d"]})], ids=["busy", "silent"])
+def test_a_run_goes_on_while_its_daemon_lives(before, files):
+    with start(f"mark a detach {before} print ready pause mark d") as starter:
+        starter.wait()
+        run("mark c")
+        starter.stdin.close()
+        starter.stdout.read()
+    assert marks_by_file() == files
+
+
+def test_an_older_program_does_not_replace_a_newer_run():
+    with start("mark a stop print ready pause mark c"):
+        run("mark b")
+    assert marks_by_file() == {"t": ["b"], "t.1": ["c"]}
+
+
+def test_another_run_under_a_siblings_name_is_left_alone():
+    run("mark kept", WEFT_TRACE="t.1")
+    for _ in range(2):
+        assert run("mark a fork mark b end") == ""
+        assert marks_by_file() == {"t": ["a"], "t.1": ["kept"], "t.2": ["b"]}
+
+
+@pytest.mark.parametrize("threads", [100, 140, 3000])
+def test_censuses_take_a_bounded_share_however_many_threads_there_are(threads):
+    run(f"sleepers {threads} count 5000 raise 9", status=-9, WEFT_TRACE_SIZE="64K")
+    trace = Trace("t")
+    kinds = [event.kind for event in trace.events]
+    assert "census" in kinds
+    assert kinds.count("switch") + kinds.count("mark") >= len(kinds) * 0.45
+    assert_counts_up_to(trace, 5000)
+
+
 @pytest.mark.parametrize("name", ["t", "t.1"])
 def test_a_file_that_is_no_trace_is_not_overwritten(name):
     Path(name).write_text("my thesis")

@@ -42,6 +42,12 @@ void count_to(long limit) {
   weft::interrupt(sleeper);
 }
 
+void launch_sleepers(long count) {
+  const weft::SharedStacks stacks(1);
+  while (count-- > 0)
+    weft::launch({.name = "sleeper", .shared = stacks}, [] { weft::sleep_for(1h); });
+}
+
 // As a daemon does. The file then has whatever number the trace had.
 void close_everything_and_open(const char* path) {
   closefrom(3);
@@ -78,6 +84,8 @@ int main(int /*argc*/, char** argv) {
       use_each_kind_of_wait();
     } else if (word == "count") {
       count_to(number());
+    } else if (word == "sleepers") {
+      launch_sleepers(number());
     } else if (word == "raise") {
       weft::spawn([signal = number()] { std::raise(static_cast<int>(signal)); }).join();
     } else if (word == "print") {

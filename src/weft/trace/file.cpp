@@ -26,7 +26,7 @@ namespace {
 constexpr unsigned max_modules = 32;
 constexpr std::uint64_t first_slots = 256;
 
-// Locks on two bytes of a run's first file. They last until its last mapping and descriptor go.
+// Locks on two bytes of each file. They last until its last mapping and descriptor go.
 enum LockByte { deciding, in_use };
 
 bool lock(int fd, LockByte byte, short type, int command) {
@@ -64,14 +64,25 @@ const char* open_trace(const char* path, int flags, int& fd, Header& header) {
              : "it holds something other than a trace, which would be lost";
 }
 
-void remove_siblings(const Header& old) {
-  for (unsigned number = 1; number <= old.siblings; ++number) {
+// Calls visit(path, fd) for each sibling that is still that of the run.
+template <class Visit>
+void for_each_sibling(const Header& first, Visit visit) {
+  for (unsigned number = 1; number <= first.siblings; ++number) {
     int fd = -1;
     Header sibling{};
     const std::string path = sibling_path(number);
-    if (!open_trace(path.c_str(), 0, fd, sibling) && sibling.run == old.run) unlink(path.c_str());
+    if (!open_trace(path.c_str(), 0, fd, sibling) && sibling.run == first.run) visit(path, fd);
     ::close(fd);
   }
+}
+
+// A run is finished when none of its files has a writer. If so, `fd` is left locked for ours.
+bool take_if_finished(int fd, const Header& first) {
+  bool finished = true;
+  for_each_sibling(first, [&](const std::string& /*path*/, int sibling) {
+    finished = finished && lock(sibling, in_use, F_WRLCK, F_OFD_SETLK);
+  });
+  return finished && lock(fd, in_use, F_WRLCK, F_OFD_SETLK);
 }
 
 // Called for the program and for each of its libraries.
@@ -130,26 +141,39 @@ bool File::open() {
   return false;
 }
 
-// Takes the first file, unless this run has it already or another program is still writing to it.
+// Takes the first file, unless it holds a run that this one is part of or that is still going.
 const char* File::claim(Header& fresh) {
   Header old{};
   if (const char* failure = open_trace(settings().path, O_CREAT, fd_, old)) return failure;
-  static std::atomic<std::uint64_t> run = settings().run;  // a run that was joined stays ours
-  fresh.run = run;
-  if (old.run == fresh.run || !lock(fd_, in_use, F_WRLCK, F_OFD_SETLK)) {
-    run = fresh.run = old.run;
-    const std::uint32_t number = old.siblings + 1;
-    const bool counted = pwrite(fd_, &number, sizeof number, offsetof(Header, siblings)) > 0;
-    if (!counted) return std::strerror(errno);
-    lock(fd_, deciding, F_UNLCK, F_OFD_SETLK);
-    ::close(fd_);
-    number_ = number;
-    const char* failure = open_trace(sibling_path(number).c_str(), O_CREAT, fd_, old);
-    if (failure) return failure;
-    if (!lock(fd_, in_use, F_WRLCK, F_OFD_SETLK)) return "its next sibling is in use";
+  // Only a program's first file may replace a run: any that it finds later is newer than itself.
+  static std::atomic_flag claimed_before;
+  const bool joins =
+      (claimed_before.test_and_set() && old.version != 0) || old.run == settings().run;
+  if (joins || !take_if_finished(fd_, old)) {
+    fresh.run = old.run;
+    return claim_sibling(old.siblings);
   }
-  remove_siblings(old);
+  fresh.run = settings().run;
+  for_each_sibling(old, [](const std::string& path, int /*fd*/) { unlink(path.c_str()); });
   return ftruncate(fd_, 0) == 0 ? nullptr : std::strerror(errno);
+}
+
+// Goes from the first file to the next free number. A trace that is there already is another run's.
+const char* File::claim_sibling(std::uint32_t last) {
+  const int first = std::exchange(fd_, -1);
+  const char* failure = nullptr;
+  Header found{};
+  do {
+    ::close(fd_);
+    failure = open_trace(sibling_path(++last).c_str(), O_CREAT, fd_, found);
+  } while (!failure && (found.version != 0 || !lock(fd_, in_use, F_WRLCK, F_OFD_SETLK)));
+  number_ = last;
+  if (pwrite(first, &last, sizeof last, offsetof(Header, siblings)) < 0) {
+    failure = std::strerror(errno);
+  }
+  lock(first, deciding, F_UNLCK, F_OFD_SETLK);
+  ::close(first);
+  return failure;
 }
 
 const char* File::map(Header& fresh) {
@@ -182,15 +206,16 @@ const char* File::map(Header& fresh) {
   return nullptr;
 }
 
-void File::grow() {
+bool File::grow() {
   const std::uint64_t more = std::min({slots, std::uint64_t{1} << 16, header->capacity - slots});
   const std::uint64_t end = header->records_offset + slots * sizeof(Record);
   if (const int error = still_ours() ? reserve(fd_, end, end + more * sizeof(Record)) : EBADF) {
     complain_once(number_, std::strerror(error), "it stays this size, and keeps the newest events");
     header->capacity = slots;
-  } else {
-    slots += more;
+    return false;
   }
+  slots += more;
+  return true;
 }
 
 // A daemon may close every descriptor, and then open a file of its own under our number.
@@ -199,9 +224,14 @@ bool File::still_ours() const {
   return fstat(fd_, &status) == 0 && S_ISREG(status.st_mode) && status.st_ino == inode_;
 }
 
+void File::close_descriptor() {
+  if (still_ours()) ::close(fd_);
+  fd_ = -1;
+}
+
 void File::close() {
   if (header) munmap(header, mapped_size_);
-  if (still_ours()) ::close(fd_);
+  close_descriptor();
   *this = {};
 }
 

@@ -19,8 +19,10 @@ class File {
  public:
   /// False if no trace is wanted or, after one message, if none can be written.
   bool open();
-  /// Makes room on disk for more records. If the disk is full, the ring stays the size it is.
-  void grow();
+  /// Makes room on disk for more records. False if it is full: the ring stays the size it is.
+  bool grow();
+  /// The mapping stays, and with it the lock that says that the run is going on.
+  void close_descriptor();
   void close();
 
   Header* header = nullptr;
@@ -29,6 +31,7 @@ class File {
 
  private:
   const char* claim(Header& fresh);
+  const char* claim_sibling(std::uint32_t last);
   const char* map(Header& fresh);
   [[nodiscard]] bool still_ours() const;
 

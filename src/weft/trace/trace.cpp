@@ -24,20 +24,44 @@ struct Writer {
   std::uint64_t slot = 0;         // where the next record goes
   std::uint64_t check_slot = 0;   // at this slot, prepare() has work to do first
   std::uint64_t next_census = 0;  // as a count of records
+  std::uint64_t census_end = 0;   // likewise: where the one under way must stop
+  File parents;                   // after a fork, until this process has a file of its own
 };
 constinit thread_local Writer writer;
 
 void close_file() {
   writer.file.close();
+  writer.parents.close();
   writer = {};
 }
 
+// A forked child opens a sibling at its first event. Until then it holds on to its parent's file,
+// which shows that the run goes on even if the parent ends at once, as a daemon's does.
+void leave_parents_file() {
+  if (!writer.file.header) return;
+  writer.file.close_descriptor();
+  writer = {.file = {}, .stamper = {}, .parents = writer.file};
+}
+
 bool open_file() {
-  if (!writer.file.open()) return enabled = false;
-  // A forked child lets go of its parent's file, and opens a sibling at its first event.
-  [[maybe_unused]] static const int registered = pthread_atfork(nullptr, nullptr, close_file);
+  const bool opened = writer.file.open();
+  writer.parents.close();
+  if (!opened) return enabled = false;
+  [[maybe_unused]] static const int registered =
+      pthread_atfork(nullptr, nullptr, leave_parents_file);
   at_shutdown(Part::trace, close_file);
   return true;
+}
+
+// A census takes at most a quarter of the ring, and the program then gets at least twice as much.
+// So the ring always holds a whole census, and their cost for each event has a bound.
+void hold_census(const Header& header) {
+  const std::uint64_t start = header.count;
+  writer.census_end = start + header.capacity / 4;
+  writer.next_census = UINT64_MAX;
+  const bool taken = !take_census || take_census();
+  const std::uint64_t period = std::max(header.capacity / 4, 3 * (header.count - start));
+  writer.next_census = taken ? start + period : start;
 }
 
 // The rare work before a record: opening the file, taking a census, growing, wrapping.
@@ -45,19 +69,15 @@ bool open_file() {
   const int callers_errno = errno;
   File& file = writer.file;
   if (file.header || open_file()) {
-    const std::uint64_t count = file.header->count;
-    if (count >= writer.next_census && kind != Kind::text) {
-      writer.next_census = count + file.header->capacity / 4;
-      if (take_census && !take_census()) writer.next_census = count;
-    }
-    if (writer.slot == file.slots && file.slots < file.header->capacity) {
-      file.grow();
-      writer.next_census = std::min(writer.next_census, count + file.header->capacity / 4);
+    if (file.header->count >= writer.next_census && kind != Kind::text) hold_census(*file.header);
+    if (writer.slot == file.slots && file.slots < file.header->capacity && !file.grow()) {
+      writer.census_end = std::min(writer.census_end, file.header->count);  // the ring has shrunk
+      writer.next_census = std::min(writer.next_census, file.header->count + file.slots / 4);
     }
     if (writer.slot == file.slots) writer.slot = 0;
     const std::uint64_t until_census =
         std::max(writer.next_census, file.header->count + 1) - file.header->count;
-    writer.check_slot = std::min(file.slots, writer.slot + until_census);
+    writer.check_slot = writer.slot + std::min(file.slots - writer.slot, until_census);
   }
   errno = callers_errno;
   return enabled;
@@ -81,7 +101,7 @@ void checkpoint() {
 std::uint64_t census_room() {
   constexpr std::uint64_t longest_thread = 80;  // nearly all of that is a name of 1,024 bytes
   const std::uint64_t used = writer.file.header->count + longest_thread;
-  return std::max(writer.next_census, used) - used;
+  return std::max(writer.census_end, used) - used;
 }
 
 [[gnu::flatten, gnu::noinline]] void append(Kind kind, std::uint64_t thread, std::uint64_t a,
