@@ -1,9 +1,11 @@
 """The step 14 proxy, between a client and a server that the test plays."""
 
 import random
+import signal
 import socket
 import time
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
 from wire import PATIENCE, Peer, descriptors, eventually
@@ -52,6 +54,42 @@ def test_a_reset_is_not_passed_on_as_a_proper_end(tunnel, first):
     ends[first].send(b"half of it").reset()
     with pytest.raises(ConnectionResetError):
         ends[1 - first].rest()
+
+
+@pytest.mark.parametrize("first", [0, 1])
+def test_a_reply_before_the_end_of_an_upload_arrives(tunnel, first):
+    proxy, *ends = tunnel()
+    uploader, refuser = ends[first], ends[1 - first]
+    reply = b"too large " * 4000
+    uploader.fill(bytes(1 << 16))
+    proxy.process.send_signal(signal.SIGSTOP)  # so that it finds the reply and the reset together
+    eventually(lambda: "T (stopped)" in Path(f"/proc/{proxy.pid}/status").read_text())
+    refuser.send(reply)
+    eventually(lambda: refuser.backlog() == 0)
+    refuser.close()
+    proxy.process.send_signal(signal.SIGCONT)
+    assert uploader.take(len(reply)) == reply
+    with pytest.raises(ConnectionResetError):
+        uploader.rest()
+
+
+def test_what_came_before_a_reset_reaches_a_reader_that_is_late(tunnel):
+    _, client, server = tunnel()
+    server.send(bytes(1 << 20))
+    eventually(lambda: server.backlog() == 0)
+    server.reset()
+    time.sleep(0.1)
+    assert client.take(1 << 20)
+
+
+def test_a_reader_too_slow_to_wake_the_writer_is_not_silent(tunnel):
+    _, client, server = tunnel("-k", 1000)
+    sent = server.fill(bytes(1 << 16))
+    server.close()
+    for _ in range(60):
+        time.sleep(0.05)
+        sent -= len(client.socket.recv(16 << 10))
+    assert len(client.rest()) == sent
 
 
 def test_a_slow_reader_slows_the_writer_and_not_the_other_direction(tunnel):

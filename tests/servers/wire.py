@@ -1,10 +1,12 @@
 """Clients, and ways to look at a server from outside. Everything is on loopback."""
 
 import contextlib
+import fcntl
 import os
 import signal
 import socket
 import struct
+import termios
 import time
 from collections import namedtuple
 from pathlib import Path
@@ -87,6 +89,10 @@ class Peer:
         pieces = [self.unread, *iter(lambda: self.socket.recv(1 << 16), b"")]
         self.unread = b""
         return b"".join(pieces)
+
+    def backlog(self):
+        """How many of the bytes sent the other end has not taken."""
+        return struct.unpack("i", fcntl.ioctl(self.socket, termios.TIOCOUTQ, bytes(4)))[0]
 
     def is_silent(self, seconds):
         self.socket.settimeout(seconds)

@@ -3,5 +3,6 @@
 
 #include "common/server.hpp"
 
-// Ends when both sides have finished, when either fails, or when no byte has moved for `patience`.
+// Ends when both sides have finished, when one has failed and its last words have been delivered,
+// or when no byte has moved for `patience`.
 void relay(Client& client, const weft::Address& upstream, Milliseconds patience);
