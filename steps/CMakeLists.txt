@@ -1,20 +1,7 @@
 # The course. docs/lessons.md says how to declare a step.
 
-# The kernel as students step through it: unoptimised, one library for each layer. Each links the
-# layers before it and no others. So a step that names `timer`
-# is exactly that prefix of the kernel.
-add_library(weft_debug_options INTERFACE)
-target_compile_options(weft_debug_options INTERFACE -O0 -g3)
-target_link_libraries(weft_debug_options INTERFACE weft_headers)
-
-set(earlier weft_debug_options)
-foreach(layer ${WEFT_LAYERS})
-  weft_layer_sources(sources ${layer})
-  add_library(weft_layer_${layer} STATIC EXCLUDE_FROM_ALL ${sources})
-  target_link_libraries(weft_layer_${layer} PUBLIC ${earlier})
-  set(earlier weft_layer_${layer})
-endforeach()
-target_sources(weft_layer_context PRIVATE "${WEFT_SWITCH}")
+include("${PROJECT_SOURCE_DIR}/src/layers.cmake")
+target_compile_options(weft_debug_options INTERFACE -g3)  # so that gdb knows macros too
 
 # Sets `number` to the NN of the step being declared.
 macro(weft_step_number)

@@ -14,14 +14,11 @@ weft_benchmark(cpp cpp_api.cpp weft::weft)
 weft_benchmark(coroutines coroutines.cpp weft::hooks weft::weft)
 
 # The library as it is built, but with the trace calls compiled out.
-weft_layer_sources(sources ${WEFT_LAYERS})
-list(FILTER sources EXCLUDE REGEX "/trace/trace.cpp$")
-add_library(untraced_kernel STATIC EXCLUDE_FROM_ALL ${sources} "${WEFT_SWITCH}")
+weft_whole_kernel(untraced_kernel)
 target_include_directories(untraced_kernel BEFORE PRIVATE untraced)
-target_link_libraries(untraced_kernel PUBLIC weft_headers)
-target_compile_options(untraced_kernel PRIVATE $<TARGET_PROPERTY:weft_objects,COMPILE_OPTIONS>)
-set_target_properties(untraced_kernel PROPERTIES POSITION_INDEPENDENT_CODE ON UNITY_BUILD ON
-                      UNITY_BUILD_BATCH_SIZE 0 EXPORT_COMPILE_COMMANDS OFF)
+set_source_files_properties("${PROJECT_SOURCE_DIR}/src/weft/trace/trace.cpp"
+                            PROPERTIES HEADER_FILE_ONLY ON)
+set_target_properties(untraced_kernel PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 weft_benchmark(st_untraced state_threads.c untraced_kernel)
 
 # The peers. `make bench` installs them; the tests do without.
@@ -34,3 +31,11 @@ if(LIBST_ARCHIVE AND Boost_FOUND)
   weft_benchmark(fiber cpp_api.cpp Boost::fiber Boost::context)
   target_compile_definitions(bench_fiber PRIVATE BOOST_FIBER)
 endif()
+
+# The trace tools.
+add_executable(tools_workloads EXCLUDE_FROM_ALL tools/workloads.cpp)
+target_link_libraries(tools_workloads PRIVATE weft::weft)
+add_custom_target(bench-tools USES_TERMINAL VERBATIM
+  COMMAND "${WEFT_PYTHON}" "${CMAKE_CURRENT_SOURCE_DIR}/tools/measure.py"
+          $<TARGET_FILE:tools_workloads>
+  DEPENDS tools_workloads)

@@ -1,5 +1,6 @@
 weft_pytest(course_checker test_checker.py)
-weft_pytest(course_lessons test_lessons.py)
+list(JOIN WEFT_LAYERS , layers)
+weft_pytest(course_lessons test_lessons.py ENV "WEFT_LAYERS=${layers}")
 
 weft_pytest(course_figures test_figures.py)
 set_tests_properties(course_figures PROPERTIES LABELS wide)

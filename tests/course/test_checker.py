@@ -141,8 +141,9 @@ def test_faults_are_found(check, text, fault):
 
 
 def test_a_true_page_passes_however_it_was_saved(check):
-    text = ("# A `title`\n[up](#a-title) `make run-01` `src/weft/weft.hpp` `weft::park()` `their_call`\n"
-            "<!-- foreign: their_call -->\n" + fenced("quote: a.cpp Box::put", "void Box::put() {}")
+    text = ("# A `title`\n[up](#a-title) `make run-01` `src/weft/weft.hpp` `weft::park()` "
+            "`their_call`\n<!-- foreign: their_call -->\n"
+            + fenced("quote: a.cpp Box::put", "void Box::put() {}")
             + fenced("run", "$ echo kept > file", "$ cat file", "kept"))
     assert check(text) == ""
     assert check("\ufeff" + text.replace("\n", "\r\n")) == ""

@@ -1,15 +1,16 @@
 """Every step builds from what it declares and runs, and every lesson tells the truth."""
 
-import json
+import os
 import re
-import shlex
 import subprocess
-
-import pytest
+from pathlib import Path
 
 from course import markup
 from course.lesson import review
 from course.step import ROOT
+
+KERNEL = ROOT / "src/weft"
+LAYERS = [*os.environ["WEFT_LAYERS"].split(","), "hooks"]
 
 
 def lesson(step):
@@ -59,19 +60,37 @@ def test_step_includes_no_undeclared_file_from_outside_its_folder(step):
             assert included in declared or step.folder in included.parents, f"{file}: {name}"
 
 
-@pytest.mark.parametrize("header, visible", [
-    ("weft/stack/guard.hpp", True), ("weft/sched/thread.hpp", False),
-    ("weft/weft.hpp", False), ("st.h", False)])
-def test_step_05_sees_no_later_layer(build, header, visible):
-    commands = json.loads((build / "compile_commands.json").read_text("utf-8"))
-    command = next(entry["command"] for entry in commands if "/step05.dir/" in entry["command"])
-    compiler, *flags = shlex.split(command)
-    flags = [flag for flag in flags if flag.startswith(("-I", "-std"))]
-    found = subprocess.run([compiler, *flags, "-M", "-xc++", "-"], input=f"#include <{header}>",
-                           capture_output=True, text=True).stdout
-    # The system may have an st.h, or an installed Weft, of its own.
-    places = [str(build / "steps/include"), str(ROOT / "src")]
-    assert any(place in found.replace("\\ ", " ") for place in places) == visible
+def layers_open_to(step):
+    """Its prefix of the kernel and, from `sched` on, what stands beside that."""
+    prefix = LAYERS[:LAYERS.index(*step.setting("LAYER")) + 1]
+    return {*prefix, "inspect", "task"} if "sched" in prefix else set(prefix)
+
+
+def compiled_for(step):
+    """The source files that go into its main program, or into a library of that."""
+    commands = subprocess.check_output(
+        ["ninja", "-C", step.build, "-t", "commands", f"step{step.number}"], text=True)
+    return [Path(name) for name in re.findall(r' -c "?([^"\n]+)', commands)]
+
+
+def test_step_links_its_prefix_of_the_kernel_and_no_more(step):
+    kernel = {path for path in compiled_for(step) if KERNEL in path.parents}
+    assert kernel == {path for layer in layers_open_to(step)
+                      for path in KERNEL.glob(f"{layer}/*.cpp")}
+
+    # An archive would have given the linker only the files that something refers to.
+    symbols = subprocess.check_output(["readelf", "-sW", step.command([])[0]], text=True)
+    linked = set(re.findall(r" FILE .* (\S+)$", symbols, re.MULTILINE))
+    assert {path.name for path in kernel if path.parent.name == "inspect"} <= linked
+
+
+def test_step_includes_no_later_layer(step):
+    headers = {"weft/weft.hpp": "runtime", "st.h": "compat", "co_routine.h": "compat"}
+    files = {*compiled_for(step), *step.folder.glob("*.h*"), *step.folder.glob("*/*.hpp")}
+    text = "".join(path.read_text("utf-8") for path in files if KERNEL not in path.parents)
+    used = {*re.findall(r"^#include <weft/(\w+)/", text, re.MULTILINE),
+            *(layer for header, layer in headers.items() if f"#include <{header}>" in text)}
+    assert used and used <= layers_open_to(step)
 
 
 def test_syllabus_is_true(build):

@@ -27,28 +27,32 @@ BUGS = {
 }
 
 
-def run(toolchain, name, fixed, level):
-    program = Bug.named(name).build(toolchain, fixed, level)
-    return run_limited([*toolchain.emulator, program], 60, 1 << 20, {"PATH": os.environ["PATH"]})
+@pytest.fixture
+def run(toolchain, tmp_path):
+    def build_and_run(name, fixed, level):
+        program = Bug.named(name).build(toolchain, fixed, level, tmp_path)
+        return run_limited([*toolchain.emulator, program], 60, 1 << 20,
+                           {"PATH": os.environ["PATH"]})
+    return build_and_run
 
 
 @pytest.mark.parametrize("name", bug_names())
-def test_the_bug_shows_and_its_fix_cures_it(toolchain, name):
+def test_the_bug_shows_and_its_fix_cures_it(toolchain, run, name):
     statuses, symptom, cured = BUGS[name]
     if name == "misaligned_stack" and toolchain.emulator:
         statuses = {0}  # qemu does not check the stack pointer's alignment; the address shows it
     level = "-O2" if name == "forgotten_register" else "-O0"
-    broken = run(toolchain, name, False, level)
+    broken = run(name, False, level)
     assert broken.status in statuses and re.search(symptom, broken.output), broken
     assert not re.search(cured, broken.output)
 
     for level in {level, "-O2"} if "WEFT_WIDE" in os.environ else {level}:
-        fixed = run(toolchain, name, True, level)
+        fixed = run(name, True, level)
         assert fixed.status == 0 and re.search(cured, fixed.output), fixed
 
 
-def test_the_forgotten_register_hides_without_the_optimiser(toolchain):
-    assert run(toolchain, "forgotten_register", False, "-O0").output == "1 + 1 = 2\n"
+def test_the_forgotten_register_hides_without_the_optimiser(run):
+    assert run("forgotten_register", False, "-O0").output == "1 + 1 = 2\n"
 
 
 @pytest.mark.parametrize("name", BUGS)

@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
@@ -90,6 +91,16 @@ def test_a_class_gets_a_line_each_and_the_worst_status(practice, tmp_path):
     assert [each["diagnosis"] for each in reports] == ["the file does not define thread_main", None]
     assert {check["level"] for check in reports[1]["checks"]} == {"-O0", "-O2"}
     assert (ran.returncode, ran.stderr) == (2, "practice: there is no file absent.cpp\n")
+
+
+def test_graders_that_share_an_empty_folder_each_grade_their_own_file(practice, tmp_path):
+    def status(name, text):
+        (tmp_path / name).write_text(text)
+        return practice("--build", "shared build", "check", "02", name).returncode
+
+    wrong = RIGHT.replace(HERE, "top -= 8;\n" + HERE)
+    with ThreadPoolExecutor(3) as pool:
+        assert list(pool.map(status, "abc", [wrong, RIGHT, wrong])) == [1, 0, 1]
 
 
 def test_all_goes_on_after_a_failure(practice):

@@ -8,8 +8,8 @@ import sys
 
 import pytest
 
-from weft.cli import main
 from course.grader import ROOT
+from weft.cli import main
 from weft.quiz import key, sheets
 from weft.quiz.program import generate
 
@@ -76,7 +76,8 @@ def test_the_code_on_the_sheet_prints_what_the_key_says(toolchain, tmp_path, cap
     sheet = capsys.readouterr().out
     source = tmp_path / "quiz.cpp"
     source.write_text(sheet[sheet.index("#include"):sheet.index(sheets.RULES)])
-    printed = subprocess.run([toolchain.program(source, "runtime")], capture_output=True, text=True,
+    toolchain.build_program(source, "runtime", "-O0", tmp_path / "quiz")
+    printed = subprocess.run([tmp_path / "quiz"], capture_output=True, text=True,
                              env={"WEFT_CLOCK": "virtual"}, check=True).stdout.split()
     assert main(["quiz", "--seed", "7", "--answer"]) == 0
     assert len(printed) == 9 and f"\n1. {' '.join(printed)}\n" in capsys.readouterr().out

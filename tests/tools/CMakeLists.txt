@@ -15,10 +15,3 @@ set(environment "WEFT_PROGRAMS=${CMAKE_CURRENT_BINARY_DIR}" "WEFT_LIBRARY=$<TARG
 weft_pytest(tools . EXCEPT test_page.py test_example_server.py ENV ${environment})
 weft_pytest(tools_page test_page.py LABEL browser ENV ${environment})
 weft_pytest(tools_example_server test_example_server.py LABEL browser ENV ${environment})
-
-add_executable(tools_workloads EXCLUDE_FROM_ALL ../bench/tools/workloads.cpp)
-target_link_libraries(tools_workloads PRIVATE weft::weft)
-add_custom_target(bench-tools USES_TERMINAL VERBATIM
-  COMMAND "${WEFT_PYTHON}" "${PROJECT_SOURCE_DIR}/tests/bench/tools/measure.py"
-          $<TARGET_FILE:tools_workloads>
-  DEPENDS tools_workloads)

@@ -19,9 +19,3 @@ target_link_options(weft_hooks_shared PRIVATE
   "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map")
 add_library(weft::hooks ALIAS weft_hooks)
 add_library(weft::hooks_shared ALIAS weft_hooks_shared)
-
-# Unoptimised, on top of the layers that steps/ builds.
-if(PROJECT_IS_TOP_LEVEL)
-  add_library(weft_layer_hooks STATIC EXCLUDE_FROM_ALL ${sources})
-  target_link_libraries(weft_layer_hooks PUBLIC weft_layer_compat weft_headers ${CMAKE_DL_LIBS})
-endif()

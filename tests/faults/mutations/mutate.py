@@ -9,9 +9,12 @@ import subprocess
 import sys
 import tempfile
 import tomllib
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from queue import SimpleQueue
 
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parents[2]
@@ -28,37 +31,37 @@ class Mutation:
 
 
 class Copy:
-    """The kernel's source in a folder of its own, and programs linked with it."""
+    """The kernel's source in a folder of its own, where mutant/CMakeLists.txt builds it."""
 
-    def __init__(self, folder: Path, options: argparse.Namespace, source: Path) -> None:
+    def __init__(self, folder: Path, options: argparse.Namespace) -> None:
         self.folder, self.options = folder, options
         for part in ("src", "asm"):
-            shutil.copytree(source / part, folder / part)
+            shutil.copytree(ROOT / part, folder / part)
+        self.succeed("cmake", "-S", str(HERE / "mutant"), "-B", ".", "-G", "Ninja",
+                     f"-DLINKS={options.links.resolve()}", "-DCMAKE_BUILD_TYPE=None",
+                     f"-DCMAKE_CXX_COMPILER={options.compiler}", "-DCMAKE_SYSTEM_NAME=Linux",
+                     f"-DCMAKE_SYSTEM_PROCESSOR={options.machine}")
 
-    def mutate(self, mutation: Mutation) -> None:
+    def succeed(self, *command: str) -> None:
+        subprocess.run(command, cwd=self.folder, check=True, text=True, stdout=subprocess.PIPE)
+
+    @contextmanager
+    def mutated(self, mutation: Mutation) -> Iterator[None]:
         path = self.folder / mutation.file
-        text = path.read_text()
+        text = original = path.read_text()
         for old, new in mutation.edits:
             if text.count(old) != 1:
                 raise LookupError(f"{mutation.file} has {old!r} {text.count(old)} times, not once")
             text = text.replace(old, new)
         path.write_text(text)
+        try:
+            yield
+        finally:
+            path.write_text(original)
 
-    def compiler(self, *arguments: str) -> None:
-        subprocess.run([self.options.compiler, *arguments], cwd=self.folder, check=True)
-
-    def build(self, programs: set[str]) -> None:
-        sources = sorted(path for path in self.folder.glob("src/weft/*/*.cpp")
-                         if path.parent.name != "hooks")
-        (self.folder / "all.cpp").write_text("".join(f'#include "{path}"\n' for path in sources))
-        switch = f"switch_{self.options.machine}"
-        self.compiler("-std=c++20", "-w", "-Isrc", "-Isrc/weft/compat/include", "-c", "all.cpp",
-                      f"asm/{switch}.S")
-        for program in programs:
-            rest = (self.options.links / f"{program}.link").read_text().splitlines()
-            # The kernel goes first, so that its copy of an inline function is the one kept.
-            self.compiler("-o", program, "all.o", f"{switch}.o", *filter(None, rest),
-                          "-Wl,--no-warn-execstack")
+    def build(self, *mutations: Mutation) -> None:
+        if programs := {mutation.program for mutation in mutations} - {""}:
+            self.succeed("ninja", *programs)
 
     def run(self, mutation: Mutation, seconds: int) -> "subprocess.CompletedProcess[str]":
         if "::" in mutation.test:
@@ -74,21 +77,23 @@ class Copy:
                               errors="replace", stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
 
 
-def verdict(mutation: Mutation, original: Copy, folder: Path) -> str:
+def verdict(mutation: Mutation, original: Copy, spares: SimpleQueue[Copy]) -> str:
     """"caught", or what is wrong."""
     control = original.run(mutation, seconds=60)
     if control.returncode != 0:
         return f"{mutation.test} fails with no mutation:\n{control.stdout}"
-    mutant = Copy(folder, original.options, original.folder)
+    mutant = spares.get()
     try:
-        mutant.mutate(mutation)
-        mutant.build({mutation.program} - {""})
-        caught = mutant.run(mutation, seconds=5).returncode == 1
+        with mutant.mutated(mutation):
+            mutant.build(mutation)
+            caught = mutant.run(mutation, seconds=5).returncode == 1
         return "caught" if caught else f"NOT CAUGHT by {mutation.test}"
-    except (LookupError, subprocess.CalledProcessError) as error:
+    except (LookupError, FileNotFoundError) as error:
         return f"the table is out of date: {error}"
+    except subprocess.CalledProcessError as error:
+        return f"the table is out of date, for this does not build:\n{error.stdout}"
     finally:
-        shutil.rmtree(folder)
+        spares.put(mutant)
 
 
 def main() -> int:
@@ -104,11 +109,15 @@ def main() -> int:
     mutations = [Mutation(name, **entry) for name, entry in table.items()
                  if entry.get("machine", options.machine) == options.machine
                  and any(word in name for word in options.only)]
-    with tempfile.TemporaryDirectory() as scratch, ThreadPoolExecutor(os.cpu_count()) as pool:
-        original = Copy(Path(scratch, "original"), options, ROOT)
-        original.build({mutation.program for mutation in mutations} - {""})
-        verdicts = pool.map(lambda each: verdict(each, original, Path(scratch, each.name)),
-                            mutations)
+    workers = os.cpu_count() or 1
+    with tempfile.TemporaryDirectory() as scratch, ThreadPoolExecutor(workers) as pool:
+        original, *others = pool.map(lambda number: Copy(Path(scratch, str(number)), options),
+                                     range(1 + workers))
+        original.build(*mutations)
+        spares: SimpleQueue[Copy] = SimpleQueue()
+        for copy in others:
+            spares.put(copy)
+        verdicts = pool.map(lambda each: verdict(each, original, spares), mutations)
         caught = 0
         for mutation, text in zip(mutations, verdicts):
             print(f"{mutation.name}: {text}", flush=True)

@@ -10,8 +10,6 @@ import textwrap
 from collections.abc import Callable
 from pathlib import Path
 
-from course.step import WEFT, Step
-from weft.errors import WeftError
 from course.grader import ROOT
 from course.grader.exercise import Exercise, all_exercises, find_exercise
 from course.grader.gallery import Bug
@@ -20,6 +18,8 @@ from course.grader.notebook import PASSED, Notebook
 from course.grader.reports import as_json, as_text
 from course.grader.splice import mirror
 from course.grader.toolchain import BuildError, Toolchain
+from course.step import WEFT, Step
+from weft.errors import WeftError
 from weft.text import printable, shorten
 
 WRONG, CANNOT_GRADE = 1, 2
@@ -105,11 +105,8 @@ class Practice:
     def bug(self) -> int:
         """Build a program of the gallery as BUILD/gallery/NAME, and run it."""
         options = self.options
-        built = Bug.named(options.name).build(self.toolchain, options.fixed, options.level)
-        program = options.build / "gallery" / (options.name + "_fixed" * options.fixed)
-        program.parent.mkdir(exist_ok=True)
-        program.unlink(missing_ok=True)  # gdb may have the old one open
-        shutil.copy(built, program)
+        program = Bug.named(options.name).build(self.toolchain, options.fixed, options.level,
+                                                options.build / "gallery")
         trace = program.with_suffix(".trace")
         print(f"$ WEFT_TRACE={trace} {program}", flush=True)
         status = subprocess.call([*self.toolchain.emulator, program],

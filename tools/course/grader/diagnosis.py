@@ -79,7 +79,6 @@ def compiler_says(messages: str, answer: Path) -> str:
     kept = "\n".join(line for line in messages.splitlines() if not trail.match(line))
     errors = [error.start() for error in re.finditer(r"^\S.*: [Ee]rror: ", kept, re.MULTILINE)]
     kept = kept[:errors[1]] if len(errors) > 1 else kept
-    kept = re.sub(r"^.*/practice/\w+/include/weft/", "src/weft/", kept, flags=re.MULTILINE)
     return excerpt(kept.replace(str(answer.resolve()), str(answer)).replace(f"{ROOT}/", ""))
 
 

@@ -5,9 +5,9 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
+from course.grader import ROOT
 from course.symbols import extract, read_source
 from weft.errors import WeftError
-from course.grader import ROOT
 
 
 @dataclass(frozen=True)

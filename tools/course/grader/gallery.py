@@ -4,10 +4,10 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
+from course.grader import ROOT
+from course.grader.toolchain import Toolchain
 from course.symbols import read_source
 from weft.errors import WeftError
-from course.grader import ROOT
-from course.grader.toolchain import Toolchain, digest, inputs_of, layers_up_to
 
 GALLERY = ROOT / "steps/gallery"
 
@@ -42,13 +42,15 @@ class Bug:
             text = text.replace(old, new)
         return text
 
-    def build(self, toolchain: Toolchain, fixed: bool, level: str) -> Path:
-        """The program, linked with the layers that it includes."""
+    def build(self, toolchain: Toolchain, fixed: bool, level: str, folder: Path) -> Path:
+        """Builds the program in `folder`, linked as far as the last layer that it includes."""
+        folder.mkdir(parents=True, exist_ok=True)
+        program = folder / (self.folder.name + "_fixed" * fixed)
         source = self.folder / "main.cpp"
         if fixed:
-            text = self.fixed_text().encode()
-            source = toolchain.cached(f"{digest([text])}/{self.folder.name}/main.cpp",
-                                      lambda draft: draft.write_bytes(text))
-        used = {path.parent for path in inputs_of([source])}
-        layers = [files[0].parent for files in layers_up_to("compat") if files[0].parent in used]
-        return toolchain.program(source, layers[-1].name if layers else "base", level)
+            source = program.with_suffix(".cpp").resolve()
+            source.write_text(self.fixed_text(), encoding="utf-8")
+        text = read_source(source).replace("<weft/weft.hpp>", "<weft/runtime/>")
+        used = [layer for layer in toolchain.layers() if f"<weft/{layer}/" in text]
+        toolchain.build_program(source, used[-1] if used else "base", level, program)
+        return program

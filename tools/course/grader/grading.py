@@ -5,14 +5,14 @@ import tempfile
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from course.symbols import is_assembly
+from course.grader import ROOT
 from course.grader.diagnosis import (compiler_says, diagnose, diagnose_build, excerpt, line_of_stop,
-                                   told)
+                                     told)
 from course.grader.exercise import Exercise
 from course.grader.limits import Ending, run_limited
 from course.grader.splice import spliced
-from course.grader.toolchain import (HARNESS, BuildError, Toolchain, include_name, inputs_of,
-                                   layers_up_to)
+from course.grader.toolchain import BuildError, Part, Toolchain
+from course.symbols import is_assembly
 
 LEVELS = ("-O0", "-O2")
 LAST_RESORT_SECONDS = 15  # a check stops itself sooner, unless it has broken that too
@@ -58,29 +58,37 @@ class Attempt:
         """The checks, linked with the answer."""
         return self.scratch / "checks"
 
-    def build(self, level: str) -> Outcome:
-        """Only the files that can see the answer are compiled. The cache has the others."""
-        tools, source = self.toolchain, self.exercise.source
-        checks = self.exercise.folder / "checks.cpp"
-        assembly = source if is_assembly(source) else tools.switch
-        inside_checks = inputs_of([checks])
-        units = [[file for file in unit if file not in inside_checks] for unit in
-                 ([HARNESS / "check.cpp"], [assembly], *layers_up_to(self.exercise.layer))]
-        changed = [file for unit in (*units, [checks]) for file in unit
-                   if source in inputs_of([file])]
-        objects = tools.objects_of([file for file in unit if file not in changed] for unit in units)
-        if checks not in changed:
-            objects.append(tools.object_of([checks], level))
-        if not is_assembly(source):
-            tools.standard_headers(level)  # before the try: a failure here is not the learner's
+    def divide(self, level: str) -> tuple[Part, list[Path], list[Part]]:
+        """The model for compiling the answer, the files that see it, and the parts to keep."""
+        tools, exercise = self.toolchain, self.exercise
+        model_target = "model_assembly" if is_assembly(exercise.source) else f"model{level}"
+        [model], [harness], [checks], kernel = tools.parts(
+            model_target, "harness", f"checks{exercise.number}{level}", exercise.layer)
+        inputs = tools.inputs_of([checks, *kernel])
+        # Checks reach a file's private functions by including it.
+        parts = [*(part for part in kernel if part.source not in inputs[checks.source]), checks]
+        # `inspect` only looks on, and would be most of the wait.
+        changed = [part.source for part in parts if exercise.source in inputs[part.source]
+                   and part.source.parent.name != "inspect"]
+        return model, changed, [harness, *(part for part in parts if part.source not in changed)]
 
-        overlay = self.scratch / "overlay"
-        copy = overlay / include_name(source)
+    def build(self, level: str) -> Outcome:
+        """Compiles, as one file, the answer and all that can see it."""
+        model, changed, kept = self.divide(level)  # before the try: not the learner's failure
+        source, overlay = self.exercise.source, self.scratch / "overlay"
+        copy = overlay / source.relative_to(ROOT)
         copy.parent.mkdir(parents=True, exist_ok=True)
         copy.write_text(spliced(self.exercise, self.answer), encoding="utf-8")
+        unit = self.scratch / f"answer{model.source.suffix}"
+        unit.write_text("".join(f"#include <{file.relative_to(ROOT)}>\n"
+                                for file in changed or [source]), encoding="utf-8")
+        compiled = unit.with_suffix(".o")
         try:
-            warnings = tools.compile(changed, level, self.scratch / "answer.o", overlay)
-            tools.link([self.scratch / "answer.o", *objects], self.program, "-Wl,--wrap=main")
+            # -g1 is quicker, and line numbers are all that a diagnosis needs.
+            warnings = self.toolchain.compile(model, unit, compiled, "-g1",
+                                              searched_first=(overlay, overlay / "src"))
+            self.toolchain.link([compiled, *(part.object for part in kept)], self.program,
+                                "-Wl,--wrap=main")
         except BuildError as error:
             diagnosis, line = diagnose_build(str(error), self.exercise, self.answer)
             return Outcome("it compiles", level, diagnosis, line,

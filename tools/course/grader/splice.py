@@ -4,9 +4,9 @@ import json
 import re
 from pathlib import Path
 
-from course.symbols import find, read_source
 from course.grader import ROOT
 from course.grader.exercise import Exercise
+from course.symbols import find, read_source
 
 INCLUDE = re.compile(r"\s*#\s*include\b")
 

@@ -1,65 +1,34 @@
-"""Compiles programs over the kernel, and keeps everything that it can use again."""
+"""Drives the CMake project beside this file, and compiles a learner's code as that would."""
 
 import fcntl
-import functools
 import hashlib
+import json
 import os
 import re
 import shlex
 import shutil
 import subprocess
-from collections.abc import Callable, Iterable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
-from course.symbols import is_assembly, read_source
-from weft.errors import WeftError
-from course.grader import ROOT
 from course.grader.limits import run_limited
+from weft.errors import WeftError
 
-KERNEL = ROOT / "src/weft"
-HARNESS = Path(__file__).resolve().parent / "harness"
-SEARCHED = (HARNESS, KERNEL / "compat/include", ROOT)
-FLAGS = ("-std=c++20", "-g", "-Wall", "-Wno-unused", "-Werror=return-type",
-         "-fstack-clash-protection", "-U_FORTIFY_SOURCE")
+PROJECT = Path(__file__).resolve().parent
 
 
 class BuildError(WeftError):
-    """The compiler or the linker refused. The message is what it said."""
+    """CMake, the compiler or the linker refused. The message is what it said."""
 
 
-def layers_up_to(last: str) -> list[list[Path]]:
-    """The C++ files of each layer of the kernel, as far as `last`."""
-    listed = re.findall(r"set\(WEFT_LAYERS ([a-z\s]+)", read_source(ROOT / "src/CMakeLists.txt"))
-    names = [*listed[0].split(), "hooks"]
-    return [sorted((KERNEL / name).glob("*.cpp")) for name in names[:names.index(last) + 1]]
+@dataclass(frozen=True)
+class Part:
+    """An object file that the project has built."""
 
-
-def include_name(path: Path) -> str:
-    """What goes between the brackets of an #include of this file of the project."""
-    if KERNEL in path.parents:
-        return f"weft/{path.relative_to(KERNEL)}"
-    return str(path.relative_to(ROOT))
-
-
-@functools.cache
-def included_by(path: Path) -> list[Path]:
-    """The files of the project that this one names in an #include."""
-    names = re.findall(r'^#include [<"](.+?)[>"]', read_source(path), re.MULTILINE)
-    guesses = [KERNEL / name.removeprefix("weft/") for name in names if name.startswith("weft/")]
-    guesses += [folder / name for name in names for folder in (path.parent, *SEARCHED)]
-    return [guess.resolve() for guess in guesses if guess.is_file()]
-
-
-def inputs_of(files: Iterable[Path]) -> set[Path]:
-    """The files, and all of the project that they include."""
-    found = set(files)
-    waiting = list(found)
-    while waiting:
-        new = set(included_by(waiting.pop())) - found
-        found |= new
-        waiting += new
-    return found
+    object: Path
+    source: Path
+    command: list[str]  # all but the source and the object
 
 
 class Toolchain:
@@ -68,89 +37,87 @@ class Toolchain:
     def __init__(self, build: Path) -> None:
         self.compiler = shlex.split(os.environ.get("CXX") or "g++")
         self.emulator = shlex.split(os.environ.get("WEFT_EMULATOR", ""))
-        for command in (self.compiler, self.emulator):
+        for command in (self.compiler, self.emulator, ["cmake"], ["ninja"]):
             if command and not shutil.which(command[0]):
                 raise WeftError(f"{command[0]} is not installed")
         self.machine = self.ask("-dumpmachine").partition("-")[0]
-        self.switch = ROOT / "asm" / f"switch_{self.machine}.S"
-        if not self.switch.exists():
+        if self.machine not in ("x86_64", "aarch64"):
             raise WeftError(f"{self.compiler[0]} compiles for neither x86_64 nor aarch64")
-        identity = repr((self.compiler, self.ask("--version"), FLAGS, ROOT))
-        self.cache = build.resolve() / "practice" / digest([os.fsencode(identity)])
+        identity = repr((self.compiler, self.ask("--version"), PROJECT))
+        self.folder = build.resolve() / "practice" / digest([os.fsencode(identity)])
 
     def ask(self, option: str) -> str:
         """What the compiler says about itself."""
         return subprocess.run([*self.compiler, option], capture_output=True, text=True).stdout
 
-    def run(self, *arguments: object) -> str:
-        """Runs the compiler, and returns its warnings."""
-        ending = run_limited([*self.compiler, *arguments], 120, 1 << 28,
-                             os.environ | {"LC_ALL": "C"})
+    def ninja(self, *arguments: object) -> str:
+        """Runs Ninja, and CMake first if need be. Graders that share the folder take turns."""
+        self.folder.mkdir(parents=True, exist_ok=True)
+        compiler = ";".join(self.compiler)
+        configure = ["cmake", "-S", PROJECT, "-B", self.folder, "-G", "Ninja",
+                     f"-DCMAKE_CXX_COMPILER={compiler}", f"-DCMAKE_ASM_COMPILER={compiler}",
+                     "-DCMAKE_SYSTEM_NAME=Linux", f"-DCMAKE_SYSTEM_PROCESSOR={self.machine}",
+                     "-DCMAKE_BUILD_TYPE=None", "-DCMAKE_CXX_FLAGS="]
+        with open(self.folder / "lock", "w", encoding="utf-8") as lock:
+            def succeed(command: Sequence[object]) -> str:
+                # It holds the lock too, in case it outlives us.
+                ran = subprocess.run(list(map(str, command)), cwd=self.folder, text=True,
+                                     capture_output=True, pass_fds=[lock.fileno()])
+                if ran.returncode != 0:
+                    raise BuildError(ran.stdout + ran.stderr)
+                return ran.stdout
+
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            if not (self.folder / "build.ninja").exists():
+                succeed(configure)
+            return succeed(["ninja", *arguments])
+
+    def layers(self) -> list[str]:
+        """Those that a program can be linked as far as, in order."""
+        self.ninja("build.ninja")
+        return (self.folder / "layers.txt").read_text(encoding="utf-8").split()
+
+    def parts(self, *targets: str) -> list[list[Part]]:
+        """Builds the targets, and returns the objects of each."""
+        self.ninja(*targets)
+        known = {}
+        for entry in json.loads((self.folder / "compile_commands.json").read_bytes()):
+            *command, _, output, _, source = shlex.split(entry["command"])  # ... -o X -c Y
+            known[self.folder / output] = Part(self.folder / output, Path(source), command)
+        listings = [(self.folder / f"{target}.objects").read_text("utf-8") for target in targets]
+        return [[known[Path(line)] for line in listing.splitlines()] for listing in listings]
+
+    def inputs_of(self, parts: Sequence[Part]) -> dict[Path, set[Path]]:
+        """For each part's source: itself and all that it includes, as the compiler reported."""
+        names = [part.object.relative_to(self.folder) for part in parts]
+        reports = self.ninja("-t", "deps", *names).split("\n\n")
+        return {part.source: {part.source, *map(Path, re.findall(r"^    (.*)", report, re.M))}
+                for part, report in zip(parts, reports)}
+
+    def run(self, *command: object) -> str:
+        """Runs the compiler on what may be a learner's code, and returns its warnings."""
+        ending = run_limited(command, 120, 1 << 28, os.environ | {"LC_ALL": "C"})
         if ending.status != 0:
             raise BuildError("the compiler did not finish" if ending.timed_out else ending.output)
         return ending.output
 
-    def cached(self, name: str, make: Callable[[Path], object]) -> Path:
-        """The file `name` in the cache. Of several graders that want it, one makes it."""
-        path = self.cache / name
-        if not path.exists():
-            path.parent.mkdir(parents=True, exist_ok=True)
-            with open(f"{path}.lock", "w", encoding="utf-8") as lock:
-                fcntl.flock(lock, fcntl.LOCK_EX)
-                if not os.path.exists(path):
-                    draft = Path(f"{path}.part")
-                    draft.unlink(missing_ok=True)
-                    make(draft)
-                    draft.replace(path)
-        return path
+    def compile(self, model: Part, source: Path, output: Path, *options: str,
+                searched_first: Iterable[Path] = ()) -> str:
+        """Compiles `source` as `model` was."""
+        flags = model.command[len(self.compiler):]
+        return self.run(*self.compiler, *(f"-I{folder}" for folder in searched_first), *flags,
+                        *options, "-c", source, "-o", output)
 
-    def standard_headers(self, level: str) -> Path:
-        """A header that has been compiled in advance for this level, such as -O2."""
-        text = (HARNESS / "standard.hpp").read_bytes()
-        name = f"standard{level}-{digest([text])}.hpp"
-        header = self.cached(name, lambda draft: draft.write_bytes(text))
-        self.cached(f"{name}.gch",
-                    lambda draft: self.run(*FLAGS, level, "-xc++-header", header, "-o", draft))
-        return header
-
-    def compile(self, files: Sequence[Path], level: str, output: Path,
-                overlay: Path | None = None) -> str:
-        """Compiles the files as one. Those that `overlay` has a copy of are taken from there."""
-        link = self.cached("include/weft", lambda draft: draft.symlink_to(KERNEL))
-        if is_assembly(files[0]):
-            source = overlay / include_name(files[0]) if overlay else files[0]
-            return self.run("-g", "-c", source, "-o", output)
-        unit = output.with_suffix(".cpp")
-        unit.write_text("".join(f"#include <{include_name(file)}>\n" if ROOT in file.parents
-                                else f'#include "{file}"\n' for file in files), encoding="utf-8")
-        folders = [*([overlay] if overlay else []), link.parent, *SEARCHED]
-        return self.run(*FLAGS, level, "-include", self.standard_headers(level),
-                        f"-fdebug-prefix-map={link}={KERNEL}",
-                        *(f"-I{folder}" for folder in folders), "-c", unit, "-o", output)
-
-    def object_of(self, files: Sequence[Path], level: str = "-O0") -> Path:
-        """The files compiled as one, now or whenever they last changed."""
-        inputs = sorted(inputs_of(files))
-        key = digest([*map(os.fsencode, files), *(path.read_bytes() for path in inputs)])
-        return self.cached(f"{files[0].stem}{level}-{key}.o",
-                           lambda draft: self.compile(files, level, draft))
-
-    def objects_of(self, units: Iterable[Sequence[Path]]) -> list[Path]:
-        """`object_of` each, on every core."""
-        with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-            return list(pool.map(self.object_of, filter(None, units)))
-
-    def link(self, objects: Sequence[Path], program: Path, *options: str) -> None:
+    def link(self, objects: Iterable[Path], program: Path, *options: str) -> None:
         """At fixed addresses, so that one in a crash can be looked up as it is."""
-        program.parent.mkdir(parents=True, exist_ok=True)
-        self.run("-no-pie", *options, *objects, "-pthread", "-ldl", "-o", program)
+        self.run(*self.compiler, "-no-pie", *options, *objects, "-pthread", "-ldl", "-o", program)
 
-    def program(self, source: Path, layer: str, level: str = "-O0") -> Path:
-        """One file linked with the kernel, as far as `layer`."""
-        objects = [self.object_of([source], level),
-                   *self.objects_of([[self.switch], *layers_up_to(layer)])]
-        return self.cached(f"{digest(map(os.fsencode, objects))}/{source.parent.name}",
-                           lambda draft: self.link(objects, draft))
+    def build_program(self, source: Path, layer: str, level: str, program: Path) -> None:
+        """Links one file with the kernel, as far as `layer`."""
+        [model], kernel = self.parts(f"model{level}", layer)
+        compiled = program.with_suffix(".o")
+        self.compile(model, source, compiled)
+        self.link([compiled, *(part.object for part in kernel)], program)
 
 
 def digest(parts: Iterable[bytes]) -> str:

@@ -39,7 +39,8 @@ def find_runner() -> list[str]:
         from course.grader.toolchain import Toolchain
 
         toolchain = Toolchain(Path(os.environ.get("WEFT_BUILD_DIR", checkout / "build")))
-        return [*toolchain.emulator, str(toolchain.program(HERE / "runner.cpp", "sync"))]
+        toolchain.ninja("quiz_runner")
+        return [*toolchain.emulator, str(toolchain.folder / "quiz_runner")]
     for prefix in HERE.parents:
         if (prefix / INSTALLED_RUNNER).exists():
             return [str(prefix / INSTALLED_RUNNER)]

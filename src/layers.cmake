@@ -1,0 +1,52 @@
+# The kernel as a learner steps through it: unoptimised, and a layer at a time. For each LAYER,
+# `hooks` included:
+#
+#   weft_bare_LAYER    links that layer and those before it, but never `inspect`
+#   weft_layer_LAYER   the same and, from `sched` on, all of `inspect`. Steps link this. Its
+#                      property WEFT_OBJECTS lists the object files.
+
+add_library(weft_debug_options INTERFACE)
+target_compile_options(weft_debug_options INTERFACE -O0 -g)
+target_link_libraries(weft_debug_options INTERFACE weft_headers)
+
+# weft_compile_layer(NAME STATIC|OBJECT LAYER): a library of that layer's own files. Sets `objects`.
+function(weft_compile_layer name type layer)
+  weft_layer_sources(sources ${layer})
+  if(NOT sources)  # it is all headers
+    add_library(${name} INTERFACE)
+    set(objects "" PARENT_SCOPE)
+    return()
+  endif()
+  add_library(${name} ${type} EXCLUDE_FROM_ALL ${sources})
+  target_link_libraries(${name} PRIVATE weft_debug_options)
+  if(layer STREQUAL "base")
+    weft_precompile(${name})
+  else()
+    target_precompile_headers(${name} REUSE_FROM weft_bare_base)
+  endif()
+  set(objects $<TARGET_OBJECTS:${name}> PARENT_SCOPE)
+endfunction()
+
+set(layers ${WEFT_LAYERS} hooks)
+list(REMOVE_ITEM layers inspect)
+set(earlier weft_debug_options)
+set(prefix "")
+foreach(layer ${layers})
+  weft_compile_layer(weft_bare_${layer} STATIC ${layer})
+  target_link_libraries(weft_bare_${layer} INTERFACE ${earlier})
+  set(earlier weft_bare_${layer})
+  list(APPEND prefix ${objects})
+  add_library(weft_layer_${layer} INTERFACE)
+  set_property(TARGET weft_layer_${layer} PROPERTY WEFT_OBJECTS ${prefix})
+  target_link_libraries(weft_layer_${layer} INTERFACE weft_bare_${layer})
+endforeach()
+target_link_libraries(weft_bare_hooks INTERFACE ${CMAKE_DL_LIBS})
+
+# As objects: nothing refers to them, so a linker would take none from an archive.
+weft_compile_layer(weft_inspect OBJECT inspect)
+list(FIND layers sched first)
+list(SUBLIST layers ${first} -1 inspected)
+foreach(layer ${inspected})
+  target_link_libraries(weft_layer_${layer} INTERFACE weft_inspect ${objects})
+  set_property(TARGET weft_layer_${layer} APPEND PROPERTY WEFT_OBJECTS ${objects})
+endforeach()

@@ -1,0 +1,19 @@
+# The test programs, linked with the copy of the kernel that mutate.py put in the build folder.
+# LINKS is the folder with each program's .link file.
+cmake_minimum_required(VERSION 3.22)
+project(mutant LANGUAGES CXX ASM)
+add_compile_options(-w)
+add_link_options(LINKER:--no-warn-execstack)
+
+include("${PROJECT_BINARY_DIR}/src/kernel.cmake")
+weft_whole_kernel(mutant)
+weft_precompile(mutant)
+
+file(GLOB links "${LINKS}/*.link")
+foreach(link ${links})
+  cmake_path(GET link STEM program)
+  file(STRINGS "${link}" rest ENCODING UTF-8)
+  # The kernel goes first, so that its copy of an inline function is the one kept.
+  add_executable(${program} $<TARGET_OBJECTS:mutant>)
+  target_link_libraries(${program} PRIVATE ${rest})
+endforeach()
