@@ -9,9 +9,10 @@ import gdb
 from weft.debugger import machine, switches
 from weft.debugger.kernel import Kernel
 from weft.debugger.program import open_program
-from weft.debugger.xray import output, text
-from weft.debugger.xray.crossing import Crossing, where
+from weft.debugger.xray import faults, output, snapshot, text
+from weft.debugger.xray.crossing import Crossing
 from weft.debugger.xray.recording import Recording, Step
+from weft.debugger.xray.words import where
 from weft.errors import WeftError
 from weft.text import printable
 
@@ -32,28 +33,38 @@ def _drop_idle_registers(steps: list[Step]) -> None:
                              or each["name"] not in machine.machine().scratch]
 
 
+def _follow(crossing: Crossing, opening: str = "") -> tuple[list[Step], list[str]]:
+    """Run one call of the switch. Returns its steps and its faults."""
+    steps, found = [snapshot.on_entry(crossing, opening)], list[str]()
+    for instruction in crossing.run():
+        if instruction.replaces_sp:
+            steps[-1]["landmarks"].append("saved")
+        steps.append(snapshot.after(crossing, instruction))
+        found += faults.of_instruction(crossing, instruction)
+    return steps, [*found, *faults.at_end(crossing)]
+
+
 def _record() -> Recording:
     program, title = open_program(), switches.title()
     source, target = switches.sides(program)
     by_mover = isinstance(program, Kernel) and target.thread is None
-    crossings = [Crossing((0, 2 if by_mover else 1))]
-    crossings[0].run()
-    if by_mover and crossings[0].finished and switches.run_to(None, halves=True):
-        crossings[0].steps[-1]["landmarks"].remove("end")
-        crossings.append(Crossing((2, 1), f"The mover has cleared {source.label} off the shared "
-                                          "stack, and put the next thread's frames there. Now "))
-        crossings[1].steps[0]["landmarks"].clear()
-        crossings[1].run()
-    steps = [step for crossing in crossings for step in crossing.steps]
-    faults = [fault for crossing in crossings for fault in crossing.faults]
+    first = Crossing((0, 2 if by_mover else 1))
+    steps, found = _follow(first)
+    if by_mover and first.finished and switches.run_to(None, halves=True):
+        more_steps, more_found = _follow(
+            Crossing((2, 1)), f"The mover has cleared {source.label} off the shared stack, and put "
+                              "the next thread's frames there. Now ")
+        more_steps[0]["landmarks"].clear()
+        steps, found = steps + more_steps, found + more_found
+    steps[-1]["landmarks"].append("end")
     if switches.last_signal():
         address = gdb.newest_frame().pc()
-        faults.append(f"The program crashed in the switch, with {_crash()}, at "
-                      f"`{machine.disassemble(address, 1)[0][1]}`.")
+        found.append(f"The program crashed in the switch, with {_crash()}, at "
+                     f"`{machine.disassemble(address, 1)[0][1]}`.")
     _drop_idle_registers(steps)
     return {"program": printable(os.path.basename(gdb.current_progspace().filename or "")),
             "architecture": machine.machine().name, "title": title.replace(" -> ", " → "),
-            "steps": steps, "faults": list(dict.fromkeys(faults)), "afterwards": ""}
+            "steps": steps, "faults": list(dict.fromkeys(found)), "afterwards": ""}
 
 
 def record_here(path: str | None) -> str:
