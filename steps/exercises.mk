@@ -10,12 +10,12 @@ PRACTICE = $(PYTHON) steps/practice --build "$(BUILD)" --mine "$(MINE)"
 
 ## check-NN Grade your answer to exercise NN; the first time, make the file for it
 $(EXERCISES:%=check-%): check-%:
-	$(call setup)
+	$(call setup,exercises)
 	@$(PRACTICE) check $*
 
 ## hint-NN One more hint for exercise NN
 $(EXERCISES:%=hint-%): hint-%:
-	$(call setup)
+	$(call setup,exercises)
 	@$(PRACTICE) hint $*
 
 UNGRADED := $(filter-out $(EXERCISES),$(STEPS))
@@ -23,7 +23,7 @@ $(UNGRADED:%=check-%) $(UNGRADED:%=hint-%):
 	@echo "This step has no grader. Its lesson ends with an exercise, and how to check it yourself."
 
 progress: ## Which exercises you have passed
-	$(call setup)
+	$(call setup,exercises)
 	@$(PRACTICE) progress
 
 # Builds step $* in MY_BUILD, from a mirror of the project that has your answer in it.

@@ -15,7 +15,7 @@ from pygments import highlight
 from pygments.formatters import HtmlFormatter
 from pygments.lexers import get_lexer_by_name
 
-from course.references import anchor_of
+from course.markdown import anchor_of
 from course.step import ROOT
 
 LEXERS = {"asm": "gas", "": "text", "gdb": "text"}

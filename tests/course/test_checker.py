@@ -38,6 +38,17 @@ class Box : public Base {
 void Box::put() {}
 void (*hook)() = [] { return; };
 alignas(16) long table[4][8];
+using Pair =
+    std::pair<int, int>;
+namespace {
+static long
+take() { return 0; }
+}
+template <class T, class... Parts>
+T* make(Parts&&... parts) { return new T(parts...); }
+void report(const char* format, ...) { va_list arguments; }
+constexpr std::size_t least = std::size_t{16} << 10;
+std::array<void (*)(), static_cast<int>(Part::count)> stoppers{};
 }  // namespace outer
 """
 
@@ -73,27 +84,23 @@ def fenced(comment, *lines):
 
 @pytest.mark.parametrize("name, first, last", [
     ("twice", 6, 9), ("twice#2", 10, 10), ("Box", 12, 25), ("Box::Box", 15, 15),
-    ("Box::operator==", 16, 16), ("take", 17, 19), ("Box::put", 27, 27), ("b_", 23, 23),
-    ("flag", 24, 24), ("hook", 28, 28), ("table", 29, 29)])
+    ("Box::operator==", 16, 16), ("Box::take", 17, 19), ("Box::put", 27, 27), ("b_", 23, 23),
+    ("flag", 24, 24), ("hook", 28, 28), ("table", 29, 29), ("Pair", 30, 31), ("take", 33, 34),
+    ("make", 36, 37), ("report", 38, 38), ("least", 39, 39), ("stoppers", 40, 40)])
 def test_symbol_lines(folder, name, first, last):
     assert symbols.extract(folder / "a.cpp", name).splitlines() == \
         SOURCE.splitlines()[first - 1:last]
 
 
-@pytest.mark.parametrize("name", ["brace", "twice#3", "Crate::take", "map"])
+@pytest.mark.parametrize("name", ["brace", "twice#3", "Crate::take", "map", "arguments", "outer"])
 def test_missing_symbol(folder, name):
     with pytest.raises(WeftError, match="does not define"):
         symbols.find(folder / "a.cpp", name)
 
 
-def test_splice_changes_nothing_else(folder):
-    spliced = symbols.splice(folder / "a.cpp", "Box::put", "void Box::put() {\n  mine();\n}\n")
-    assert spliced == SOURCE.replace("void Box::put() {}", "void Box::put() {\n  mine();\n}")
-
-
 def test_quotes(folder):
     assert quote("a.cpp twice", folder)[0] == "// Why it is here."
-    assert quote('a.cpp take from="return" to="return"', folder) == ["return fallback;"]
+    assert quote('a.cpp Box::take from="return" to="return"', folder) == ["return fallback;"]
     assert quote("a.S go", folder) == ["// Goes.", "go:", "1:      ret"]
 
 
@@ -132,6 +139,10 @@ def test_what_may_differ(shown, actual, options, verdict):
     ("```\n", "never closed"),
     ("<!-- figure -->\n![](gone.svg)", "gone.svg leads nowhere"),
     ("# Here\n[there](#there)", "#there leads nowhere"),
+    ("[there][name]\n\n[name]: gone.md", "gone.md leads nowhere"),
+    ("one\ntwo\n[three](gone.md)", ":3: the link"),
+    ("| a |\n|---|\n| b |\n| `src/gone.cpp` |", ":4: there is no file"),
+    ("```sh\n# Here\n```\n[there](#here)", "#here leads nowhere"),
     ("`make run-99`", "no make target run-99"),
     ("`make bug-gone`", "no make target bug-gone"),
     ("`src/gone.cpp`", "no file src/gone.cpp"),
@@ -147,6 +158,13 @@ def test_a_true_page_passes_however_it_was_saved(check):
             + fenced("run", "$ echo kept > file", "$ cat file", "kept"))
     assert check(text) == ""
     assert check("\ufeff" + text.replace("\n", "\r\n")) == ""
+
+
+def test_update_keeps_a_fence_inside_its_list_item(check, folder):
+    page = "- item\n\n  <!-- quote: a.cpp Box::put -->\n  ```\n{}  ```\n"
+    assert check(page.format(""), update=True) == ""
+    assert (folder / "README.md").read_text() == page.format("  void Box::put() {}\n")
+    assert check(page.format("  void Box::put() {}\n")) == ""
 
 
 def test_update_mends_what_is_stale_and_keeps_the_rest(check, folder):

@@ -7,20 +7,19 @@ from pathlib import Path
 
 import pytest
 
-from course import references
+from course import markdown, references
 
 SOURCE = Path(os.environ["WEFT_SOURCE_DIR"])
 PAGES = [SOURCE / "README.md", *sorted(SOURCE.glob("docs/*.md"))]
 NOT_IN_THE_TREE = re.compile(r"ARCH|matrix-NAME|steps/mine")
-FENCE = re.compile(r"^(`{3,}).*?^\1$", re.DOTALL | re.MULTILINE)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_and_targets_exist(page):
-    prose = FENCE.sub("", page.read_text("utf-8"))
-    links = re.findall(r"\]\(([^)\s]+)\)", references.CODE_SPAN.sub("", prose))
+    text = page.read_text("utf-8")
+    links = [link for _, link in markdown.links(text)]
     assert [link for link in links if not references.link_is_good(page, link)] == []
-    faults = [fault for span in references.CODE_SPAN.findall(prose)
+    faults = [fault for _, span in markdown.code_spans(text)
               if not NOT_IN_THE_TREE.search(span) for fault in references.span_faults(span, set())]
     # The manual names much that belongs to other software, so only paths and targets are checked.
     assert [fault for fault in faults if fault.startswith("there is no")] == []

@@ -13,6 +13,7 @@ import numpy as np
 import pytest
 from trace_writer import SWITCH, echo_server, header
 
+from course import markdown
 from weft.trace.format import RECORD
 
 SOURCE = Path(__file__).resolve().parents[2]
@@ -58,7 +59,7 @@ def test_a_name_that_the_locale_lacks_is_spelled_out(tmp_path):
 
 def test_the_manuals_python_example_runs(tmp_path, monkeypatch, capsys):
     manual = (SOURCE / "docs" / "visualizer.md").read_text()
-    example, = re.findall(r"```python\n(.*?)```", manual, re.DOTALL)
+    example, = (fence.content for fence in markdown.fences(manual, "python"))
     monkeypatch.chdir(tmp_path)
     echo_server(["client 1", "client 2"]).save(tmp_path / "run.trace")
     exec(example, {})

@@ -79,7 +79,7 @@ def review(path: Path, build: Path, update: bool = False) -> list[str]:
                     draw(block, path.parent, terminal)
             except WeftError as error:
                 faults.append((block.line, str(error)))
-    faults += references.faults(path, page)
+    faults += references.faults(path, text, page.foreign)
 
     if not update:
         faults += [(block.line, difference(block, fresh)) for block, fresh in stale]

@@ -1,13 +1,15 @@
-"""Reads a lesson: its prose, and the comments that say where a fence or a picture comes from."""
+"""Reads the comments in a lesson that say where a fence or a picture comes from."""
 
 import re
 from dataclasses import dataclass, field
+from urllib.parse import unquote
 
+from markdown_it.token import Token
+
+from course import markdown
 from weft.errors import WeftError
 
-COMMENT = re.compile(r"<!-- *(quote|run|figure)\b:? *(.*?) *-->\s*$")
-FENCE = re.compile(r"( *)(`{3,})[^`]*$")
-PICTURE = re.compile(r"\s*!\[.*\]\((.+)\)\s*$")
+COMMENT = re.compile(r"<!-- *(quote|run|figure|foreign)\b:? *(.*?) *-->")
 
 
 @dataclass(frozen=True)
@@ -31,44 +33,45 @@ class Page:
     """A Markdown file."""
 
     lines: list[str]
-    prose: list[tuple[int, str]] = field(default_factory=list)  # numbered lines outside fences
     blocks: list[Block] = field(default_factory=list)
+    foreign: set[str] = field(default_factory=set)  # names that belong to other software
 
 
 def parse(text: str) -> Page:
     """Raises WeftError for a comment that governs nothing, since that would check nothing."""
     page = Page(text.split("\n"))
-    lines, at = page.lines, 0
-    while at < len(lines):
-        if FENCE.match(lines[at]):
-            at = closing_fence(lines, at)
-        elif comment := COMMENT.match(lines[at].lstrip()):
-            page.blocks.append(governed(lines, at + 1, comment[1], comment[2]))
-        elif re.match(r"\s*<!--(?! *foreign:)", lines[at]):
-            raise WeftError(f"line {at + 1}: a comment is one line, and starts with quote, run, "
-                            "figure or foreign")
-        else:
-            page.prose.append((at + 1, lines[at]))
-        at += 1
+    tokens = [token for token in markdown.tokens(text) if not token.nesting]
+    for token, following in zip(tokens, [*tokens[1:], None]):
+        if token.type == "fence":
+            require_closed(token)
+        elif token.type == "html_block" and token.content.lstrip().startswith("<!--"):
+            line = markdown.lines_of(token).start + 1
+            comment = COMMENT.fullmatch(token.content.strip())
+            if not comment:
+                raise WeftError(f"line {line}: a comment is one line, and starts with quote, run, "
+                                "figure or foreign")
+            if comment[1] == "foreign":
+                page.foreign.update(re.findall(r"\w+", comment[2]))
+            else:
+                page.blocks.append(governed(page, line, comment[1], comment[2], following))
     return page
 
 
-def governed(lines: list[str], at: int, kind: str, request: str) -> Block:
-    """The block whose fence or picture is at index `at`."""
-    match = (PICTURE if kind == "figure" else FENCE).match("".join(lines[at:at + 1]))
-    if not match:
-        raise WeftError(f"line {at}: the next line must be a "
-                        + ("picture" if kind == "figure" else "fence"))
-    if kind == "figure":
-        return Block(kind, request, at, [match[1]])
-    inside = lines[at + 1:closing_fence(lines, at)]
-    return Block(kind, request, at, [line.removeprefix(match[1]) for line in inside], match[1])
+def governed(page: Page, line: int, kind: str, request: str, token: Token | None) -> Block:
+    """The block of the comment on `line`, which `token` follows."""
+    if token and token.map and token.map[0] == line:
+        if kind == "figure" and token.children and token.children[0].type == "image":
+            return Block(kind, request, line, [unquote(str(token.children[0].attrs["src"]))])
+        if kind != "figure" and token.type == "fence":
+            indent = page.lines[line].partition(token.markup)[0]
+            return Block(kind, request, line, token.content.split("\n")[:-1], indent)
+    raise WeftError(f"line {line}: the next line must be a "
+                    + ("picture" if kind == "figure" else "fence"))
 
 
-def closing_fence(lines: list[str], opening: int) -> int:
-    """The index of the line that ends the fence."""
-    ticks = "`" * lines[opening].count("`")
-    for at in range(opening + 1, len(lines)):
-        if lines[at].strip() == ticks:
-            return at
-    raise WeftError(f"line {opening + 1}: this fence is never closed")
+def require_closed(fence: Token) -> None:
+    """Markdown lets a fence run on to the end of the page, where it would hide all the rest."""
+    lines = markdown.lines_of(fence)
+    inside = fence.content.removesuffix("\n").split("\n") if fence.content else []
+    if len(lines) != len(inside) + 2:
+        raise WeftError(f"line {lines.start + 1}: this fence is never closed")

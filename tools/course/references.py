@@ -6,12 +6,11 @@ from functools import cache
 from pathlib import Path
 from urllib.parse import unquote
 
-from course import markup
+from course import markdown
 from course.step import ROOT
 from course.symbols import read_source
 
 SOURCE_SUFFIXES = (".S", ".c", ".cpp", ".h", ".hpp", ".py", ".txt", ".mk")
-CODE_SPAN = re.compile(r"`([^`]+)`")
 # A word that has _ in it, or :: or () after it, or :: before it.
 NAME = re.compile(r"\b\w*_\w*|\w+(?=::|\(\))|(?<=::)\w+")
 
@@ -37,15 +36,9 @@ def make_targets() -> frozenset[str]:
     return frozenset(targets | {target.replace(*pair) for target in targets for pair in instances})
 
 
-def anchor_of(heading: str) -> str:
-    """The anchor that a code host gives to a heading."""
-    return re.sub(r"[^\w\- ]", "", heading.lower()).replace(" ", "-")
-
-
 def anchors(path: Path) -> set[str]:
     """Those of a page's headings."""
-    headings = re.findall(r"^#+ (.*)", read_source(path), re.MULTILINE)
-    return set(map(anchor_of, headings))
+    return set(map(markdown.anchor_of, markdown.headings(read_source(path))))
 
 
 def link_is_good(page: Path, link: str) -> bool:
@@ -70,14 +63,11 @@ def span_faults(span: str, foreign: set[str]) -> Iterator[str]:
             yield f"the code has no name {name}; if it is other software's, declare it foreign"
 
 
-def faults(path: Path, page: markup.Page) -> Iterator[tuple[int, str]]:
-    """Each broken reference, with its line."""
-    foreign = {word for _, line in page.prose if line.startswith("<!-- foreign:")
-               for word in re.findall(r"\w+", line)}
-    for number, line in page.prose:
-        for link in re.findall(r"\]\(([^)\s]+)\)", CODE_SPAN.sub("", line)):
-            if not link_is_good(path, link):
-                yield number, f"the link {link} leads nowhere"
-        for span in CODE_SPAN.findall(line):
-            for fault in span_faults(span, foreign):
-                yield number, fault
+def faults(path: Path, text: str, foreign: set[str]) -> Iterator[tuple[int, str]]:
+    """Each broken reference in the text of the page at `path`, with its line."""
+    for line, link in markdown.links(text):
+        if not link_is_good(path, link):
+            yield line, f"the link {link} leads nowhere"
+    for line, span in markdown.code_spans(text):
+        for fault in span_faults(span, foreign):
+            yield line, fault

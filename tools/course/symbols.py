@@ -1,26 +1,30 @@
 """Finds a symbol's lines in C, C++ or assembly, so that sources need no markers.
 
-It matches brackets rather than parsing, which is enough for code laid out by clang-format.
+Universal Ctags reads the C and C++.
 """
 
+import json
 import re
+import subprocess
+import tempfile
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from weft.errors import WeftError
 
-NOT_CODE = re.compile(r"""
-    //[^\n]* | /\*.*?\*/ | R"(\w*)\(.*?\)\1" | "(?:\\.|[^"\\\n])*" | (?<![0-9])'(?:\\.|[^'\\\n])+'
-  | ^[ \t]*\#(?:\\\n|[^\n])* | \[\[.*?\]\] | \b(?:public|private|protected):(?!:)
-  | \b(?:alignas|decltype)\([^()]*\) | \b__attribute__\s*\(\(.*?\)\)
-""", re.VERBOSE | re.DOTALL | re.MULTILINE)
-TEMPLATE_ARGUMENTS = re.compile(r"(?<!operator)<[^<>]*>")
-NAMESPACE = re.compile(r"\s*(?:(?:inline\s+)?namespace\b[\w\s:]*|extern\s*)$")
-TYPE = re.compile(r"[^(=]*?\b(?:enum class|enum|struct|class|union)\s+([\w:]+)"
-                  r"\s*(?:final\s*)?(?::.*)?$", re.DOTALL)
-FUNCTION = re.compile(r"[^(=]*?((?:\w+::)*(?:operator(?:\(\)|[^(]+)|~?\w+))\s*\((?!\*)")
-POINTER = re.compile(r"[^(=]*\(\*(\w+)\)")
+CTAGS = ("ctags", "--quiet", "--options=NONE", "--language-force=C++", "--sort=no",
+         "--kinds-C++=+px-e",  # with prototypes and `extern`s, and without enumerators
+         "--fields=+neKZ", "--output-format=json", "-o", "-")
+# Ctags passes over some declarations that have these, so it gets a copy without them.
+BEYOND_CTAGS = re.compile(r"""
+    \b(alignas|_Alignas)\(.*?\)
+  | (\btemplate\ |(?<=\w)(?<!operator))<[^<>{};"'\n]*>  # a template's parameters or arguments
+  | (?<==\ )[\w:]+(?=\{)                                # the type in `= size_t{1}`
+""", re.VERBOSE)
+# A line that is part of the declaration below it, such as `template <class T>` or `[[noreturn]]`.
+UNFINISHED = r"(?!\s*(#|//|/?\*))(?!.*[;{}:]\s*(//.*|/\*.*)?$)\s*\S"
 
 
 @dataclass(frozen=True)
@@ -67,13 +71,6 @@ def extract(path: Path, name: str) -> str:
     return "\n".join(read_source(path).split("\n")[symbol.start:symbol.end]) + "\n"
 
 
-def splice(path: Path, name: str, replacement: str) -> str:
-    """The whole file, with `replacement` in place of the code of a symbol."""
-    symbol = find(path, name)
-    lines = read_source(path).split("\n")
-    return "\n".join([*lines[:symbol.start], replacement.rstrip("\n"), *lines[symbol.end:]])
-
-
 def reach_up(lines: list[str], start: int, pattern: str) -> int:
     """The first of the lines matching `pattern` that lie directly above line `start`."""
     while start > 0 and re.match(pattern, lines[start - 1]):
@@ -94,62 +91,32 @@ def assembly_symbols(source: str) -> Iterator[Symbol]:
             yield Symbol(name, reach_up(lines, start, r"\s*//"), start, end)
 
 
+def ctags(source: str) -> list[dict[str, Any]]:
+    """The tags of a C or C++ text, in order."""
+    while BEYOND_CTAGS.search(source):  # Templates nest.
+        source = BEYOND_CTAGS.sub("", source)
+    with tempfile.NamedTemporaryFile("w", encoding="utf-8") as copy:
+        print(source, file=copy, flush=True)
+        ran = subprocess.run([*CTAGS, copy.name], capture_output=True, encoding="utf-8")
+    if ran.returncode != 0:
+        raise WeftError(f"ctags, which must be Universal Ctags, failed: {ran.stderr.strip()}")
+    return [json.loads(line) for line in ran.stdout.splitlines()]
+
+
 def cpp_symbols(source: str) -> Iterator[Symbol]:
     """Functions, types, variables and macros. Members are named `Type::member`."""
+    tags = ctags(source)
+    namespaces = {tag["name"] for tag in tags if tag["kind"] == "namespace"}
     lines = source.split("\n")
-    code = NOT_CODE.sub(lambda match: re.sub(r"[^\n]", " ", match[0]), source)
-
-    def symbol(name: str, begin: int, end: int, is_prototype: bool = False) -> Symbol:
-        start = reach_up(lines, source.count("\n", 0, begin), r"\s*\[\[.*\]\]$")
-        return Symbol(name, reach_up(lines, start, r"\s*//"), start,
-                      source.count("\n", 0, end) + 1, is_prototype)
-
-    def scope(begin: int, end: int, prefix: str) -> Iterator[Symbol]:
-        for first, brace, last in declarations(code, begin, end):
-            head = without_templates(code[first:brace])
-            has_body = brace < last
-            if NAMESPACE.match(head):
-                yield from scope(brace + 1, last, prefix)
-            elif match := TYPE.match(head):
-                yield symbol(prefix + match[1], first, last, not has_body)
-                if has_body:
-                    yield from scope(brace + 1, code.rindex("}", 0, last), f"{prefix}{match[1]}::")
-            elif match := FUNCTION.match(head):
-                yield symbol(prefix + match[1], first, last, not has_body)
-            else:
-                for name in variable_names(head):
-                    yield symbol(prefix + name, first, last, head.startswith("extern"))
-
-    yield from scope(0, len(code), "")
-    for macro in re.finditer(r"^#define (\w+)(?:\\\n|[^\n])*", source, re.MULTILINE):
-        yield symbol(macro[1], macro.start(), macro.end())
-
-
-def declarations(code: str, begin: int, end: int) -> Iterator[tuple[int, int, int]]:
-    """For each one: where it starts, its first `{` (or else its end), and its last character."""
-    depth, brace = 0, None
-    for match in re.compile(r"[(){};]").finditer(code, begin, end):
-        mark, at = match[0], match.start()
-        if mark == "{" and depth == 0 and brace is None:
-            brace = at
-        depth += (mark in "({") - (mark in ")}")
-        goes_on = mark == "}" and code[at + 1:end].lstrip()[:1] in tuple(";,{(")
-        if depth == 0 and mark in ";}" and not goes_on:
-            yield at - len(code[begin:at].lstrip()), at if brace is None else brace, at
-            begin, brace = at + 1, None
-
-
-def without_templates(head: str) -> str:
-    """`std::map<int, List<T>> table` as `std::map table`."""
-    while (shorter := TEMPLATE_ARGUMENTS.sub("", head)) != head:
-        head = shorter
-    return head
-
-
-def variable_names(head: str) -> list[str]:
-    """The names that `int a = 0, b[2]` or `void (*f)()` declares."""
-    if pointer := POINTER.match(head):
-        return [pointer[1]]
-    plain = re.sub(r"\[[^\]]*\]|\([^()]*\)", "", head)
-    declarators = [re.split(r"=| : ", part)[0] for part in plain.split(",")]
-    return [name for part in declarators for name in re.findall(r"\b([A-Za-z_]\w*)\s*$", part)]
+    for tag in tags:
+        if tag["kind"] == "namespace" or tag.get("scopeKind") == "function":
+            continue
+        scopes = [scope for scope in tag.get("scope", "").split("::")
+                  if scope and scope not in namespaces and not scope.startswith("__anon")]
+        name = re.sub(r"^operator (?=\W)", "operator", tag["name"])
+        start = reach_up(lines, tag["line"] - 1, UNFINISHED)
+        # Ctags does not say where a `using` ends.
+        end = tag.get("end") or next(number + 1 for number in range(start, len(lines))
+                                     if ";" in lines[number])
+        yield Symbol("::".join([*scopes, name]), reach_up(lines, start, r"\s*//"), start, end,
+                     tag["kind"] in ("prototype", "externvar"))
