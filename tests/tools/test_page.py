@@ -11,6 +11,7 @@ from trace_writer import Writer, echo_server
 import weft
 from weft import page as page_module
 from weft.analysis.spans import State
+from weft.text import duration
 
 
 @pytest.fixture
@@ -51,6 +52,13 @@ def test_the_panel_agrees_with_the_analysis_on_a_real_program(view, programs, tm
         assert lists == [list(map(process.label, threads)) for threads in (
             queues.run_queue, [thread for thread, _ in queues.sleepers],
             sum(queues.descriptors.values(), []), queues.zombies)], event
+
+
+def test_times_read_as_they_do_everywhere_else(view, echo):
+    cases = [(sign * (leading * 10**power + last), digits) for leading in (0, 1125, 1135, 9995)
+             for power in range(0, 10) for last in (0, 1) for sign in (1, -1) for digits in (3, 7)]
+    shown = view(echo).run("return arguments[0].map((each) => duration(...each))", cases)
+    assert shown == [duration(*case) for case in cases]
 
 
 def test_a_span_gives_its_reason_its_line_and_its_waker(view, programs):

@@ -7,10 +7,17 @@ and each kind of wait has its own hatching, so a grey print loses nothing.
 from dataclasses import dataclass
 
 from weft.analysis.spans import State
-from weft.trace.format import byte_table
+from weft.trace.format import Reason, byte_table
 
 INK, FAINT, RULE, BAND = "#1b1f24", "#59636e", "#d5dae0", "#f2f4f7"
-WAKE, MARK = "#b3261e", "#6a1b9a"
+WAKE, MARK, OUTLINE = "#b3261e", "#6a1b9a", "#7b8591"
+
+# For each of matplotlib's hatch signs, the SVG path that repeats in a square of side 6.
+HATCH_TILES = {
+    "/": "M0 6L6 0", "\\": "M0 0L6 6", "x": "M0 0L6 6M0 6L6 0", "|": "M3 0V6", "-": "M0 3H6",
+    "+": "M3 0V6M0 3H6", ".": "M2.4 2.4H3.6V3.6H2.4Z", "o": "M1 1H4V4H1Z", "O": "M1 1H5V5H1Z",
+    "*": "M2 3H4M3 2V4",
+}
 
 
 @dataclass(frozen=True)
@@ -18,7 +25,7 @@ class Look:
     """One entry of the legend."""
 
     label: str
-    states: tuple[State, ...]
+    states: tuple[State | Reason, ...]
     colour: str
     height: float = 0.2  # As a share of the lane.
     hatch: str = ""
@@ -28,18 +35,20 @@ class Look:
 RUNNING = Look("running", (State.RUNNING,), "#14427a", 0.46, ink="white")
 RUNNABLE = Look("runnable, in the run queue", (State.RUNNABLE,), "#f0a202", 0.32)
 IN_THE_OS = Look("idle, in the OS", (State.EPOLL, State.OS_SLEEP), "#bcc4cd", 0.32, "++")
+PARKED = Look("parked", (Reason.OTHER,), "#ffffff", hatch="---")
 LOOKS = (
     RUNNING, RUNNABLE, IN_THE_OS,
-    Look("waits for I/O", (State.READ, State.WRITE, State.POLL), "#b5def7", hatch="////"),
-    Look("sleeps", (State.SLEEP, State.NAP, State.EVENT_LOOP), "#e3e6ea"),
-    Look("waits for a condition", (State.CONDITION,), "#a8e0c9", hatch="\\\\\\\\"),
-    Look("waits for a mutex", (State.MUTEX,), "#f2b8d4", hatch="xxxx"),
-    Look("waits to join", (State.JOIN,), "#f7f0a3", hatch="...."),
-    Look("waits for its coroutine", (State.RESUME,), "#d3c8f0", hatch="||||"),
-    Look("suspended", (State.SUSPENDED,), "#fbe3cb", hatch="oo"),
-    Look("parked", (State.OTHER,), "#ffffff", hatch="---"),
+    Look("waits for I/O", (Reason.READ, Reason.WRITE, Reason.POLL), "#b5def7", hatch="////"),
+    Look("sleeps", (Reason.SLEEP, Reason.NAP, Reason.EVENT_LOOP), "#e3e6ea"),
+    Look("waits for a condition", (Reason.CONDITION,), "#a8e0c9", hatch="\\\\\\\\"),
+    Look("waits for a mutex", (Reason.MUTEX,), "#f2b8d4", hatch="xxxx"),
+    Look("waits to join", (Reason.JOIN,), "#f7f0a3", hatch="...."),
+    Look("waits for its coroutine", (Reason.RESUME,), "#d3c8f0", hatch="||||"),
+    Look("suspended", (Reason.SUSPENDED,), "#fbe3cb", hatch="oo"),
+    PARKED,
     Look("zombie", (State.ZOMBIE,), "#b8a493", 0.07, "**"),
 )
 
-# The index into LOOKS of each state.
-LOOK_OF = byte_table({state: index for index, look in enumerate(LOOKS) for state in look.states})
+# The index into LOOKS of each state. A wait that has no look of its own is shown as parked.
+LOOK_OF = byte_table({state: index for index, look in enumerate(LOOKS) for state in look.states},
+                     default=LOOKS.index(PARKED))

@@ -19,7 +19,7 @@ void trace_present(const Thread& thread) {
   const bool parked = state == State::parked;
   const unsigned reason = parked ? static_cast<unsigned>(thread.reason) : 0;
   trace::record(Kind::present, thread.id, parked ? thread.object : 0, 0,
-                static_cast<unsigned>(state) + 8 * reason);
+                static_cast<unsigned>(state) + trace::presences * reason);
   trace_name(thread);
   trace_shared_stack(thread);
   if (!parked) return;
@@ -61,7 +61,7 @@ bool take_census() {
 
 [[gnu::noinline]] void trace_creation(const Thread& thread, Site site) {
   trace::record(Kind::create, thread.id, scheduler.current->id, trace::address(site),
-                (thread.joinable ? 1 : 0) + (thread.coroutine ? 2 : 0));
+                thread.joinable * trace::joinable_flag + thread.coroutine * trace::coroutine_flag);
   trace_shared_stack(thread);
 }
 

@@ -13,8 +13,8 @@
 namespace weft {
 
 using ThreadId = std::uint64_t;
-inline constexpr ThreadId idle_id = 0;
-inline constexpr ThreadId primordial_id = 1;
+inline constexpr ThreadId idle_id = trace::idle_id;
+inline constexpr ThreadId primordial_id = trace::primordial_id;
 
 // Stored traces hold the numbers of this enum, so new values go at the end.
 

@@ -96,7 +96,8 @@ bool idle_is_due() {
 }
 
 void trace_poll_begin(bool by_epoll, Nanos timeout) {
-  trace::record(trace::Kind::poll_begin, idle_id, timeout == never ? -1 : timeout, 0, by_epoll);
+  const std::uint64_t limit = timeout == never ? trace::no_timeout : timeout;
+  trace::record(trace::Kind::poll_begin, idle_id, limit, 0, by_epoll);
 }
 
 void trace_poll_end(bool by_epoll, int ready) {

@@ -1,5 +1,6 @@
 /// @file
 /// The bytes of a trace file. docs/trace-format.md says what each field of each event means.
+/// `make trace-format` gives the Python tools all that is declared here.
 #pragma once
 
 #include <cstdint>
@@ -8,6 +9,12 @@ namespace weft::trace {
 
 inline constexpr char magic[8] = {'W', 'E', 'F', 'T', 'R', 'A', 'C', 'E'};
 inline constexpr std::uint32_t format_version = 1;
+
+inline constexpr std::uint32_t idle_id = 0, primordial_id = 1;    ///< Threads that always exist.
+inline constexpr unsigned joinable_flag = 1, coroutine_flag = 2;  ///< The detail of `create`.
+inline constexpr std::uint64_t no_timeout = UINT64_MAX;           ///< In `poll_begin`.
+inline constexpr unsigned longest_text = 1024;  ///< Bytes of a `name` or a `mark` that are kept.
+inline constexpr unsigned presences = 8;  ///< `present` has the detail Presence + this * Reason.
 
 // Stored traces hold the numbers of these enums, so new values go at the end.
 
@@ -54,6 +61,9 @@ enum class Reason : std::uint8_t {
 
 /// What woke it.
 enum class Cause : std::uint8_t { thread, timer, descriptor, interrupt };
+
+/// A thread's state in a census.
+enum class Presence : std::uint8_t { running, runnable, parked, zombie };
 
 /// One event.
 struct Record {

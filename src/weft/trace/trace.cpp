@@ -110,7 +110,7 @@ std::uint64_t census_room() {
 }
 
 void append_text(Kind kind, std::uint64_t thread, std::string_view text) {
-  text = text.substr(0, 1024);
+  text = text.substr(0, longest_text);
   auto size = static_cast<std::uint16_t>(text.size());
   do {
     std::uint64_t piece[2] = {};

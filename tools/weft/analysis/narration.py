@@ -7,8 +7,8 @@ import numpy as np
 
 from weft.analysis.labels import Objects, thread_label
 from weft.text import count, duration, interest, printable
-from weft.trace.format import (COROUTINE, FOREVER, IDLE, JOINABLE, RECORDS_PER_TEXT, SITED, Array,
-                               Cause, Kind, Presence, Reason, one_of, text_at)
+from weft.trace.format import (COROUTINE, FOREVER, IDLE, JOINABLE, PRESENCES, RECORDS_PER_TEXT,
+                               SITED, Array, Cause, Kind, Presence, Reason, one_of, text_at)
 from weft.trace.reader import TraceFile
 
 _KINDS, _REASONS, _CAUSES, _PRESENCES = (
@@ -51,13 +51,14 @@ class Event:
 
 
 class Narrator:
-    """Describes the events of one file. There is a method for each kind, named after it."""
+    """Describes the events of one file. A kind's sentence comes from the method of its name."""
 
     def __init__(self, file: TraceFile, origin: int, objects: Objects,
                  name_of: Callable[[int], str]) -> None:
         self._file, self._origin, self._objects, self._name_of = file, origin, objects, name_of
         self._describers: dict[int, Callable[[Event, int, int, int], str]] = {
-            kind: getattr(self, f"_{name}") for kind, name in _KINDS.items() if kind != Kind.TEXT}
+            kind: getattr(self, f"_{name}", self._unexplained)
+            for kind, name in _KINDS.items() if kind != Kind.TEXT}
 
     def events(self, records: Array, first: int, part: slice) -> Iterator[Event]:
         """Describe `records[part]`, where records[0] is event number `first`."""
@@ -77,6 +78,9 @@ class Narrator:
 
     def _who(self, thread: int) -> str:
         return thread_label(thread, self._name_of(thread))
+
+    def _unexplained(self, event: Event, detail: int, a: int, b: int) -> str:
+        return f"{self._who(event.thread)}: {event.kind}, detail {detail}, a {a}, b {b}"
 
     def _create(self, event: Event, flags: int, creator: int, site: int) -> str:
         event.other, event.site = creator, self._file.sites[site]
@@ -104,7 +108,8 @@ class Narrator:
         other = ""
         if reason in (Reason.JOIN, Reason.RESUME):
             event.other, other = awaited, self._who(awaited)
-        wait = _WAITS[Reason(reason)].format(object=event.object, other=other)
+        wait = _WAITS.get(Reason(reason), "waits: {reason}").format(
+            object=event.object, other=other, reason=event.detail)
         return f"{self._who(event.thread)} {wait}"
 
     def _wake(self, event: Event, cause: int, waker: int, descriptor: int) -> str:
@@ -183,7 +188,7 @@ class Narrator:
         return f"the kernel lists the threads that exist: {threads:,}"
 
     def _present(self, event: Event, detail: int, awaited: int, site: int) -> str:
-        reason, presence = divmod(detail, 8)
+        reason, presence = divmod(detail, PRESENCES)
         if presence == Presence.PARKED:
             return f"in the list, {self._park(event, reason, awaited, site)}"
         event.detail = _PRESENCES[presence]

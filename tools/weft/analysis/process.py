@@ -6,10 +6,10 @@ import numpy as np
 
 from weft import progress
 from weft.analysis.labels import Names, Objects, thread_label
-from weft.analysis.queues import Queues, queues_at
+from weft.analysis.queues import Queues, current_spans, queues_of
 from weft.analysis.spans import Spans, State, build_spans, starts_of_runs
 from weft.analysis.waits import Waits
-from weft.trace.format import SITED, Array, Kind, one_of, text_at
+from weft.trace.format import SITED, Array, Kind, Reason, one_of, text_at
 from weft.trace.reader import TraceFile
 
 
@@ -93,7 +93,22 @@ class Process:
 
     def queues_at(self, event: int) -> Queues:
         """The scheduler's queues just after event number `event`."""
-        return queues_at(self, event)
+        position = event - self.first
+        if not 0 <= position < len(self):
+            raise IndexError(f"the trace has no event {event}")
+        running = int(self.running_at(np.array([position]))[0])
+        return queues_of(current_spans(self.spans, position), self.waits, running)
+
+    def running_at(self, positions: Array) -> Array:
+        """Who has the processor just after each of `positions`; -1 if the trace does not say."""
+        switches = self.where(Kind.SWITCH)
+        if len(switches):
+            first = self.records["thread"][switches[0]]
+        else:
+            first = next(iter(self.spans.thread[self.spans.state == State.RUNNING]), -1)
+        holders = np.append(np.int64(first), self.records["a"][switches].astype(np.int64))
+        threads: Array = holders[switches.searchsorted(positions, side="right")]
+        return threads
 
     def where(self, kind: Kind) -> Array:
         """The positions of all events of one kind."""
@@ -125,7 +140,7 @@ class Process:
 
     def awaited(self, state: int, position: int) -> str:
         """What the wait that began at `position` is for: 'mutex 1', 'fd 5', or ''."""
-        if state >= State.RUNNING or state == State.SUSPENDED:
+        if state >= State.RUNNING or state == Reason.SUSPENDED:
             return ""
         return self.objects.awaited(state, int(self.records["a"][position]))
 

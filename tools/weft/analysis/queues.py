@@ -1,18 +1,12 @@
 """The scheduler's queues at any instant, rebuilt from the spans."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from weft.analysis.spans import Spans, State, is_waiting, starts_of_runs
-from weft.analysis.waits import NO_DEADLINE
-from weft.trace.format import Array, Kind
-
-if TYPE_CHECKING:
-    from weft.analysis.process import Process
+from weft.analysis.waits import NO_DEADLINE, Waits
+from weft.trace.format import Array
 
 
 @dataclass(frozen=True)
@@ -36,43 +30,56 @@ def entered(spans: Spans) -> Array:
     return np.minimum(spans.event, spans.start)
 
 
-def current_spans(process: Process, position: int) -> Spans:
+def _order_of_arrival(spans: Spans) -> Array:
+    order: Array = np.lexsort((spans.event, entered(spans)))
+    return order
+
+
+def current_spans(spans: Spans, position: int) -> Spans:
     """Each thread's span just after `position`, in the order that the threads entered them."""
-    begun = entered(process.spans) <= position
-    is_last = np.roll(starts_of_runs(process.spans.thread) | ~begun, -1)
-    spans = process.spans[np.flatnonzero(begun & is_last)]
-    return spans[np.lexsort((spans.event, entered(spans)))]
+    begun = entered(spans) <= position
+    is_last = np.roll(starts_of_runs(spans.thread) | ~begun, -1)
+    current = spans[np.flatnonzero(begun & is_last)]
+    return current[_order_of_arrival(current)]
 
 
-def running_thread(process: Process, positions: Array) -> Array:
-    """Who has the processor just after each of `positions`; -1 if the trace does not say."""
-    switches = process.where(Kind.SWITCH)
-    if len(switches):
-        first = process.records["thread"][switches[0]]
-    else:
-        first = next(iter(process.spans.thread[process.spans.state == State.RUNNING]), -1)
-    holders = np.append(np.int64(first), process.records["a"][switches].astype(np.int64))
-    threads: Array = holders[switches.searchsorted(positions, side="right")]
-    return threads
+class Lineup:
+    """Which queues some spans stand in, and in what order. Each queue is an array of indices.
+
+    Two spans keep their order for as long as both last. So the spans may be of any stretch of
+    time, and a queue at one instant is those of its spans that are current then.
+    """
+
+    def __init__(self, spans: Spans, waits: Waits) -> None:
+        arrivals = _order_of_arrival(spans)
+        state = spans.state[arrivals]
+        self.run_queue: Array = arrivals[state == State.RUNNABLE]
+        self.zombies: Array = arrivals[state == State.ZOMBIE]
+        self.waiting: Array = arrivals[is_waiting(state)]
+
+        deadlines = waits.deadlines(spans.event[self.waiting])
+        soonest = np.argsort(deadlines, kind="stable")[:np.count_nonzero(deadlines != NO_DEADLINE)]
+        self.sleepers: Array = self.waiting[soonest]
+        self.deadlines: Array = deadlines[soonest]  # Of each sleeper.
+
+        wait, descriptors, poll_events = waits.descriptors(spans.event[self.waiting])
+        lowest = np.argsort(descriptors, kind="stable")
+        self.watchers: Array = self.waiting[wait[lowest]]  # Once for each descriptor watched.
+        self.descriptors: Array = descriptors[lowest]  # Of each watcher.
+        self.poll_events: Array = poll_events[lowest]
 
 
-def queues_at(process: Process, event: int) -> Queues:
-    """The queues just after event number `event`."""
-    position = event - process.first
-    if not 0 <= position < len(process):
-        raise IndexError(f"the trace has no event {event}")
-    spans = current_spans(process, position)
-    waits = spans[is_waiting(spans.state)]
-    deadlines = process.waits.deadlines(waits.event)
-    soonest = np.argsort(deadlines, kind="stable")[:np.count_nonzero(deadlines != NO_DEADLINE)]
+def queues_of(current: Spans, waits: Waits, running: int) -> Queues:
+    """The queues at the instant that `current_spans` gave `current` for."""
+    lineup, thread = Lineup(current, waits), current.thread
     descriptors: dict[int, list[int]] = {}
-    for wait, descriptor, _ in zip(*process.waits.descriptors(waits.event)):
-        descriptors.setdefault(int(descriptor), []).append(int(waits.thread[wait]))
-    running = int(running_thread(process, np.array([position]))[0])
+    for descriptor, watcher in zip(lineup.descriptors.tolist(), thread[lineup.watchers].tolist()):
+        descriptors.setdefault(descriptor, []).append(watcher)
     return Queues(
         running=running if running >= 0 else None,
-        run_queue=spans.thread[spans.state == State.RUNNABLE].tolist(),
-        sleepers=list(zip(waits.thread[soonest].tolist(), deadlines[soonest].tolist())),
-        descriptors=dict(sorted(descriptors.items())),
-        waiting=dict(zip(waits.thread.tolist(), map(State, waits.state.tolist()))),
-        zombies=spans.thread[spans.state == State.ZOMBIE].tolist())
+        run_queue=thread[lineup.run_queue].tolist(),
+        sleepers=list(zip(thread[lineup.sleepers].tolist(), lineup.deadlines.tolist())),
+        descriptors=descriptors,
+        waiting=dict(zip(thread[lineup.waiting].tolist(),
+                         map(State, current.state[lineup.waiting].tolist()))),
+        zombies=thread[lineup.zombies].tolist())

@@ -14,7 +14,7 @@ from weft.analysis.process import Process
 from weft.analysis.spans import Spans, State
 from weft.errors import WeftError
 from weft.text import UNITS, duration
-from weft.trace.format import IDLE, PRIMORDIAL, Array, Kind
+from weft.trace.format import IDLE, PRIMORDIAL, Array, Kind, Reason
 from weft.trace.reader import TraceFile
 
 Bound = int | str  # An event number, or a time with its unit.
@@ -79,7 +79,7 @@ class Selection:
         """The spans that reach into the window. They are not cut at its edges."""
         return self.process.spans[self.span_indices]
 
-    def spans_in(self, state: State) -> Spans:
+    def spans_in(self, state: State | Reason) -> Spans:
         """Those of `spans` that are in one state."""
         spans = self.process.spans
         return spans[np.flatnonzero(self._span_mask & (spans.state == state))]

@@ -1,7 +1,7 @@
 """Turns events into spans: stretches in which one thread stays in one state."""
 
 from dataclasses import dataclass, fields
-from enum import IntEnum
+from enum import IntEnum, auto
 
 import numpy as np
 
@@ -11,31 +11,22 @@ from weft.trace.format import (COROUTINE, IDLE, Array, Kind, Presence, Reason, o
 
 
 class State(IntEnum):
-    """What a thread is doing. The first twelve are waits, numbered as their `Reason`."""
+    """What a thread is doing. First come the waits: one for each `Reason`, and equal to it."""
 
-    OTHER = 0
-    SLEEP = 1
-    NAP = 2
-    CONDITION = 3
-    MUTEX = 4
-    JOIN = 5
-    READ = 6
-    WRITE = 7
-    POLL = 8
-    RESUME = 9
-    SUSPENDED = 10
-    EVENT_LOOP = 11
-    RUNNING = 12
-    RUNNABLE = 13
-    ZOMBIE = 14
-    EPOLL = 15  # The idle thread is in epoll_wait.
-    OS_SLEEP = 16  # The idle thread sleeps in the OS, with no descriptor to watch.
-    ABSENT = 17  # The thread is gone, or it is the idle thread and has nothing to do.
+    _ignore_ = ["reason"]
+    for reason in Reason:
+        vars()[reason.name] = reason.value
+    RUNNING = auto()
+    RUNNABLE = auto()
+    ZOMBIE = auto()
+    EPOLL = auto()  # The idle thread is in epoll_wait.
+    OS_SLEEP = auto()  # The idle thread sleeps in the OS, with no descriptor to watch.
+    ABSENT = auto()  # The thread is gone, or it is the idle thread and has nothing to do.
 
     @property
     def word(self) -> str:
         """The state in a word or two."""
-        special = {State.OS_SLEEP: "OS sleep", State.OTHER: "parked"}
+        special: dict[int, str] = {State.OS_SLEEP: "OS sleep", Reason.OTHER: "parked"}
         return special.get(self, self.name.lower().replace("_", " "))
 
 
@@ -71,7 +62,7 @@ _NO_CHANGE = 255
 def _state_table() -> Array:
     """table[kind, detail] is the state in which a record leaves its thread."""
     table = np.full((256, 256), _NO_CHANGE, np.uint8)
-    table[Kind.CREATE] = np.where(np.arange(256) & COROUTINE, State.SUSPENDED, State.RUNNABLE)
+    table[Kind.CREATE] = np.where(np.arange(256) & COROUTINE, Reason.SUSPENDED, State.RUNNABLE)
     table[[Kind.SWITCH, Kind.WAKE]] = State.RUNNABLE
     table[Kind.EXIT, :2] = State.ABSENT, State.ZOMBIE
     table[Kind.REAP] = State.ABSENT

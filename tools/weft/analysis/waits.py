@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from weft.trace.format import PARKED_DETAILS, Array, Kind, Reason, one_of
+from weft.trace.format import PARKED_DETAILS, PRESENCES, Array, Kind, Reason, one_of
 
 NO_DEADLINE = np.iinfo(np.int64).max
 _NOTES = (Kind.TIMER, Kind.WATCH, Kind.OWNER, Kind.NAME, Kind.TEXT, Kind.SHARED_STACK)
@@ -48,7 +48,7 @@ class Waits:
         # A wait that a pending interrupt cut short leaves watches but no `park`. So take only as
         # many of the latest as this wait says it has.
         kind, detail, awaited = (self._records[field][waits] for field in ("kind", "detail", "a"))
-        reason = np.where(kind == Kind.PRESENT, detail // 8, detail)
+        reason = np.where(kind == Kind.PRESENT, detail // PRESENCES, detail)
         expected = np.where(reason == Reason.POLL, awaited.astype(np.uint32),
                             one_of(reason, Reason.READ, Reason.WRITE))
         counts = np.minimum(stop - self._watched.searchsorted(waits), expected)

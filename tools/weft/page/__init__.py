@@ -13,18 +13,21 @@ import numpy as np
 from weft import progress, style
 from weft.analysis import causes
 from weft.analysis.narration import Narrator
-from weft.analysis.queues import entered, running_thread
+from weft.analysis.queues import Lineup, entered
 from weft.analysis.run import Run
 from weft.analysis.selection import Selection
 from weft.analysis.spans import State
 from weft.analysis.stats import runs_are_legible, runs_take_time
-from weft.analysis.waits import NO_DEADLINE
 from weft.errors import WeftError
-from weft.text import duration, interest, printable
-from weft.trace.format import Array, Kind
+from weft.text import UNITS, duration, interest, printable
+from weft.trace.format import IDLE, Array, Kind, Reason
 
 MOST_EVENTS = 500_000
 _LESSON_EVENTS = 5000  # Up to here, the page opens on the axis that shows every run.
+_CONSTANTS = {  # Globals of the script.
+    "UNITS": list(UNITS.items()), "HATCH_TILES": style.HATCH_TILES, "INK": style.INK,
+    "FAINT": style.FAINT, "RULE": style.RULE, "BAND": style.BAND, "OUTLINE": style.OUTLINE,
+    "WAKE": style.WAKE, "MARK": style.MARK}
 
 
 class _Strings:
@@ -61,7 +64,7 @@ def _events(selection: Selection, strings: _Strings) -> dict[str, Any]:
         "time": selection.times(np.arange(first, stop + 1)).tolist(),
         "kind": records["kind"].tolist(),
         "lane": _lanes(selection, records["thread"]),
-        "running": _lanes(selection, running_thread(process, np.arange(first, stop))),
+        "running": _lanes(selection, process.running_at(np.arange(first, stop))),
         "switchNumber": np.where(records["kind"] == Kind.SWITCH, records["b"], 0).tolist(),
         "depth": process.queue_depth[first:stop].tolist(),
         "sentence": sentence, "site": site, "marks": marks,
@@ -72,12 +75,6 @@ def _spans(selection: Selection, strings: _Strings) -> dict[str, Any]:
     process, spans, indices = selection.process, selection.spans, selection.span_indices
     wakers, sites = causes.wakers(process, indices), causes.call_sites(process, indices)
     process.look_up_sites(sites[sites != causes.NONE])
-    deadlines = process.waits.deadlines(spans.event)
-    timed = np.flatnonzero(deadlines != NO_DEADLINE)
-    watches: dict[int, list[tuple[int, str]]] = {}
-    for span, descriptor, poll_events in zip(*(
-            column.tolist() for column in process.waits.descriptors(spans.event))):
-        watches.setdefault(span, []).append((descriptor, interest(poll_events)))
     following = causes.neighbour_event(process, indices, 1)
     return {
         "firstOfLane": np.append(spans.thread.searchsorted(selection.threads), len(spans)).tolist(),
@@ -95,8 +92,22 @@ def _spans(selection: Selection, strings: _Strings) -> dict[str, Any]:
         "site": strings.add("" if at == causes.NONE else printable(process.site(at))
                             for at in sites.tolist()),
         "siteIsAhead": (sites > spans.event).view(np.uint8).tolist(),
-        "deadlines": dict(zip(timed.tolist(), deadlines[timed].tolist())),
-        "watches": watches,
+    }
+
+
+def _queues(selection: Selection, strings: _Strings) -> dict[str, Any]:
+    """Each list beside the timeline, with every span that is ever on it, in the list's order."""
+    lineup = Lineup(selection.spans, selection.process.waits)
+    asleep = lineup.sleepers[selection.spans.state[lineup.sleepers] == Reason.SLEEP]
+    others = lineup.waiting[~np.isin(lineup.waiting, np.append(asleep, lineup.watchers))]
+    watches = zip(lineup.poll_events.tolist(), lineup.descriptors.tolist())
+    return {
+        "runQueue": {"span": lineup.run_queue.tolist()},
+        "sleepers": {"span": lineup.sleepers.tolist(), "deadline": lineup.deadlines.tolist()},
+        "descriptors": {"span": lineup.watchers.tolist(),
+                        "watch": strings.add(f"{interest(bits)} fd {fd}" for bits, fd in watches)},
+        "waiters": {"span": others.tolist()},
+        "zombies": {"span": lineup.zombies.tolist()},
     }
 
 
@@ -112,9 +123,10 @@ def _process(selection: Selection, strings: _Strings) -> dict[str, Any]:
         "virtualClock": process.file.virtual_clock,
         "axis": "time" if by_time else "events",
         "labels": [process.label(thread) for thread in selection.threads.tolist()],
-        "hasIdle": bool(selection.threads[0] == 0),
+        "hasIdle": bool(selection.threads[0] == IDLE),
         "events": _events(selection, strings),
         "spans": _spans(selection, strings),
+        "queues": _queues(selection, strings),
     }
 
 
@@ -157,4 +169,6 @@ def render(run: Run, selections: Sequence[Selection], title: str) -> str:
 
     return Template(read("page.html")).substitute(
         style=read("page.css"), data=base64.b64encode(packed).decode(),
-        script="\n".join(map(read, ("model.js", "timeline.js", "panel.js", "main.js"))))
+        script="\n".join([
+            *(f"const {name} = {json.dumps(value)};" for name, value in _CONSTANTS.items()),
+            *map(read, ("model.js", "timeline.js", "panel.js", "main.js"))]))

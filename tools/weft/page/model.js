@@ -1,3 +1,4 @@
+/* global UNITS */
 /* exported Model, duration, figure, firstWhere, unpack */
 // Looks things up in the analysis that `weft view` packed into the page.
 
@@ -15,11 +16,15 @@ function figure(number) {
   return number.toLocaleString("en");
 }
 
+const roundings = {};  // By the number of digits. Making one is slow.
+
+/** For times that depend on the cursor or the zoom, which weft.text.duration cannot foresee. */
 function duration(nanoseconds, digits = 3) {
-  const rounded = Number(nanoseconds.toPrecision(digits));
-  const [size, unit] = [[1e9, "s"], [1e6, "ms"], [1e3, "µs"], [1, "ns"]]
-    .find(([least]) => Math.abs(rounded) >= least) || [1, "s"];
-  return `${Number((rounded / size).toPrecision(digits))} ${unit}`;
+  roundings[digits] = roundings[digits] || new Intl.NumberFormat("en",
+    {maximumSignificantDigits: digits, roundingMode: "halfEven", useGrouping: false});
+  const {format} = roundings[digits], rounded = Number(format(nanoseconds));
+  const [unit, size] = UNITS.find(([, least]) => Math.abs(rounded) >= least) || UNITS[0];
+  return `${format(rounded / size)} ${unit}`;
 }
 
 function unpack(base64) {
@@ -60,28 +65,13 @@ class Model {
     return null;
   }
 
-  /** The scheduler's queues just after `event`, as lists of {lane, span}. */
-  queues(event) {
-    const {spans, states} = this;
-    const all = [];
-    for (let lane = 0; lane < this.labels.length; lane++) {
-      const span = this.spanAt(lane, event);
-      if (span !== null) all.push({lane, span});
+  /** The places in `queue` that are taken just after `event`, in the queue's order. */
+  placesTaken(queue, event) {
+    const {entered, left} = this.spans, {span} = queue, places = [];
+    for (let place = 0; place < span.length; place++) {
+      if (entered[span[place]] <= event && event < left[span[place]]) places.push(place);
     }
-    all.sort((a, b) => spans.entered[a.span] - spans.entered[b.span] ||
-                       spans.event[a.span] - spans.event[b.span]);
-    const inState = (state) => all.filter(({span}) => spans.state[span] === state);
-    const waits = all.filter(({span}) => spans.state[span] < states.RUNNING);
-    return {
-      runQueue: inState(states.RUNNABLE),
-      sleepers: waits.filter(({span}) => span in spans.deadlines)
-        .sort((a, b) => spans.deadlines[a.span] - spans.deadlines[b.span]),
-      descriptors: waits.flatMap((wait) => (spans.watches[wait.span] || [])
-        .map(([fd, interest]) => ({...wait, fd, interest}))).sort((a, b) => a.fd - b.fd),
-      waiters: waits.filter(({span}) => !(span in spans.watches) &&
-        !(spans.state[span] === states.SLEEP && span in spans.deadlines)),
-      zombies: inState(states.ZOMBIE),
-    };
+    return places;
   }
 
   /** The events whose sentence or call site holds `query`. */

@@ -12,36 +12,42 @@ function element(tag, textContent) {
   return Object.assign(document.createElement(tag), {textContent});
 }
 
-function showList(id, model, event, entries, remark = () => "") {
-  const items = entries.slice(0, MOST_ENTRIES).map((entry) => {
-    const item = element("li", model.labels[entry.lane]);
-    item.append(element("small", ` ${remark(entry)}`));
-    item.style.borderColor = model.looks[model.lookOf[model.spans.state[entry.span]] || 0].colour;
-    item.classList.toggle("changed", model.spans.entered[entry.span] === event);
+/** `entry` turns each of `places` into {lane, span, remark}. */
+function showList(id, model, event, places, entry) {
+  const items = places.slice(0, MOST_ENTRIES).map(entry).map(({lane, span, remark}) => {
+    const item = element("li", model.labels[lane]);
+    item.append(element("small", ` ${remark}`));
+    item.style.borderColor = model.looks[model.lookOf[model.spans.state[span]] || 0].colour;
+    item.classList.toggle("changed", model.spans.entered[span] === event);
     return item;
   });
-  if (entries.length > MOST_ENTRIES) {
-    items.push(element("li", `and ${figure(entries.length - MOST_ENTRIES)} more`));
+  if (places.length > MOST_ENTRIES) {
+    items.push(element("li", `and ${figure(places.length - MOST_ENTRIES)} more`));
   }
   byId(id).replaceChildren(...items);
-  byId(id).previousElementSibling.dataset.count = entries.length > 1 ? figure(entries.length) : "";
+  byId(id).previousElementSibling.dataset.count = places.length > 1 ? figure(places.length) : "";
 }
 
 function showQueues(model, event) {
-  const {spans, events, strings, states} = model, queues = model.queues(event);
-  const activity = ({span}) => strings[spans.activity[span]];
-  const lane = events.running[event];
-  showList("running", model, event, lane < 0 ? [] : [{lane, span: model.spanAt(lane, event)}],
-    (entry) => spans.state[entry.span] >= states.EPOLL ? `in ${activity(entry)}` : "");
-  showList("run-queue", model, event, queues.runQueue);
-  showList("sleepers", model, event, queues.sleepers, ({span}) => {
-    const left = spans.deadlines[span] - events.time[event];
+  const {spans, events, strings, states, queues} = model;
+  const activity = (span) => strings[spans.activity[span]];
+  const showQueue = (id, queue, remark = () => "") =>
+    showList(id, model, event, model.placesTaken(queue, event), (place) => {
+      const span = queue.span[place];
+      return {lane: model.laneOf(span), span, remark: remark(place, span)};
+    });
+  showList("running", model, event, [events.running[event]].filter((lane) => lane >= 0), (lane) => {
+    const span = model.spanAt(lane, event);
+    return {lane, span, remark: spans.state[span] >= states.EPOLL ? `in ${activity(span)}` : ""};
+  });
+  showQueue("run-queue", queues.runQueue);
+  showQueue("sleepers", queues.sleepers, (place) => {
+    const left = queues.sleepers.deadline[place] - events.time[event];
     return left > 0 ? `in ${duration(left)}` : "due";
   });
-  showList("descriptors", model, event, queues.descriptors,
-    ({fd, interest}) => `${interest} fd ${fd}`);
-  showList("waiters", model, event, queues.waiters, activity);
-  showList("zombies", model, event, queues.zombies);
+  showQueue("descriptors", queues.descriptors, (place) => strings[queues.descriptors.watch[place]]);
+  showQueue("waiters", queues.waiters, (_, span) => activity(span));
+  showQueue("zombies", queues.zombies);
   byId("incomplete").hidden = event >= model.completeFrom;
 }
 

@@ -1,4 +1,4 @@
-/* global duration, figure, firstWhere */
+/* global BAND, FAINT, HATCH_TILES, INK, MARK, OUTLINE, RULE, WAKE, duration, figure, firstWhere */
 /* exported Timeline, brush */
 // Draws the lanes. Only what is on screen is drawn, and spans thinner than a pixel are merged.
 
@@ -6,7 +6,6 @@ const GUTTER = 160;  // For the threads' names.
 const RULER = 44;
 const DEPTH = 46;  // For the run queue's length.
 const MOST_ARROWS = 1500;  // Events on screen, above which arrows and numbers are only noise.
-const INK = "#1b1f24", FAINT = "#59636e", RULE = "#d5dae0", WAKE = "#b3261e", MARK = "#6a1b9a";
 
 /** A look's colour with its hatching, so that colour is never the only sign. */
 function brush(look) {
@@ -14,12 +13,9 @@ function brush(look) {
   const pen = tile.getContext("2d");
   pen.fillStyle = look.colour;
   pen.fillRect(0, 0, 6, 6);
-  pen.strokeStyle = "#7b8591";
+  pen.strokeStyle = OUTLINE;
   pen.lineWidth = 0.7;
-  pen.stroke(new Path2D({
-    "/": "M0 6L6 0", "\\": "M0 0L6 6", "x": "M0 0L6 6M0 6L6 0", "|": "M3 0V6", "-": "M0 3H6",
-    "+": "M3 0V6M0 3H6", ".": "M2 3H3.5", "o": "M1 1H4V4H1Z",
-  }[look.hatch[0]] || ""));
+  pen.stroke(new Path2D(HATCH_TILES[look.hatch[0]]));
   return look.hatch ? pen.createPattern(tile, "repeat") : look.colour;
 }
 
@@ -141,7 +137,7 @@ class Timeline {
     const below = RULER + this.laneHeight;
     const lanes = this.rows.slice(this.rowAt(below), this.rowAt(this.height - DEPTH) + 1);
     lanes.forEach((lane) => this.drawLane(lane));
-    this.box(model.hasIdle ? "#f2f4f7" : "white", 0, RULER, this.width, this.laneHeight);
+    this.box(model.hasIdle ? BAND : "white", 0, RULER, this.width, this.laneHeight);
     this.drawLane(0);
     if (!this.dense) this.drawEvents(first, last);
     this.drawSelected();

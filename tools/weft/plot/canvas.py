@@ -51,7 +51,7 @@ def label_rows(ax: Axes, heights: Iterable[float], labels: Sequence[str]) -> Non
 def paint(look: style.Look) -> dict[str, Any]:
     """The properties of a shape in this look."""
     outlined = look not in (style.RUNNING, style.RUNNABLE)
-    return {"facecolor": look.colour, "edgecolor": "#7b8591" if outlined else look.colour,
+    return {"facecolor": look.colour, "edgecolor": style.OUTLINE if outlined else look.colour,
             "linewidth": 0.4, "hatch": look.hatch or None, "label": look.label}
 
 

@@ -73,13 +73,13 @@ def states(ax: Axes, selection: Selection, measure: Measure) -> list[str]:
     rows, by_state = rows_for(selection, MOST_LANES), time_by_state(selection, measure)
     sizes = np.bincount(rows.row_of)
 
-    def mean(states: Iterable[State]) -> Array:
+    def mean(states: Iterable[int]) -> Array:
         means: Array = np.bincount(rows.row_of, by_state[:, list(states)].sum(axis=1)) / sizes
         return means
 
     life, done = np.maximum(mean(State), 1e-9), np.zeros(len(sizes))
-    for look in style.LOOKS:
-        shares = mean(look.states) / life
+    for index, look in enumerate(style.LOOKS):
+        shares = mean(state for state in State if style.LOOK_OF[state] == index) / life
         if len(drawn := np.flatnonzero(shares)):
             ax.barh(drawn, shares[drawn], 0.7, done[drawn], **paint(look))
         done += shares

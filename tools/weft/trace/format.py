@@ -1,102 +1,35 @@
-"""The bytes of a trace file, as docs/trace-format.md describes them."""
+"""The bytes of a trace file, as docs/trace-format.md describes them, for numpy."""
 
 from collections.abc import Mapping
-from enum import IntEnum
 from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
+from weft.trace import declared
+
 Array = NDArray[Any]
 
-MAGIC = b"WEFTRACE"
-VERSION = 1
-
-HEADER = np.dtype([
-    ("magic", "S8"), ("version", "<u4"), ("records_offset", "<u4"), ("run", "<u8"),
-    ("capacity", "<u8"), ("count", "<u8"), ("pid", "<u4"), ("tid", "<u4"), ("siblings", "<u4"),
-    ("modules", "<u2"), ("virtual_clock", "u1"), ("unused", "V9")])
-MODULE = np.dtype([
-    ("bias", "<u8"), ("start", "<u8"), ("end", "<u8"), ("modified", "<u8"), ("path", "S992")])
-RECORD = np.dtype([
-    ("time", "<u8"), ("thread", "<u4"), ("kind", "u1"), ("detail", "u1"), ("size", "<u2"),
-    ("a", "<u8"), ("b", "<u8")])
-
-IDLE = 0  # The idle thread's id.
-PRIMORDIAL = 1
-JOINABLE, COROUTINE = 1, 2  # Flags of `create`.
-FOREVER = 2**64 - 1  # A timeout of `poll_begin`.
-TEXT_PER_RECORD = 16
-RECORDS_PER_TEXT = 1024 // TEXT_PER_RECORD
-
-
-class Kind(IntEnum):
-    """What a record says."""
-
-    CREATE = 1
-    NAME = 2
-    TEXT = 3
-    SWITCH = 4
-    PARK = 5
-    WAKE = 6
-    EXIT = 7
-    REAP = 8
-    TIMER = 9
-    WATCH = 10
-    OWNER = 11
-    POLL_BEGIN = 12
-    POLL_END = 13
-    MARK = 14
-    RESUME = 15
-    SUSPEND = 16
-    COPY_OUT = 17
-    COPY_IN = 18
-    SHARED_STACK = 19
-    CENSUS = 20
-    PRESENT = 21
-
+Kind = declared.Kind
+Reason = declared.Reason
+Cause = declared.Cause
+Presence = declared.Presence
+HEADER, MODULE, RECORD = map(
+    np.dtype, (declared.HEADER_FIELDS, declared.MODULE_FIELDS, declared.RECORD_FIELDS))
+MAGIC, VERSION = declared.MAGIC, declared.FORMAT_VERSION
+IDLE, PRIMORDIAL = declared.IDLE_ID, declared.PRIMORDIAL_ID
+JOINABLE, COROUTINE = declared.JOINABLE_FLAG, declared.COROUTINE_FLAG
+FOREVER = declared.NO_TIMEOUT
+PRESENCES = declared.PRESENCES
+TEXT_PER_RECORD = RECORD["a"].itemsize + RECORD["b"].itemsize
+RECORDS_PER_TEXT = declared.LONGEST_TEXT // TEXT_PER_RECORD
 
 SITED = (Kind.CREATE, Kind.PARK, Kind.PRESENT)  # Their `b` is a call site.
 
 
-class Reason(IntEnum):
-    """Why a thread parked."""
-
-    OTHER = 0
-    SLEEP = 1
-    NAP = 2
-    CONDITION = 3
-    MUTEX = 4
-    JOIN = 5
-    READ = 6
-    WRITE = 7
-    POLL = 8
-    RESUME = 9
-    SUSPENDED = 10
-    EVENT_LOOP = 11
-
-
-class Cause(IntEnum):
-    """What woke a thread."""
-
-    THREAD = 0
-    TIMER = 1
-    DESCRIPTOR = 2
-    INTERRUPT = 3
-
-
-class Presence(IntEnum):
-    """A thread's state in a census."""
-
-    RUNNING = 0
-    RUNNABLE = 1
-    PARKED = 2
-    ZOMBIE = 3
-
-
 def present_detail(presence: int, reason: int) -> int:
     """The `detail` of a `present` record."""
-    return presence + 8 * reason
+    return presence + PRESENCES * reason
 
 
 # The reason that each valid `detail` of a parked thread's `present` stands for.

@@ -11,8 +11,8 @@ import numpy as np
 from weft import progress
 from weft.errors import WeftError
 from weft.text import count
-from weft.trace.format import (HEADER, MAGIC, MODULE, RECORD, VERSION, Array, Cause, Kind,
-                               Presence, Reason, byte_table, present_detail)
+from weft.trace.format import (HEADER, MAGIC, MODULE, PRESENCES, RECORD, VERSION, Array, Cause,
+                               Kind, Presence, Reason, byte_table, present_detail)
 from weft.trace.sites import Sites
 
 _LARGEST_DETAIL = byte_table({
@@ -155,7 +155,7 @@ class TraceFile:
         problems = {
             "is of no known kind": (kind == 0) | (kind > max(Kind)),
             "has an impossible detail": (detail > _LARGEST_DETAIL.take(kind))
-            | ((kind == Kind.PRESENT) & (detail & 7 > max(Presence))),
+            | ((kind == Kind.PRESENT) & (detail % PRESENCES > max(Presence))),
             "has an impossible time": stamp >= 2**62,
             "goes back in time": np.append(False, stamp[1:] < stamp[:-1]),
             "switches to an impossible thread": (kind == Kind.SWITCH) & (records["a"] >= 2**32),

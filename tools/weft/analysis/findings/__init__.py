@@ -13,6 +13,6 @@ __all__ = ["HOG", "Finding", "find"]
 
 def find(selection: Selection, hog: int = HOG) -> list[Finding]:
     """Everything that looks wrong with the selected threads, the gravest first."""
-    at_end = current_spans(selection.process, selection.stop - 1)
+    at_end = current_spans(selection.process.spans, selection.stop - 1)
     return [*deadlocks(selection, at_end), *stuck_now(selection, at_end, hog),
             *hogs(selection, hog), *contended_mutexes(selection), *never_joined(selection, at_end)]

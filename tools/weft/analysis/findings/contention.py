@@ -6,9 +6,8 @@ import numpy as np
 
 from weft.analysis.findings.evidence import EXAMPLES, Finding, at_line, moment
 from weft.analysis.selection import Selection
-from weft.analysis.spans import State
 from weft.text import count, duration
-from weft.trace.format import Array, Kind
+from weft.trace.format import Array, Kind, Reason
 
 # A mutex is contended if it passes all three.
 _LEAST_WAITS = 5
@@ -25,7 +24,7 @@ def _commonest(values: Array) -> tuple[int, int]:
 def contended_mutexes(selection: Selection) -> Iterator[Finding]:
     """Mutexes that were waited for often, and for much of the window."""
     process, records = selection.process, selection.process.records
-    waits = selection.spans_in(State.MUTEX)
+    waits = selection.spans_in(Reason.MUTEX)
     lasted = selection.times(waits.stop) - selection.times(waits.start)
     mutexes, which, counts = np.unique(records["a"][waits.event], return_inverse=True,
                                        return_counts=True)

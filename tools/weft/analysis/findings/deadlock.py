@@ -7,16 +7,16 @@ import numpy as np
 from weft.analysis.findings.evidence import EXAMPLES, Finding, at_line, moment, some
 from weft.analysis.process import Process
 from weft.analysis.selection import Selection
-from weft.analysis.spans import Spans, State
+from weft.analysis.spans import Spans
 from weft.analysis.waits import NO_DEADLINE
 from weft.text import count
-from weft.trace.format import IDLE, Array, Cause, Kind, one_of
+from weft.trace.format import IDLE, Array, Cause, Kind, Reason, one_of
 
 
 def _holders(process: Process, mutexes: Array, position: int) -> dict[int, int]:
     """Who holds each of `mutexes`: whoever a waiter last saw there, or was last handed it."""
     records = process.records
-    waits = process.spans[(process.spans.state == State.MUTEX) & (process.spans.stop <= position)]
+    waits = process.spans[(process.spans.state == Reason.MUTEX) & (process.spans.stop <= position)]
     handed = waits[(process.kind[waits.stop] == Kind.WAKE)
                    & (records["detail"][waits.stop] == Cause.THREAD)]
     seen = process.where(Kind.OWNER)
@@ -31,20 +31,20 @@ def _holders(process: Process, mutexes: Array, position: int) -> dict[int, int]:
 def deadlocks(selection: Selection, at_end: Spans) -> Iterator[Finding]:
     """Cycles of threads that wait, with no deadline, for each other's mutex or end."""
     process = selection.process
-    stuck = at_end[one_of(at_end.state, State.MUTEX, State.JOIN, State.RESUME)]
+    stuck = at_end[one_of(at_end.state, Reason.MUTEX, Reason.JOIN, Reason.RESUME)]
     if len(stuck) < 2:
         return
     stuck = stuck[process.waits.deadlines(stuck.event) == NO_DEADLINE]
     objects = process.records["a"][stuck.event]
-    holders = _holders(process, np.unique(objects[stuck.state == State.MUTEX]), selection.stop - 1)
-    waits = {thread: (state, event, holders.get(awaited) if state == State.MUTEX else awaited)
+    holders = _holders(process, np.unique(objects[stuck.state == Reason.MUTEX]), selection.stop - 1)
+    waits = {thread: (state, event, holders.get(awaited) if state == Reason.MUTEX else awaited)
              for thread, state, event, awaited in zip(*(
                  column.tolist() for column in (stuck.thread, stuck.state, stuck.event, objects)))}
 
     def edge(thread: int) -> str:
         state, event, other = waits[thread]
         label = process.label(other or IDLE)
-        awaited = {State.JOIN: f"{label} to end", State.RESUME: f"its coroutine {label}"}.get(
+        awaited = {Reason.JOIN: f"{label} to end", Reason.RESUME: f"its coroutine {label}"}.get(
             state, f"{process.awaited(state, event)}, held by {label}")
         return (f"{process.label(thread)} waits{at_line(process, event)} for {awaited}, "
                 f"since {moment(process, event)}")

@@ -11,7 +11,7 @@ from weft.analysis.process import Process
 from weft.analysis.selection import Selection
 from weft.analysis.spans import Spans, State, is_waiting
 from weft.text import duration, printable
-from weft.trace.format import IDLE, Array, Cause, Kind, one_of
+from weft.trace.format import IDLE, Array, Cause, Kind, Reason, one_of
 
 HOG = 50_000_000  # Nanoseconds. Shorter stalls are within what a busy machine inflicts.
 _LONGEST_RUNS = 100  # How many are examined.
@@ -100,7 +100,7 @@ def stuck_now(selection: Selection, at_end: Spans, threshold: int) -> Iterator[F
     running = at_end[(at_end.state == State.RUNNING) & (at_end.thread != IDLE)]
     if silence < threshold or not np.isin(running.thread, selection.threads).any():
         return
-    needs_turn = one_of(at_end.state, State.RUNNABLE, State.READ, State.WRITE, State.POLL)
+    needs_turn = one_of(at_end.state, State.RUNNABLE, Reason.READ, Reason.WRITE, Reason.POLL)
     held_up = at_end.thread[needs_turn | (process.waits.deadlines(at_end.event) < now)]
     if not len(held_up):
         return

@@ -8,7 +8,7 @@ from weft.analysis.findings.evidence import EXAMPLES, Finding, at_line, moment, 
 from weft.analysis.selection import Selection
 from weft.analysis.spans import Spans, State
 from weft.text import count
-from weft.trace.format import COROUTINE, Cause, Kind
+from weft.trace.format import COROUTINE, Cause, Kind, Reason
 
 _PATIENCE = 1_000_000_000  # How old a zombie must be, in a trace that does not reach the end.
 
@@ -24,7 +24,7 @@ def never_joined(selection: Selection, at_end: Spans) -> Iterator[Finding]:
     creations = process.where(Kind.CREATE)
     coroutines = records["thread"][creations[records["detail"][creations] & COROUTINE != 0]]
     # A joiner that has been woken will collect its zombie as soon as it runs.
-    joins = process.spans[process.spans.state == State.JOIN]
+    joins = process.spans[process.spans.state == Reason.JOIN]
     ends = records[joins.stop.clip(max=len(process) - 1)]
     gave_up = (ends["kind"] == Kind.WAKE) & (ends["detail"] == Cause.INTERRUPT)
     joined = records["a"][joins.event[~gave_up]]
