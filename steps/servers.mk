@@ -3,5 +3,5 @@
 architectures: ## Measure four server architectures with wrk; redraw the chart and tables of step 15
 	$(call prepare,plot course)
 	$(call compile,serve_O2)
-	@PYTHONPATH=steps/15_architectures $(PYTHON) -m measure \
+	@PYTHONPATH=tools:steps/15_architectures $(PYTHON) -m measure \
 	  "$(BUILD)/steps/15_architectures/serve_O2" steps/15_architectures/README.md $(ARGS)

@@ -93,6 +93,12 @@ def test_step_includes_no_later_layer(step):
     assert used and used <= layers_open_to(step)
 
 
+def test_figures_are_small():
+    """They are redrawn often, and every version stays in the history."""
+    sizes = [path.stat().st_size for path in ROOT.glob("steps/**/*.svg")]
+    assert sum(sizes) / len(sizes) < 12_500
+
+
 def test_syllabus_is_true(build):
     faults = review(ROOT / "steps/README.md", build)
     assert not faults, "\n".join(faults)

@@ -40,6 +40,27 @@ def test_each_format_is_written_the_same_twice(weft_command, echo, tmp_path):
         assert paths[0].read_bytes() == paths[1].read_bytes()
 
 
+def test_an_svg_is_small_and_keeps_its_hatching(weft_command, echo, tmp_path):
+    weft_command("plot", echo, "-o", tmp_path / "p.svg")
+    assert (tmp_path / "p.svg").stat().st_size < 12_500
+    patterns = ElementTree.parse(tmp_path / "p.svg").iterfind("{*}pattern")
+    tiles = {pattern[0].get("style"): pattern[1].get("d") for pattern in patterns}
+    for look in style.LOOKS:
+        if look.label in ("waits to join", "waits for I/O", style.IN_THE_OS.label):
+            assert tiles[f"fill:{look.colour};"] == style.HATCH_TILES[look.hatch[0]]
+
+
+def test_an_svg_has_each_shape_where_it_was_drawn(tmp_path):
+    sheet = Figure((2, 1))
+    ax = sheet.add_axes((0, 0, 1, 1), xlim=(0, 144), ylim=(72, 0))  # In points, downwards.
+    ax.set_axis_off()
+    ax.bar(10, 20, 30, 40, align="edge")
+    ax.plot([50, 60, 60], [10, 5, 30])
+    plot.save(sheet, tmp_path / "p.svg")
+    paths = ElementTree.parse(tmp_path / "p.svg").iterfind("{*}g/{*}path")
+    assert [path.get("d") for path in paths] == ["M100 400h300v200h-300z", "M500 100l100-50v250"]
+
+
 def test_a_request_can_be_followed_from_epoll_to_its_thread(echo):
     ax = Figure((12, 4)).subplots()
     plot.timeline(ax, weft.load(echo).select()[0], "events")

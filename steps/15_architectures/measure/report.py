@@ -3,12 +3,12 @@
 from collections.abc import Callable
 from pathlib import Path
 
-import matplotlib
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import NullLocator, StrMethodFormatter
 
 from measure.trial import ARCHITECTURES, Result, Trial
+from weft.plot import save
 
 Results = dict[Trial, Result | None]  # None where a trial failed.
 
@@ -48,8 +48,7 @@ def draw(load: Results, scaling: Results, path: Path) -> None:
     _panel(cores, f"Requests a second, with {next(iter(scaling)).work_us} µs of work in each",
            scaling, "cores", lambda r: r.per_second)
     rate.legend(frameon=False, ncol=2, loc="lower left")
-    with matplotlib.rc_context({"svg.fonttype": "none", "svg.hashsalt": "weft"}):
-        figure.savefig(path, metadata={"Date": None})
+    save(figure, path)
 
 
 def table(results: Results, across: str) -> str:

@@ -15,7 +15,7 @@ MOST_LANES = 48
 MOST_SPANS = 3000
 _THINNEST_BAR = 0.035  # Inches. A run of a microsecond must show beside a wait of a second.
 _IDLE_GAP = 0.3
-_PAPER = {"boxstyle": "round,pad=0.12", "facecolor": "white", "edgecolor": "none", "alpha": 0.85}
+_PAPER = {"boxstyle": "square,pad=0.1", "facecolor": "white", "edgecolor": "none", "alpha": 0.85}
 
 
 def fits(selection: Selection) -> bool:

@@ -39,6 +39,8 @@ KINDS = {
 MOST_PROCESSES = 8  # With pictures of their own; more get a row each.
 _WIDTH, _MARGIN, _LINE = 13.0, 0.35, 0.2
 _LEGEND_COLUMNS = 6
+_SAVING: dict[str, dict[str, object]] = {
+    "svg": {"backend": "module://weft.plot.svg"}, "pdf": {"metadata": {"CreationDate": None}}}
 
 
 @dataclass(frozen=True)
@@ -101,7 +103,7 @@ def _legend(sheet: Figure, bottom: float) -> None:
         for handle, label in zip(*ax.get_legend_handles_labels()):
             if isinstance(handle, PolyCollection):  # Its own legend entry would lose the hatching.
                 handle = Patch(facecolor=handle.get_facecolor()[0], hatch=handle.get_hatch(),
-                               edgecolor="#7b8591", linewidth=0.4)
+                               edgecolor=style.OUTLINE, linewidth=0.4)
             handles[label] = handle
     order = {look.label: index for index, look in enumerate(style.LOOKS)} | {"switched out": 1}
     labels = sorted(handles, key=lambda label: order.get(label, len(order)))
@@ -183,12 +185,10 @@ def figure(selections: Sequence[Selection], kind: str = "timeline", axis: Measur
 def save(sheet: Figure, path: str | os.PathLike[str], file_format: str | None = None) -> list[str]:
     """Write a figure; the same one always gives the same bytes. Returns notes on what it lacks."""
     file_format = file_format or os.path.splitext(path)[1][1:].lower()
-    undated = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}.get(file_format)
-    settings = {"svg.fonttype": "none", "pdf.fonttype": 42,  # Text stays text that can be copied.
-                "svg.hashsalt": "weft", "hatch.linewidth": 0.5}
+    settings = {"pdf.fonttype": 42, "hatch.linewidth": 0.5}  # Type 42 text can be copied.
     with matplotlib.rc_context(settings), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
-        sheet.savefig(path, format=file_format, dpi=140, metadata=undated)
+        sheet.savefig(path, format=file_format, dpi=140, **_SAVING.get(file_format, {}))
     characters = set("".join(text.get_text() for text in sheet.findobj(Text)))
     missing = "".join(sorted(c for c in characters if not family_with(c)))
     if missing and file_format != "svg":  # An SVG holds text, which its viewer draws.

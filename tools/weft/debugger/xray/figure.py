@@ -10,21 +10,24 @@ _INK, _FAINT, _RULE, _TOUCHED, _ALARM = "#1b1f24", "#6b747e", "#aab2bc", "#ffe08
 _PARTIES = (("#14427a", "#dcebfa"), ("#17663a", "#dcf3e3"), ("#6a1b9a", "#eee2f6"))  # Ink, fill.
 _MONO = "'DejaVu Sans Mono',Menlo,Consolas,monospace"
 _SANS = "'DejaVu Sans',Verdana,sans-serif"
+_SIZE = 13
+_STYLE = (f"text.mono{{font-family:{_MONO}}}text.bold{{font-weight:bold}}"
+          "text.right{text-anchor:end}")
 
 _WIDTH, _MARGIN, _ROW, _TOP = 1200, 14, 22, 150
 _PANELS_X, _PANEL_WIDTH = 232, 484
 _CELL_X, _CELL_WIDTH = 88, 150  # Within a panel.
 
 
-def _text(x: float, y: float, content: str, size: int = 13, fill: str = _INK, *,
+def _text(x: float, y: float, content: str, size: int = _SIZE, fill: str = _INK, *,
           mono: bool = False, bold: bool = False, end: bool = False, fit: int = 999) -> str:
     """`fit` is in characters. What is cut off is still there as a tooltip."""
     shown = shorten(content, fit)
-    style = f' font-family="{_MONO}"' * mono + ' font-weight="bold"' * bold \
-        + ' text-anchor="end"' * end
+    classes = ("mono " * mono + "bold " * bold + "right" * end).strip()
+    style = (f' font-size="{size}"' * (size != _SIZE) + f' fill="{fill}"' * (fill != _INK)
+             + f' class="{classes}"' * bool(classes))
     tip = f"<title>{escape(content)}</title>" * (shown != content)
-    return (f'<text x="{x}" y="{y}" font-size="{size}" fill="{fill}"{style}>{escape(shown)}{tip}'
-            "</text>") if content else ""
+    return f'<text x="{x}" y="{y}"{style}>{escape(shown)}{tip}</text>' if content else ""
 
 
 def _cell(x: int, y: int, value: str, fill: str, ink: str, marked: bool) -> str:
@@ -129,6 +132,7 @@ def render(recording: Recording, number: int, faults: bool = True) -> str:
             height += _ROW
             parts.append(_text(_MARGIN, height - 8, line, 14, _ALARM))
     return (f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {_WIDTH} {height}" '
-            f'width="{_WIDTH}" height="{height}" font-family="{_SANS}" role="img" '
-            f'aria-label="{escape(step["caption"])}">\n<rect width="100%" height="100%" '
-            'fill="white"/>\n' + "\n".join(filter(None, parts)) + "\n</svg>")
+            f'width="{_WIDTH}" height="{height}" font-family="{_SANS}" font-size="{_SIZE}" '
+            f'fill="{_INK}" role="img" aria-label="{escape(step["caption"])}">\n'
+            f'<style>{_STYLE}</style><rect width="100%" height="100%" fill="white"/>\n'
+            + "\n".join(filter(None, parts)) + "\n</svg>")
