@@ -5,7 +5,7 @@ import re
 import subprocess
 from pathlib import Path
 
-from course import markup
+from course import markdown, markup
 from course.lesson import review
 from course.step import ROOT
 
@@ -45,7 +45,7 @@ def test_lesson_has_all_its_parts(step):
     text = lesson(step)
     assert {block.kind for block in markup.parse(text).blocks} == {"quote", "run", "figure"}
     assert f"make gdb-{step.number}" in text
-    assert re.search("^## .*exercise", text, re.MULTILINE | re.IGNORECASE)
+    assert any("exercise" in heading.lower() for heading in markdown.headings(text))
     if (step.folder / "exercise").exists():
         assert f"make check-{step.number}" in text and "(exercise/README.md)" in text
     assert f"({step.folder.name}/README.md)" in (ROOT / "steps/README.md").read_text("utf-8")

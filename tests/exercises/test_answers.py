@@ -1,12 +1,12 @@
 """Every exercise tells right answers from wrong ones. WEFT_WIDE adds -O2 and the slower cases."""
 
 import os
-import re
 from pathlib import Path
 
 import pytest
 from mistakes import MISTAKES, QUICK
 
+from course import markdown, references
 from course.grader import ROOT
 from course.grader.exercise import find_exercise
 from course.grader.grading import LEVELS, grade
@@ -96,6 +96,6 @@ def test_links_lead_somewhere():
     pages = [*ROOT.glob("steps/*/exercise/*.md"), *ROOT.glob("steps/gallery/**/*.md"),
              ROOT / "docs/teaching.md"]
     broken = [(page, link) for page in pages
-              for link in re.findall(r"\]\(([^)#]+)", page.read_text())
-              if not (page.parent / link).exists()]
+              for _, link in markdown.links(page.read_text())
+              if not references.link_is_good(page, link)]
     assert not broken

@@ -1,10 +1,10 @@
 """An exercise, as its folder describes it."""
 
 import json
-import re
 from dataclasses import dataclass
 from pathlib import Path
 
+from course import markdown
 from course.grader import ROOT
 from course.symbols import extract, read_source
 from weft.errors import WeftError
@@ -38,8 +38,7 @@ class Exercise:
 
     def hints(self) -> list[str]:
         """The sections of hints.md, gentlest first."""
-        sections = re.split(r"^## .*\n", read_source(self.folder / "hints.md"), flags=re.MULTILINE)
-        return [section.strip() for section in sections[1:]]
+        return markdown.sections(read_source(self.folder / "hints.md"))
 
 
 def all_exercises(machine: str) -> list[Exercise]:

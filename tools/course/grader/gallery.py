@@ -1,9 +1,9 @@
 """The bug gallery. A bug's fix is the diff in its README, so the text cannot drift from it."""
 
-import re
 from dataclasses import dataclass
 from pathlib import Path
 
+from course import markdown
 from course.grader import ROOT
 from course.grader.toolchain import Toolchain
 from course.symbols import read_source
@@ -34,8 +34,8 @@ class Bug:
         """main.cpp after every ```diff block of the README."""
         text = read_source(self.folder / "main.cpp")
         readme = self.folder / "README.md"
-        for block in re.findall(r"^```diff\n(.*?)^```", read_source(readme), re.S | re.M):
-            old, new = ("".join(line[1:] + "\n" for line in block.splitlines()
+        for fence in markdown.fences(read_source(readme), "diff"):
+            old, new = ("".join(line[1:] + "\n" for line in fence.content.splitlines()
                                 if not line.startswith(sign)) for sign in "+-")
             if text.count(old) != 1:
                 raise WeftError(f"the fix in {readme} does not fit main.cpp; has that been edited?")
