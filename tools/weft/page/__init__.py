@@ -80,7 +80,6 @@ def _spans(selection: Selection, strings: _Strings) -> dict[str, Any]:
         "firstOfLane": np.append(spans.thread.searchsorted(selection.threads), len(spans)).tolist(),
         "state": spans.state.tolist(),
         # Positions count from the window's start, so those before it are negative.
-        "event": (spans.event - selection.first).tolist(),
         "start": (spans.start - selection.first).tolist(),
         "stop": (spans.stop - selection.first).tolist(),
         "entered": (entered(spans) - selection.first).tolist(),
