@@ -78,10 +78,7 @@ void create(int n, void (*function)(), const char* name) {
   trace::record_text(trace::Kind::name, n, name);
   alive[n] = true;
   functions[n] = function;
-  weft::FloatMode mode{};
-  weft::store_float_mode(mode);
-  saved_sp[n] =
-      weft::make_context(stacks[n] + stack_bytes, thread_main, nullptr, mode).stack_pointer;
+  saved_sp[n] = weft::make_context(stacks[n] + stack_bytes, thread_main, nullptr).stack_pointer;
 }
 
 constexpr int deposits_each = 20;

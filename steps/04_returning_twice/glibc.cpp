@@ -40,9 +40,7 @@ void time_weft_switch() {
   const auto bounce = [](void*) {
     for (;;) weft_switch(&other, &mine);
   };
-  weft::FloatMode mode{};
-  weft::store_float_mode(mode);
-  other = weft::make_context(other_stack + sizeof other_stack, bounce, nullptr, mode).stack_pointer;
+  other = weft::make_context(other_stack + sizeof other_stack, bounce, nullptr).stack_pointer;
   measure("weft_switch", [] { weft_switch(&mine, &other); });
 }
 

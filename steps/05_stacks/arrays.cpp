@@ -32,10 +32,8 @@ int main() {
   for (volatile long& account : memory.savings) account = 100;
   count_savings();
 
-  weft::FloatMode mode{};
-  weft::store_float_mode(mode);
   std::byte* top = memory.stack + sizeof memory.stack;
-  diver_sp = weft::make_context(top, diver_main, nullptr, mode).stack_pointer;
+  diver_sp = weft::make_context(top, diver_main, nullptr).stack_pointer;
   weft_switch(&main_sp, &diver_sp);
   printf("the thread finished, and nothing crashed\n");
   count_savings();

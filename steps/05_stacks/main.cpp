@@ -38,9 +38,7 @@ void run_diver(int levels, const char* name) {
   trace::record(trace::Kind::create, ++diver, 1);
   trace::record_text(trace::Kind::name, diver, name);
   trace::record(trace::Kind::switch_to, 1, diver, ++switches);
-  weft::FloatMode mode{};
-  weft::store_float_mode(mode);
-  diver_context = weft::make_context(stack->high, diver_main, &levels, mode);
+  diver_context = weft::make_context(stack->high, diver_main, &levels);
   weft_switch(&main_context.stack_pointer, &diver_context.stack_pointer);
 }
 

@@ -6,7 +6,7 @@
 #include <cstdio>
 #include <string_view>
 
-#include <weft/sched/lifecycle.hpp>
+#include <weft/task/launch.hpp>
 
 struct Order {
   const char* name;

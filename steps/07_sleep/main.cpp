@@ -8,6 +8,7 @@
 #include <ctime>
 #include <string_view>
 
+#include <weft/task/launch.hpp>
 #include <weft/timer/wait.hpp>
 
 using std::chrono::milliseconds;

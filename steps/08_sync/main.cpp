@@ -9,7 +9,7 @@
 #include <weft/sync/condition.hpp>
 #include <weft/sync/keys.hpp>
 #include <weft/sync/mutex.hpp>
-#include <weft/sync/task.hpp>
+#include <weft/task/task.hpp>
 
 using namespace std::chrono_literals;
 

@@ -10,7 +10,7 @@
 #include <string_view>
 
 #include <weft/poll/poller.hpp>
-#include <weft/sync/task.hpp>
+#include <weft/task/task.hpp>
 
 using namespace std::chrono_literals;
 

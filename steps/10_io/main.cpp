@@ -13,7 +13,7 @@
 #include <string>
 #include <string_view>
 
-#include <weft/sync/task.hpp>
+#include <weft/task/task.hpp>
 
 #include "servers.hpp"
 

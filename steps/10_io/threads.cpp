@@ -2,6 +2,8 @@
 #include <string>
 #include <utility>
 
+#include <weft/task/launch.hpp>
+
 #include "servers.hpp"
 
 void echo(weft::Socket& client, weft::Timeout patience) {

@@ -10,7 +10,7 @@
 #include <fstream>
 #include <string>
 
-#include <weft/sync/task.hpp>
+#include <weft/task/task.hpp>
 
 namespace {
 

@@ -12,6 +12,7 @@
 #include <weft/base/report.hpp>
 #include <weft/hooks/hooks.hpp>
 #include <weft/io/file.hpp>
+#include <weft/task/launch.hpp>
 #include <weft/timer/wait.hpp>
 
 #include "library.h"

@@ -21,12 +21,10 @@ void round_trips(Function there_and_back) {
 
 void with_weft() {
   static weft::Context main, other;
-  weft::FloatMode float_mode{};
-  weft::store_float_mode(float_mode);
   const auto bounce = [](void*) {
     for (;;) weft_switch(&other.stack_pointer, &main.stack_pointer);
   };
-  other = weft::make_context(std::end(stack), bounce, nullptr, float_mode);
+  other = weft::make_context(std::end(stack), bounce, nullptr);
   round_trips([] { weft_switch(&main.stack_pointer, &other.stack_pointer); });
 }
 

@@ -600,7 +600,7 @@ TEST_F(Hooks, AReadHasNoTimeoutOfItsOwn) {
   char byte = 0;
   weft::Task reader = spawn_hooked([&] { return read(ends[0], &byte, 1); });
   weft::yield();
-  EXPECT_EQ(reader.thread().reason, weft::Reason::read);
+  EXPECT_EQ(reader.thread().why.reason, weft::Reason::read);
   EXPECT_EQ(weft::sleep_queue->next_deadline(), weft::never);
   EXPECT_EQ(write(ends[1], "x", 1), 1);
   EXPECT_EQ(reader.join(), 1);

@@ -103,18 +103,20 @@ MISTAKES = {
     ],
     "06.cpp": [
         ("the woken thread went to the front of the queue", "  make_runnable(thread);\n",
-         """  ThreadQueue others = std::exchange(scheduler.run_queue, {});
-            make_runnable(thread);
-            while (!others.empty()) make_runnable(others.pop_front());\n"""),
+         "  run_next(thread);\n"),
         ("the newest thread runs first", "*scheduler.run_queue.first;",
          "*scheduler.run_queue.last;"),
         ("still in the run queue", "scheduler.run_queue.remove(next);", ""),
         ("woken twice", "if (thread.state != State::parked) return;", ""),
         ("does not store the cause", "thread.cause = cause;", ""),
-        ("still in its wait queue", "if (wait_queue_of(thread))", "if (false)"),
+        ("still in its wait queue", "if (thread.waiting_in)", "if (false)"),
         ("must be State::runnable", "thread.state = State::runnable;", ""),
-        ("idle was not chosen", "!scheduler.run_queue.first && scheduler.idle", "false"),
-        ("call handle_standstill", "while (!scheduler.run_queue.first) handle_standstill();", ""),
+        ("call find_work first", " || !scheduler.run_queue.first", ""),
+        ("watchful, but find_work is not called", "scheduler.watchful || ", ""),
+        ("nobody is watchful", "scheduler.watchful || ", "true || "),
+        ("is not State::running", "next.state = State::running;", ""),
+        ("although the same thread goes on", "if (&self == &next) return;", ""),
+        ("did not go through it", "if (next.detour)", "if (false)"),
     ],
     "07.cpp": [
         ("the idle thread spins", "wait_until(deadline);", "wait_until(0);"),
@@ -125,7 +127,7 @@ MISTAKES = {
         ("blocks although a thread is runnable", "if (has_work())", "if (false)"),
         ("although a timer is set", "wait_until(deadline);", "wait_until(never);"),
         ("an event could still come", " || awaits_events()", ""),
-        ("call handle_standstill", "handle_standstill();", "wait_until(never);"),
+        ("call idle.standstill", "idle.standstill();", "wait_until(never);"),
         ("sleeps in libc", "wait_until(deadline);", "timespec t{0, 1}; nanosleep(&t, nullptr);"),
     ],
     "08.cpp": [

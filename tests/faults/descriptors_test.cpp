@@ -243,7 +243,7 @@ TEST_P(EachApi, ParentAndChildDoNotTakeEachOthersEvents) {
 TEST(Fork, ThreadsThatWereWaitingGoOnInTheChild) {
   use_virtual_clock();  // so that the idle thread gets a turn among them, however fast they are
   Ends ends = unix_ends();
-  std::vector<Task<std::string>> readers(3 * busy_streak);
+  std::vector<Task<std::string>> readers(192);
   for (auto& reader : readers) reader = spawn([&] { return read_text(ends.near, forever, 1); });
   yield();
   const pid_t child = fork();

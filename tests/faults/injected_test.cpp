@@ -68,7 +68,7 @@ int co_errand() {
   stCoRoutine_t* coroutine = nullptr;
   if (co_create(&coroutine, nullptr, routine, nullptr) != 0) return errno;
   co_resume(coroutine);
-  wait_for_end(*reinterpret_cast<Thread*>(coroutine), false, here());
+  while (reinterpret_cast<Thread*>(coroutine)->state != State::zombie) yield();
   co_release(coroutine);
   return error;
 }

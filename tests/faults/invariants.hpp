@@ -25,17 +25,21 @@ inline void check_scheduler() {
   for (const Thread& thread : scheduler.all) {
     REQUIRE((thread.state == State::running) == (&thread == scheduler.current));
     REQUIRE((thread.state == State::runnable) == is_in(scheduler.run_queue, thread));
-    if (thread.stack->sharing) REQUIRE(thread.evicted == (thread.stack->occupant != &thread));
-    if (thread.resumer) REQUIRE(thread.resumer->reason == Reason::resume);
     if (thread.state != State::parked) continue;
 
-    if (const WaitQueue* queue = wait_queue_of(thread)) {
-      REQUIRE(is_in(*queue, thread));
-      if (thread.reason == Reason::mutex) REQUIRE(queue->owner != 0 && queue->owner != thread.id);
+    if (thread.waiting_in) REQUIRE(is_in(*thread.waiting_in, thread));
+    if (const WaitQueue* mutex = awaited_mutex(thread)) {
+      REQUIRE(mutex->owner != 0 && mutex->owner != thread.id);
     }
-    if (const Timer* timer = thread.find<Timer>()) {
+    if (const Timer* timer = thread.attachments.find<Timer>()) {
       REQUIRE(sleep_queue->next_deadline() <= timer->due.deadline);
     }
   }
-  REQUIRE(!scheduler.current->evicted);
+  REQUIRE(!frames_of(*scheduler.current).evicted);
+
+  bool at_front = true;  // those who wait for a coroutine stand ahead of everyone else
+  for (const Thread& thread : scheduler.run_queue) {
+    REQUIRE(at_front || !is_resuming(thread));
+    at_front = is_resuming(thread);
+  }
 }

@@ -66,10 +66,8 @@ TEST(Switch, PreservesRegistersByItself) {
   const auto other_main = [](void*) {
     count_changed_registers(2000, [] { weft_switch(&other.stack_pointer, &main.stack_pointer); });
   };
-  weft::FloatMode float_mode{};
-  weft::store_float_mode(float_mode);
   weft::Stack& stack = *weft::acquire_stack(0).value();
-  other = weft::make_context(stack.high, other_main, nullptr, float_mode);
+  other = weft::make_context(stack.high, other_main, nullptr);
   const auto visit = [] { weft_switch(&main.stack_pointer, &other.stack_pointer); };
   EXPECT_EQ(count_changed_registers(1000, visit), 0);
   weft::release_stack(stack);

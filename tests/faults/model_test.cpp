@@ -264,7 +264,7 @@ TEST_P(Model, AgreesWithTheKernel) {
   world = &only;
   set_switch_in_callback([] { world->check_switch(); });
   only.run();
-  while (scheduler.all.first != scheduler.all.last) sleep_for(1ms);  // for the detached ones
+  while (scheduler.all.last != &this_thread()) sleep_for(1ms);  // for the detached ones
   set_switch_in_callback(nullptr);
   EXPECT_EQ(sleep_queue->next_deadline(), never);
   for (const int result : {0, ETIME, EINTR}) EXPECT_GT(only.outcomes[result], 0);

@@ -8,7 +8,7 @@
 #include <weft/io/socket.hpp>
 #include <weft/sync/condition.hpp>
 #include <weft/sync/mutex.hpp>
-#include <weft/sync/task.hpp>
+#include <weft/task/task.hpp>
 
 using namespace std::chrono_literals;
 

@@ -25,3 +25,7 @@ target_link_options(traced PRIVATE -Wl,--wrap=posix_fallocate)
 list(JOIN WEFT_LAYERS , layers)
 weft_pytest(kernel_trace_and_layers . ENV "WEFT_PROGRAMS=${CMAKE_CURRENT_BINARY_DIR}"
                                           "WEFT_LAYERS=${layers}")
+
+add_executable(bare_core bare_core_test.cpp)
+target_link_libraries(bare_core PRIVATE weft_bare_sched GTest::gtest_main)
+add_test(NAME bare_core COMMAND bare_core --gtest_brief=1)

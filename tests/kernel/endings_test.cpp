@@ -59,6 +59,17 @@ TEST(Deadlock, OfACrowdIsCutShort) {
   EXPECT_DEATH(deadlock(), "thread 50 waits[^\n]*\nweft:   and 50 more");
 }
 
+TEST(Misuse, ASignalFromAnotherOsThreadIsRefusedByName) {
+  const auto signal_from_afar = [] {
+    Condition condition;
+    launch([&] { condition.wait(); });
+    yield();
+    std::thread([&] { condition.signal(); }).join();
+    _exit(0);
+  };
+  EXPECT_DEATH(signal_from_afar(), "thread 1 \"main\" wakes a thread of another OS thread's");
+}
+
 TEST(Idling, ForASignalIsNoDeadlockAndDoesNotSpin) {
   const auto idle_until_the_third = [] {
     static volatile int signals = 0;

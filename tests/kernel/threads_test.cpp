@@ -114,6 +114,13 @@ TEST(Parking, TheFirstWakeWins) {
   EXPECT_EQ(task.join(), Cause::descriptor);
 }
 
+TEST(Parking, CallbacksMayBeSetBeforeTheSchedulerStarts) {
+  static int switches_in = 0;
+  set_switch_in_callback([] { ++switches_in; });
+  spawn([] {}).join();
+  EXPECT_EQ(switches_in, 1);
+}
+
 TEST(Parking, CallbacksRunRoundEachSwitchButNotBeforeAFirstRun) {
   static std::string seen;
   Task task = spawn([] { yield(); });

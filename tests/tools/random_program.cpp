@@ -60,7 +60,9 @@ class Program {
 
   static std::vector<weft::Thread*> threads() {
     std::vector<weft::Thread*> all;
-    for (weft::Thread& thread : weft::scheduler.all) all.push_back(&thread);
+    for (weft::Thread& thread : weft::scheduler.all) {
+      if (thread.id != weft::idle_id) all.push_back(&thread);
+    }
     return all;
   }
 
@@ -116,7 +118,7 @@ class Program {
               << R"(,"run_queue":[)";
     const char* comma = "";
     for (const weft::Thread& thread : weft::scheduler.run_queue) {
-      std::cout << std::exchange(comma, ",") << thread.id;
+      if (!weft::is_resuming(thread)) std::cout << std::exchange(comma, ",") << thread.id;
     }
     std::cout << R"(],"threads":[)";
     comma = "";
@@ -128,15 +130,16 @@ class Program {
   }
 
   void show_thread(const weft::Thread& thread) {
-    std::cout << R"({"id":)" << thread.id << R"(,"state":)" << static_cast<int>(thread.state)
-              << R"(,"reason":)" << static_cast<int>(thread.reason);
-    const auto* timer = thread.find<weft::Timer>();
+    const weft::State state = weft::is_resuming(thread) ? weft::State::parked : thread.state;
+    std::cout << R"({"id":)" << thread.id << R"(,"state":)" << static_cast<int>(state)
+              << R"(,"reason":)" << static_cast<int>(thread.why.reason);
+    const auto* timer = thread.attachments.find<weft::Timer>();
     if (timer && timer->due.deadline != weft::never) {
       std::cout << R"(,"due":[)" << timer->due.deadline << ',' << timer->due.order << ']';
     }
     std::cout << R"(,"descriptors":[)";
     const char* comma = "";
-    if (thread.reason == weft::Reason::read || thread.reason == weft::Reason::poll) {
+    if (thread.why.reason == weft::Reason::read || thread.why.reason == weft::Reason::poll) {
       for (const int fd : watched_[thread.id]) {
         if (weft::has_waiters(fd)) std::cout << std::exchange(comma, ",") << fd;
       }

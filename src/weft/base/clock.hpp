@@ -24,13 +24,17 @@ inline bool clock_is_virtual() {
   return is_virtual;
 }
 
-/// The time now. It never steps back, whatever happens to the wall clock.
-inline Nanos now() {
-  if (clock_is_virtual()) return virtual_time;
-  timespec time{};
-  clock_gettime(CLOCK_MONOTONIC, &time);
+inline Nanos read_clock(clockid_t clock) {
+  timespec time;
+  clock_gettime(clock, &time);
   return time.tv_sec * one_second + time.tv_nsec;
 }
+
+/// The time now. It never steps back, whatever happens to the wall clock.
+inline Nanos now() { return clock_is_virtual() ? virtual_time : read_clock(CLOCK_MONOTONIC); }
+
+/// The real time as of the OS's last tick, a few milliseconds ago at most. It is far cheaper.
+inline Nanos coarse_now() { return read_clock(CLOCK_MONOTONIC_COARSE); }
 
 /// now(), as a std::chrono clock.
 struct Clock {

@@ -25,6 +25,12 @@ struct List {
     last = &item;
   }
 
+  void push_front(T& item) {
+    item.*link = {first, nullptr};
+    (first ? (first->*link).previous : last) = &item;
+    first = &item;
+  }
+
   /// The item must be in this list.
   void remove(T& item) {
     const auto [next, previous] = item.*link;

@@ -3,25 +3,25 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include <cerrno>
 #include <cstdarg>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
+
+#include <weft/base/result.hpp>
 
 namespace weft {
 namespace {
 
 // Not fprintf: a stack overflow may have struck while the thread held stderr's lock.
 [[gnu::format(printf, 1, 0)]] void print_line(const char* format, va_list arguments) {
-  const int callers_errno = errno;
+  const KeepErrno keep;
   char line[1024] = "weft: ";
   const std::size_t prefix = std::strlen(line);
   std::vsnprintf(line + prefix, sizeof line - prefix, format, arguments);
   const std::size_t length = std::strlen(line);
   line[length] = '\n';
   syscall(SYS_write, STDERR_FILENO, line, length + 1);  // not write(), which may be hooked
-  errno = callers_errno;
 }
 
 }  // namespace
@@ -40,5 +40,9 @@ void panic(const char* format, ...) {
   va_end(arguments);
   std::abort();
 }
+
+const char* (*name_culprit)() = [] { return "a thread"; };
+
+void blame(const char* deed) { panic("%s %s", name_culprit(), deed); }
 
 }  // namespace weft

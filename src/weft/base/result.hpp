@@ -66,6 +66,20 @@ class [[nodiscard]] Result : public Status {
   T value_{};
 };
 
+/// Puts errno back at the end of the scope. Weft's errors are values, so it leaves errno alone.
+struct KeepErrno {
+  ~KeepErrno() { errno = value; }
+  int value = errno;
+};
+
+/// Calls a function at the end of the scope, whether that ends by a return or by an exception.
+template <class Function>
+struct AtEnd {
+  explicit AtEnd(Function function) : function(function) {}
+  ~AtEnd() { function(); }
+  Function function;
+};
+
 /// Runs code that allocates, and turns std::bad_alloc into ENOMEM.
 template <class Function>
 Status allocating(Function function) {

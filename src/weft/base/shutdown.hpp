@@ -6,7 +6,7 @@
 namespace weft {
 
 /// In the order in which they stop: threads use all the other parts, so they go first.
-enum class Part { threads, poller, timers, overflow_handler, stacks, trace, count };
+enum class Part { threads, poller, timers, signal_stack, stacks, trace, count };
 
 /// Has `stop` run when this OS thread ends. It does not run at exit(), which a thread may call
 /// while it stands on one of the stacks.

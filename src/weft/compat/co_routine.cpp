@@ -3,6 +3,8 @@
 
 #include <map>
 
+#include <weft/compat/event_loop.hpp>
+#include <weft/compat/hooked.hpp>
 #include <weft/compat/translate.hpp>
 #include <weft/weft.hpp>
 
@@ -22,15 +24,13 @@ Thread& thread_of(stCoRoutine_t* coroutine) {
 
 // Not inlined, or its Label would be in every frame that a shared stack has to copy.
 [[noreturn, gnu::noinline]] void refuse_to(const char* verb, const Thread& coroutine) {
-  panic("cannot %s %s: %s", verb, Label(coroutine).text,
-        coroutine.joiner ? "a thread is waiting for its end" : describe_state(coroutine));
+  panic("cannot %s %s: %s", verb, Label(coroutine).text, describe_state(coroutine));
 }
 
 std::size_t size_or_default(int size) { return size > 0 ? size : default_stack_size; }
 
 struct Specifics final : Attachment {
-  static constexpr Type tag = Type::specifics;
-  explicit Specifics(Thread& /*thread*/) : Attachment(tag) {}
+  static constexpr auto tag = tag_of("specific");
   std::map<pthread_key_t, const void*> values;
 };
 
@@ -55,7 +55,9 @@ void co_resume(stCoRoutine_t* coroutine) {
 [[gnu::flatten]] void co_yield_ct() {
   Thread& self = this_thread();
   // With nothing to check afterwards, the switch can return straight into the program.
-  if (self.coroutine && !self.find<Outcome<void>>()) return stop_until_resumed(self, WEFT_CALLER);
+  if (is_coroutine(self) && !self.attachments.find<Body>()) {
+    return stop_until_resumed(self, WEFT_CALLER);
+  }
   if (suspend(WEFT_CALLER).error().code == EPERM) refuse_to("yield from", this_thread());
 }
 
@@ -64,7 +66,10 @@ void co_release(stCoRoutine_t* coroutine) {
 }
 
 void co_reset(stCoRoutine_t* coroutine) {
-  if (!restart(thread_of(coroutine), WEFT_CALLER)) refuse_to("reset", thread_of(coroutine));
+  Thread& thread = thread_of(coroutine);
+  const bool hooked = is_hooked(thread);
+  if (!restart(thread, WEFT_CALLER)) refuse_to("reset", thread);
+  set_hooked(thread, hooked);
 }
 
 stCoRoutine_t* co_self() { return reinterpret_cast<stCoRoutine_t*>(&this_thread()); }
@@ -77,13 +82,13 @@ stShareStack_t* co_alloc_sharestack(int count, int size) {
 // Outside any coroutine, libco's keys are the OS thread's own.
 int co_setspecific(pthread_key_t key, const void* value) {
   if (this_thread().id == primordial_id) return pthread_setspecific(key, value);
-  auto* specifics = this_thread().get<Specifics>();
+  auto* specifics = this_thread().attachments.get<Specifics>();
   return specifics ? allocating([&] { specifics->values[key] = value; }).error().code : ENOMEM;
 }
 
 void* co_getspecific(pthread_key_t key) {
   if (this_thread().id == primordial_id) return pthread_getspecific(key);
-  auto* specifics = this_thread().find<Specifics>();
+  auto* specifics = this_thread().attachments.find<Specifics>();
   const bool is_set = specifics && specifics->values.contains(key);
   return is_set ? const_cast<void*>(specifics->values[key]) : nullptr;
 }
@@ -130,7 +135,7 @@ int co_cond_broadcast(stCoCond_t* condition) {
 int co_cond_timedwait(stCoCond_t* condition, int timeout_ms) {
   const Timeout timeout = timeout_ms > 0 ? std::chrono::milliseconds(timeout_ms) : forever;
   const Status woken = condition->wait(timeout, WEFT_CALLER);
-  return woken.timed_out() ? 0 : to_c(woken);
+  return to_c(ignore_timeout(woken));
 }
 
 // weft-hooks has the real one, which replaces this. Calling it is what makes the linker keep that
@@ -141,8 +146,8 @@ int co_cond_timedwait(stCoCond_t* condition, int timeout_ms) {
   report("co_enable_hook_sys does nothing: link weft-hooks, ahead of weft");
 }
 
-void co_disable_hook_sys() { this_thread().hooked = false; }
-bool co_is_enable_sys_hook() { return this_thread().hooked; }
+void co_disable_hook_sys() { set_hooked(this_thread(), false); }
+bool co_is_enable_sys_hook() { return is_hooked(this_thread()); }
 
 int weft_name_coroutine(stCoRoutine_t* coroutine, const char* name) {
   return to_c(set_name(thread_of(coroutine), name));

@@ -40,7 +40,7 @@ st_utime_t st_utime() {
 st_utime_t st_utime_last_clock() { return programs_clock ? st_utime() : to_utime(idle.last_turn); }
 
 int st_set_utime_function(st_utime_t (*function)()) {
-  if (scheduler.idle) return fail(EINVAL);
+  if (idle.thread) return fail(EINVAL);
   programs_clock = function;
   return 0;
 }

@@ -37,11 +37,10 @@ struct RuntimeState {
 
 /// Lays out a first frame just below `top`, as if the thread had called weft_switch already.
 /// Switching to it calls `function(argument)`, which must never return. `top` must be a multiple
-/// of 16.
-inline Context make_context(std::byte* top, void (*function)(void*), void* argument,
-                            FloatMode float_mode) {
+/// of 16. It starts with the caller's rounding mode, as a POSIX thread does.
+inline Context make_context(std::byte* top, void (*function)(void*), void* argument) {
   auto* frame = new (top - sizeof(SavedFrame)) SavedFrame{};
-  frame->float_mode = float_mode;
+  store_float_mode(frame->float_mode);
   frame->function = function;
   frame->argument = argument;
   frame->return_address = weft_thread_start;

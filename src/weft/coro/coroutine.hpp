@@ -1,19 +1,19 @@
 /// @file
 /// Coroutines. A coroutine is a Thread that runs when it is resumed, like a call, and gives
-/// control back to its resumer when it suspends, blocks or ends.
+/// control back to its resumer when it suspends, blocks or ends. That needs nothing new of the
+/// scheduler: the resumer waits at the front of the run queue, just behind the coroutine.
 ///
 /// One that blocks goes on by itself when its event comes, through the run queue like any thread.
 /// Nobody is waiting for it then, so at its next suspend it simply stops until it is resumed.
 #pragma once
 
-#include <weft/base/report.hpp>
-#include <weft/sync/join.hpp>
+#include <weft/task/launch.hpp>
 
 namespace weft {
 
 /// True if it can be resumed: it has not started yet, or has stopped in suspend.
 inline bool is_suspended(const Thread& thread) {
-  return thread.state == State::parked && thread.reason == Reason::suspended;
+  return thread.state == State::parked && thread.why.reason == Reason::suspended;
 }
 
 /// Ends "cannot resume it: ...", and the like: "it has finished", "it is running".
@@ -23,29 +23,34 @@ const char* describe_state(const Thread& coroutine);
 /// coroutine; EBUSY if it is running or blocked.
 [[gnu::always_inline]] inline Status resume(Thread& coroutine, Site site = here()) {
   if (!is_suspended(coroutine)) [[unlikely]] {
-    return Error{coroutine.coroutine && coroutine.state != State::zombie ? EBUSY : EINVAL};
+    return Error{is_coroutine(coroutine) && coroutine.state != State::zombie ? EBUSY : EINVAL};
   }
   Thread& self = *scheduler.current;
   trace::record(trace::Kind::resume, self.id, coroutine.id);
-  mark_parked(self, Reason::resume, coroutine.id, site);
-  coroutine.resumer = &self;
-  switch_to(self, coroutine);
+  trace::park(self.id, Reason::resume, coroutine.id, site);
+  self.why = {Reason::resume, false, static_cast<std::uint32_t>(coroutine.id)};
+  run_next(self);
+  run_next(coroutine);
+  schedule();
   return {};
 }
 
 /// The heart of suspend, for a caller that is known to be a coroutine with no handle to cancel it.
 [[gnu::always_inline]] inline void stop_until_resumed(Thread& self, Site site) {
-  trace::record(trace::Kind::suspend, self.id, self.resumer ? self.resumer->id : 0);
-  mark_parked(self, Reason::suspended, 0, site);
-  switch_to(self, pick_next(self));
+  if (trace::enabled) [[unlikely]] {
+    const Thread* next = scheduler.run_queue.first;
+    trace::record(trace::Kind::suspend, self.id, next && is_resuming(*next) ? next->id : 0);
+  }
+  park({Reason::suspended, false}, nullptr, site);
 }
 
 /// Stops the running coroutine until it is resumed. EPERM if the caller is no coroutine.
 [[gnu::always_inline]] inline Status suspend(Site site = here()) {
   Thread& self = this_thread();
-  if (!self.coroutine) return Error{EPERM};
-  if (!self.cancelled) stop_until_resumed(self, site);
-  return self.cancelled ? take_interrupt(self) : Status{};
+  if (!is_coroutine(self)) return Error{EPERM};
+  const Body* body = self.attachments.find<Body>();
+  if (!body || !body->cancelled) stop_until_resumed(self, site);
+  return body && body->cancelled ? take_interrupt(self) : Status{};
 }
 
 /// Frees a coroutine wherever it has stopped, without unwinding its stack. EBUSY if it is running
@@ -90,7 +95,7 @@ class Coroutine {
   [[nodiscard]] bool done() const { return thread().state == State::zombie; }
 
   /// Waits until its function has returned. Someone must resume it whenever it suspends.
-  Status wait_until_done(Site site = here()) { return wait_for_end(thread(), true, site); }
+  Status wait_until_done(Site site = here()) { return wait_for_end(thread(), true, site).error(); }
 
   [[nodiscard]] Thread& thread() const {
     if (!thread_) panic("this Coroutine is empty: it was moved from, or never given a function");

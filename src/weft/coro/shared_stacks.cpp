@@ -4,36 +4,47 @@
 #include <cstring>
 #include <vector>
 
-#include <weft/base/report.hpp>
-#include <weft/context/checkers.hpp>
+#include <weft/inspect/checkers.hpp>
 
 namespace weft {
-
-// An evicted thread's frames follow this header.
-struct alignas(16) SavedBytes {
-  std::size_t capacity;
-  std::byte* bytes() { return reinterpret_cast<std::byte*>(this + 1); }
-};
-
 namespace {
 
-const bool checked = checkers::sanitizing() || checkers::under_valgrind();
+struct SharedThread;
+struct StackSet;
 
-bool has_started(const Thread& thread) { return thread.context.stack_pointer != nullptr; }
+// A stack from the pool, and whose frames are on it now.
+struct SharedStack : Stack {
+  Stack* pooled = nullptr;
+  StackSet* set = nullptr;
+  SharedThread* occupant = nullptr;
+  unsigned checker_id = 0;
+};
+
+// Its record is on the heap, since the top of its stack is not its own.
+struct SharedThread : Thread {
+  [[nodiscard]] SharedStack& home() const { return *static_cast<SharedStack*>(stack); }
+  [[nodiscard]] bool has_frames() const { return context.stack_pointer != nullptr; }
+
+  std::byte* saved = nullptr;  // a buffer for its frames while it is evicted
+  union {
+    std::size_t capacity = 0;    // of that buffer
+    FloatMode first_float_mode;  // until it first runs; it has no frames to keep this in
+  };
+  alignas(Attachment) std::byte room[sizeof(CoroutineMark)];
+};
 
 // The part of its stack that a stopped thread is using: from its stack pointer to the top.
 std::span<std::byte> live_bytes(const Thread& thread) {
   return {static_cast<std::byte*>(thread.context.stack_pointer), thread.stack->high};
 }
 
-[[gnu::noinline]] void resize_buffer(Thread& thread, std::size_t size) {
-  const int callers_errno = errno;
+[[gnu::noinline]] void resize_buffer(SharedThread& thread, std::size_t size) {
+  const KeepErrno keep;
   std::free(thread.saved);
-  thread.saved = static_cast<SavedBytes*>(std::malloc(sizeof(SavedBytes) + size));
+  thread.saved = static_cast<std::byte*>(std::malloc(size));
   // This is the middle of a switch, so there is no call that could return the error.
   if (!thread.saved) panic("no memory to save %zu bytes of %s", size, Label(thread).text);
-  thread.saved->capacity = size;
-  errno = callers_errno;
+  thread.capacity = size;
 }
 
 // Frames come in multiples of 16 bytes. For a few, pieces of that size beat memcpy, whose wide
@@ -48,21 +59,20 @@ void copy_frames(std::byte* to, const std::byte* from, std::size_t size) {
 }
 
 // Moves the occupant's frames off its stack.
-void copy_out(Thread& thread) {
+void copy_out(SharedThread& thread) {
   const std::span<std::byte> live = live_bytes(thread);
   trace::record(trace::Kind::copy_out, thread.id, trace::address(thread.stack->low), live.size());
-  const SavedBytes* old = thread.saved;
-  const bool fits = old && live.size() <= old->capacity && live.size() >= old->capacity / 4;
+  const bool fits = live.size() <= thread.capacity && live.size() >= thread.capacity / 4;
   if (!fits) resize_buffer(thread, live.size());
-  copy_frames(thread.saved->bytes(), live.data(), live.size());
+  copy_frames(thread.saved, live.data(), live.size());
 }
 
 // Puts an evicted thread's frames back at the addresses they came from.
-void copy_in(Thread& thread) {
+void copy_in(SharedThread& thread) {
   const std::span<std::byte> live = live_bytes(thread);
   trace::record(trace::Kind::copy_in, thread.id, trace::address(thread.stack->low), live.size());
-  if (checked) checkers::expect_frames(live);
-  copy_frames(live.data(), thread.saved->bytes(), live.size());
+  if (checkers::at_work) checkers::expect_frames(live);
+  copy_frames(live.data(), thread.saved, live.size());
 }
 
 // Whoever woke such a thread would write into the frames of the stack's next occupant.
@@ -71,72 +81,76 @@ void copy_in(Thread& thread) {
         Label(thread).text);
 }
 
-void vacate(Stack& stack) {
-  if (checked) checkers::forget_frames(live_bytes(*stack.occupant));
-  stack.occupant->evicted = true;
+void evict(SharedThread& occupant) {
+  if (occupant.state == State::parked && occupant.stack->contains(occupant.waiting_in)) {
+    refuse_queue_on_stack(occupant);
+  }
+  if (checkers::at_work) checkers::forget_frames(live_bytes(occupant));
+  if (occupant.state != State::zombie) copy_out(occupant);
+  occupant.home().occupant = nullptr;
+}
+
+[[gnu::noinline]] void make_first_frame(SharedThread& thread) {
+  trace::record(trace::Kind::copy_in, thread.id, trace::address(thread.stack->low));
+  if (checkers::at_work) checkers::expect_frames(thread.stack->memory().last(sizeof(SavedFrame)));
+  thread.context = make_context(thread.stack->high, thread_main, static_cast<Thread*>(&thread));
+  static_cast<SavedFrame*>(thread.context.stack_pointer)->float_mode = thread.first_float_mode;
+  thread.capacity = 0;
 }
 
 // Makes `next` the occupant of its stack. The caller must be running on some other stack.
-void replace_occupant(Thread& next) {
-  Stack& stack = *next.stack;
-  if (Thread* occupant = stack.occupant) {
-    if (occupant->state == State::parked && stack.contains(wait_queue_of(*occupant))) {
-      refuse_queue_on_stack(*occupant);
-    }
-    vacate(stack);
-    if (occupant->state != State::zombie) copy_out(*occupant);
-  }
-  if (has_started(next)) {
+void replace_occupant(SharedThread& next) {
+  SharedStack& stack = next.home();
+  if (stack.occupant) evict(*stack.occupant);
+  if (next.has_frames()) {
     copy_in(next);
   } else {
-    trace::record(trace::Kind::copy_in, next.id, trace::address(stack.low));
-    if (checked) checkers::expect_frames(stack.memory().last(sizeof(SavedFrame)));
-    make_first_frame(next, next.first_float_mode);
-    next.saved = nullptr;
+    make_first_frame(next);
   }
   stack.occupant = &next;
-  next.evicted = false;
 }
+
+void switch_to_shared(Thread& self, Thread& next);
+void dispose_shared(Thread& thread);
+Frames find_frames(const Thread& thread);
 
 struct StackSet final : StackSharing {
   ~StackSet() {
-    for (Stack* stack : stacks) {
-      stack->sharing = nullptr;
-      release_stack(*stack);
-    }
-    if (mover_stack) release_stack(*mover_stack);
+    for (SharedStack& stack : stacks) give_back(stack);
+    if (mover_stack.pooled) give_back(mover_stack);
   }
 
-  Thread* add_thread() override {
-    auto* thread = new (std::nothrow) Thread;
-    if (!thread) return nullptr;
-    thread->stack = stacks[threads_added++ % stacks.size()];
-    thread->evicted = true;
+  Result<SharedStack> borrow(std::size_t size) {
+    const Result<Stack*> pooled = acquire_stack(size);
+    if (!pooled) return pooled.error();
+    return SharedStack{**pooled, *pooled, this, nullptr, checkers::add_stack((*pooled)->memory())};
+  }
+
+  static void give_back(SharedStack& stack) {
+    checkers::remove_stack(stack.checker_id, stack.memory());
+    release_stack(*stack.pooled);
+  }
+
+  Result<Thread*> make_thread(void* (*entry)(void*), void* argument) override {
+    this_thread();
+    sharing = {find_frames, switch_to_shared};
+    auto* thread = new (std::nothrow) SharedThread;
+    if (!thread) return Error{ENOMEM};
+    thread->detour = scheduler.detour ? scheduler.detour : switch_to_shared;
+    thread->scheduler_id = scheduler.id;
+    thread->attachments = {.room = thread->room, .room_size = sizeof thread->room};
+    thread->stack = &stacks[threads_added++ % stacks.size()];
+    thread->entry = entry;
+    thread->argument = argument;
+    thread->dispose = dispose_shared;
+    store_float_mode(thread->first_float_mode);
     ++users;
     return thread;
   }
 
-  void remove_thread(Thread& thread) override {
-    discard_frames(thread);
-    delete &thread;
-    drop_user();
-  }
-
-  std::span<std::byte> saved_frames(const Thread& thread) override {
-    return {thread.saved->bytes(), live_bytes(thread).size()};
-  }
-
-  // A thread cannot overwrite the stack it is standing on. So when both are on one stack, the
-  // switch goes by way of the mover, a context with a small stack of its own.
-  [[gnu::flatten, gnu::noinline]] void switch_to_evicted(Thread& self, Thread& next) override {
-    if (self.stack == next.stack) return switch_context(self.context, mover, scheduler.runtime);
-    replace_occupant(next);
-    switch_context(self.context, next.context, scheduler.runtime);
-  }
-
   [[noreturn]] static void mover_main(void* set) {
     for (;;) {
-      Thread& next = *scheduler.current;
+      auto& next = static_cast<SharedThread&>(*scheduler.current);
       replace_occupant(next);
       switch_context(static_cast<StackSet*>(set)->mover, next.context, scheduler.runtime);
     }
@@ -146,12 +160,43 @@ struct StackSet final : StackSharing {
     if (--users == 0) delete this;
   }
 
-  std::vector<Stack*> stacks;
+  std::vector<SharedStack> stacks;
   std::size_t threads_added = 0;
   std::size_t users = 1;  // its threads, and its SharedStacks
-  Stack* mover_stack = nullptr;
+  SharedStack mover_stack;
   Context mover;
 };
+
+// The detour of a thread on a shared stack: its frames must be there before it runs.
+[[gnu::flatten]] void switch_to_shared(Thread& self, Thread& next) {
+  auto& thread = static_cast<SharedThread&>(next);
+  if (thread.home().occupant != &thread) {
+    // A thread cannot overwrite the stack it is standing on. So when both are on one stack, the
+    // switch goes by way of the mover, a context with a small stack of its own.
+    if (self.stack == next.stack) {
+      return switch_context(self.context, thread.home().set->mover, scheduler.runtime);
+    }
+    replace_occupant(thread);
+  }
+  switch_context(self.context, next.context, scheduler.runtime);
+}
+
+void dispose_shared(Thread& thread) {
+  auto* shared = static_cast<SharedThread*>(&thread);
+  StackSet& set = *shared->home().set;
+  discard_frames(thread);
+  delete shared;
+  set.drop_user();
+}
+
+Frames find_frames(const Thread& thread) {
+  if (thread.dispose != dispose_shared) return {};
+  const auto& shared = static_cast<const SharedThread&>(thread);
+  const bool evicted = shared.home().occupant != &shared;
+  if (!shared.has_frames() || thread.state == State::zombie) return {{}, true, evicted};
+  const std::span<std::byte> live = live_bytes(thread);
+  return {evicted ? std::span(shared.saved, live.size()) : live, true, evicted};
+}
 
 }  // namespace
 
@@ -162,17 +207,14 @@ Result<SharedStacks> SharedStacks::create(std::size_t count, std::size_t size) {
   handle.set_.reset(set);
   if (!set || !allocating([&] { set->stacks.reserve(count); })) return Error{ENOMEM};
   while (set->stacks.size() < count) {
-    const Result<Stack*> stack = acquire_stack(size);
+    const Result<SharedStack> stack = set->borrow(size);
     if (!stack) return stack.error();
-    (*stack)->sharing = set;
     set->stacks.push_back(*stack);
   }
-  const Result<Stack*> mover_stack = acquire_stack(default_stack_size);
+  const Result<SharedStack> mover_stack = set->borrow(default_stack_size);
   if (!mover_stack) return mover_stack.error();
   set->mover_stack = *mover_stack;
-  FloatMode float_mode{};
-  store_float_mode(float_mode);
-  set->mover = make_context(set->mover_stack->high, StackSet::mover_main, set, float_mode);
+  set->mover = make_context(mover_stack->high, StackSet::mover_main, set);
   return handle;
 }
 
@@ -181,13 +223,12 @@ void SharedStacks::Disown::operator()(StackSharing* set) const {
 }
 
 void discard_frames(Thread& thread) {
-  if (!has_started(thread)) return;
-  if (thread.stack->occupant == &thread) {
-    vacate(*thread.stack);
-    thread.stack->occupant = nullptr;
-  }
-  std::free(std::exchange(thread.saved, nullptr));
-  thread.context = {};
+  auto& shared = static_cast<SharedThread&>(thread);
+  shared.state = State::zombie;  // so that they are not copied
+  if (shared.home().occupant == &shared) evict(shared);
+  std::free(std::exchange(shared.saved, nullptr));
+  shared.context = {};
+  store_float_mode(shared.first_float_mode);
 }
 
 }  // namespace weft

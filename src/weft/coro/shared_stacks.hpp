@@ -7,7 +7,7 @@
 /// and one rule: nobody else may use a pointer to its locals while it is not running.
 #pragma once
 
-#include <weft/sched/lifecycle.hpp>
+#include <weft/task/create.hpp>
 
 namespace weft {
 

@@ -8,6 +8,8 @@
 
 #include <fcntl.h>
 
+#include <optional>
+
 #include <weft/compat/translate.hpp>
 #include <weft/hooks/libc.hpp>
 #include <weft/io/retry.hpp>

@@ -19,11 +19,7 @@ using namespace weft;
 using namespace weft::compat;
 using namespace weft::hooks;
 
-bool weft::enable_hooks(bool on) {
-  const bool before = this_thread().hooked;
-  this_thread().hooked = on;
-  return before;
-}
+bool weft::enable_hooks(bool on) { return set_hooked(this_thread(), on); }
 
 void co_enable_hook_sys() { enable_hooks(); }
 

@@ -5,6 +5,8 @@
 
 #include <sys/types.h>
 
+#include <optional>
+
 #include <weft/poll/poller.hpp>
 
 namespace weft {
@@ -14,12 +16,6 @@ struct Readiness {
   int fd;
   short events;  ///< POLLIN or POLLOUT.
   Identity identity = unknown_identity;
-};
-
-/// A wait in Weft is not a failure in libc, so it leaves no EAGAIN behind in errno.
-struct KeepErrno {
-  ~KeepErrno() { errno = value; }
-  int value = errno;
 };
 
 /// Repeats `call`, a system call that does not block, until it gives something other than EAGAIN.

@@ -36,12 +36,12 @@ std::span<const epoll_event> Epoll::wait(Nanos timeout) {
   // A time limit costs the OS more than a look, and a busy server seldom needs it. So look first.
   long count = epoll_wait(fd_, ready_.data(), most, timeout == never ? -1 : 0);
   const bool must_wait = count == 0 && timeout != 0;
-  if (must_wait && has_pwait2_) {  // epoll_wait counts in milliseconds, too coarse for short sleeps
+  if (must_wait && has_pwait2) {  // epoll_wait counts in milliseconds, too coarse for short sleeps
     count = syscall(SYS_epoll_pwait2, fd_, ready_.data(), most, as_timespec(timeout, storage),
                     nullptr, 0);
-    has_pwait2_ = count >= 0 || (errno != ENOSYS && errno != EPERM);
+    if (count < 0 && (errno == ENOSYS || errno == EPERM)) has_pwait2 = false;
   }
-  if (must_wait && !has_pwait2_) {  // before Linux 5.11, or in a container that forbids it
+  if (must_wait && !has_pwait2) {  // before Linux 5.11, or in a container that forbids it
     pollfd self = {fd_, POLLIN, 0};
     if (ppoll(&self, 1, as_timespec(timeout, storage), nullptr) > 0) return wait(0);
     count = 0;

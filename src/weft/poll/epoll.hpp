@@ -5,11 +5,11 @@
 #include <sys/epoll.h>
 
 #include <array>
+#include <atomic>
 #include <span>
 
 #include <weft/base/clock.hpp>
 #include <weft/base/result.hpp>
-#include <weft/context/checkers.hpp>
 
 #pragma GCC visibility push(hidden)  // not part of the API
 namespace weft {
@@ -33,9 +33,11 @@ class Epoll {
   /// What has changed, waiting at most `timeout` for it. Empty if a signal came first.
   std::span<const epoll_event> wait(Nanos timeout);
 
+  /// Cleared when epoll_pwait2 turns out to be missing.
+  static inline std::atomic<bool> has_pwait2 = true;
+
  private:
   int fd_ = -1;
-  bool has_pwait2_ = !checkers::under_valgrind();  // older ones warn about it
   std::array<epoll_event, 4096> ready_;
 };
 

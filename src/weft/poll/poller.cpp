@@ -2,33 +2,16 @@
 
 #include <pthread.h>
 
+#include <algorithm>
 #include <atomic>
 #include <vector>
 
 #include <weft/base/shutdown.hpp>
 #include <weft/poll/epoll.hpp>
+#include <weft/poll/watches.hpp>
 
 namespace weft {
 namespace {
-
-// One thread's interest in one descriptor.
-struct Watch {
-  Link<Watch> link;
-  Thread* thread;
-  int fd;  // -1 once the descriptor is closed
-  std::uint32_t events;
-};
-
-// Kept off the thread's stack, which may be shared, and reused from wait to wait.
-struct Watches final : Attachment {
-  static constexpr Type tag = Type::watches;
-  explicit Watches(Thread& /*thread*/) : Attachment(tag) {}
-  ~Watches() override { clear(); }
-  void describe() const override;
-  bool clear();
-
-  std::vector<Watch> list;
-};
 
 struct Descriptor {
   List<Watch, &Watch::link> waiters;
@@ -71,9 +54,9 @@ void leave_parents_epoll() {
     return;
   }
   if (!epoll.is_open()) return;  // since a fork; those who waited are all runnable by now
-  trace_poll_begin(true, timeout);
+  trace::poll_begin(true, timeout);
   const std::span<const epoll_event> ready = epoll.wait(timeout);
-  trace_poll_end(true, static_cast<int>(ready.size()));
+  trace::poll_end(true, ready.size());
   for (const epoll_event& event : ready) dispatch(static_cast<int>(event.data.u64), event.events);
 }
 
@@ -110,42 +93,51 @@ Status Poller::add_watch(Watch& watch, Identity identity) {
   return {};
 }
 
-void Watches::describe() const {
-  for (const Watch& watch : list) {
-    trace::record(trace::Kind::watch, watch.thread->id, watch.fd, watch.events);
+// Joins the waiters of every descriptor that is wanted.
+Status add_watches(Watches& watches, std::span<const pollfd> wanted, Identity identity) {
+  if (!poller || !poller->epoll.is_open()) {
+    if (const Status started = start_poller(); !started) return started;
   }
-}
-
-// Leaves every descriptor's list. False if one of them was closed.
-bool Watches::clear() {
-  bool all_open = true;
-  for (Watch& watch : list) {
-    all_open &= watch.fd >= 0;
-    if (watch.fd < 0) continue;
-    poller->descriptors[watch.fd].waiters.remove(watch);
-    --poller->watch_count;
-  }
-  list.clear();
-  return all_open;
-}
-
-Status add_watches(Thread& self, Watches& watches, std::span<const pollfd> wanted, Identity id) {
   // Reserved first, because a Watch must not move once it is in a descriptor's list.
   if (!allocating([&] { watches.list.reserve(wanted.size()); })) return Error{ENOMEM};
   for (const pollfd& each : wanted) {
     if (each.fd < 0) continue;
     // poll(2) and epoll use the same bits for the same events.
-    watches.list.push_back({{}, &self, each.fd, static_cast<std::uint16_t>(each.events)});
-    if (const Status added = poller->add_watch(watches.list.back(), id); !added) {
+    const auto events = static_cast<std::uint16_t>(each.events);
+    watches.list.push_back({{}, scheduler.current, each.fd, events});
+    if (const Status added = poller->add_watch(watches.list.back(), identity); !added) {
       watches.list.pop_back();
       return added;
     }
+    trace::record(trace::Kind::watch, scheduler.current->id, each.fd, events);
   }
-  if (trace::enabled) watches.describe();
-  return {};
+  return need_idle_thread();
+}
+
+// Leaves them again.
+void remove_watches(Watches& watches) {
+  for (Watch& watch : watches.list) {
+    if (watch.fd < 0) continue;
+    poller->descriptors[watch.fd].waiters.remove(watch);
+    --poller->watch_count;
+  }
+  watches.list.clear();
+}
+
+Why why_of(const Watches& watches) {
+  const std::vector<Watch>& list = watches.list;
+  if (list.size() != 1) return {Reason::poll, true, static_cast<std::uint32_t>(list.size())};
+  const Reason direction = list[0].events & POLLIN ? Reason::read : Reason::write;
+  return {direction, true, static_cast<std::uint32_t>(list[0].fd)};
+}
+
+bool any_closed(const Watches& watches) {
+  return std::ranges::any_of(watches.list, [](const Watch& watch) { return watch.fd < 0; });
 }
 
 }  // namespace
+
+Watches::~Watches() { remove_watches(*this); }
 
 [[gnu::noinline]] Status start_poller() {
   if (const Status started = start_idle_thread(); !started) return started;
@@ -166,20 +158,12 @@ Identity new_identity() {
 [[gnu::flatten, gnu::noinline]] Status wait_for_descriptors(std::span<const pollfd> wanted,
                                                             Identity identity, Nanos deadline,
                                                             Site site) {
-  if (!poller || !poller->epoll.is_open()) {
-    if (const Status started = start_poller(); !started) return started;
-  }
-  Thread& self = this_thread();
-  const auto clear = [](Watches* watches) { watches->clear(); };
-  const std::unique_ptr<Watches, decltype(clear)> watches(self.get<Watches>());
+  auto* watches = this_thread().attachments.get<Watches>();
   if (!watches) return Error{ENOMEM};
-  if (const Status added = add_watches(self, *watches, wanted, identity); !added) return added;
-
-  const bool one = watches->list.size() == 1;
-  const Reason direction = one && (watches->list[0].events & POLLIN) ? Reason::read : Reason::write;
-  const Status woken = wait(one ? direction : Reason::poll,
-                            one ? watches->list[0].fd : watches->list.size(), deadline, site);
-  return watches->clear() || woken.interrupted() ? woken : Error{EBADF};
+  const AtEnd unregister([&] { remove_watches(*watches); });
+  if (const Status added = add_watches(*watches, wanted, identity); !added) return added;
+  const Status woken = wait(why_of(*watches), nullptr, deadline, site);
+  return any_closed(*watches) && !woken.interrupted() ? Error{EBADF} : woken;
 }
 
 bool has_waiters(int fd) {

@@ -3,77 +3,48 @@
 #include <pthread.h>
 #include <unistd.h>
 
+#include <atomic>
 #include <cstdlib>
 
 #include <weft/base/shutdown.hpp>
-#include <weft/sched/observers.hpp>
 
 namespace weft {
 
 constinit thread_local Scheduler scheduler;
+void (*on_scheduler_start)() = nullptr;
 
 namespace {
 
-constexpr std::size_t record_size = 128;  // whole cache lines
-static_assert(sizeof(Thread) <= record_size);
-
-// The first C++ function on every new stack.
-[[noreturn]] void thread_main(void* argument) {
-  Thread& self = *static_cast<Thread*>(argument);
-  self.observes_return = false;
-  if (scheduler.observed) observe_first_run();
-  exit_thread(self.entry(self.value));
-}
-
-Result<Thread*> allocate_thread(const Options& options) {
-  if (options.shared) {
-    Thread* thread = options.shared->add_thread();
-    if (!thread) return Error{ENOMEM};
-    store_float_mode(thread->first_float_mode);
-    return thread;
-  }
-  const Result<Stack*> stack = acquire_stack(options.stack_size);
-  if (!stack) return stack.error();
-  auto* thread = new ((*stack)->high - record_size) Thread;
-  thread->stack = *stack;
-  make_first_frame(*thread, {});
-  // A thread starts with its creator's rounding mode, as a POSIX thread does.
-  store_float_mode(static_cast<SavedFrame*>(thread->context.stack_pointer)->float_mode);
-  return thread;
-}
+// The top of a thread's stack. Its frames grow down from here.
+struct alignas(64) StackTop {
+  Thread thread;
+  std::byte room[232];  // for its attachments
+};
 
 void free_thread(Thread& thread) {
-  delete_attachments(thread);
-  if (thread.stack->sharing) {
-    thread.stack->sharing->remove_thread(thread);
-  } else if (&thread != &scheduler.primordial) {
-    release_stack(*thread.stack);
-  }
+  thread.attachments.clear();
+  thread.dispose(thread);
 }
 
 void free_ended_thread() {
-  if (scheduler.ended && scheduler.ended != scheduler.current) {
-    free_thread(*std::exchange(scheduler.ended, nullptr));
-  }
+  if (!scheduler.ended || scheduler.ended == scheduler.current) return;
+  free_thread(*std::exchange(scheduler.ended, nullptr));
 }
 
-// Threads that are still alive are dropped where they stand. None of their code runs, so neither
-// do the destructors of what their lambdas captured.
+// The find_work that a scheduler starts with. Nobody can run, so nobody can wake anybody.
+void find_no_work() {
+  for (const Thread& thread : scheduler.all) {
+    if (thread.state == State::parked) panic("deadlock: every thread is waiting");
+  }
+  run_next(scheduler.primordial);  // all have ended; it comes back to end the program
+}
+
+// Threads that are still alive are dropped where they stand. None of their code runs.
 void stop_scheduler() {
   scheduler.current = nullptr;
-  trace::take_census = nullptr;
   free_ended_thread();
-  if (scheduler.idle) scheduler.all.push_back(*scheduler.idle);
-  while (!scheduler.all.empty()) {
-    Thread& thread = scheduler.all.pop_front();
-    for (Attachment** link = &thread.attachments; *link; link = &(*link)->next) {
-      if ((*link)->type != Attachment::Type::body) continue;
-      ::operator delete(std::exchange(*link, (*link)->next));
-      break;
-    }
-    free_thread(thread);
-  }
-  scheduler = {};
+  while (!scheduler.all.empty()) free_thread(scheduler.all.pop_front());
+  new (&scheduler) Scheduler;
 }
 
 [[noreturn]] void end_program() {
@@ -84,85 +55,93 @@ void stop_scheduler() {
 }  // namespace
 
 [[gnu::noinline]] Thread& start_scheduler() {
+  static std::atomic<std::uint32_t> schedulers_started = 0;
+  const KeepErrno keep;
+  scheduler.id = ++schedulers_started;
+  scheduler.runtime = RuntimeState::locate();
+  scheduler.find_work = find_no_work;
+
   Thread& primordial = scheduler.primordial;
+  primordial.state = State::running;
+  primordial.kept = true;
+  primordial.scheduler_id = scheduler.id;
   primordial.id = primordial_id;
-  primordial.observes_return = false;
   primordial.stack = &scheduler.primordial_stack;
+  primordial.dispose = [](Thread&) {};  // its record is in the scheduler, and its stack is the OS's
   scheduler.all.push_back(primordial);
   scheduler.current = &primordial;
-  scheduler.runtime = RuntimeState::locate();
 
-  const int callers_errno = errno;
   at_shutdown(Part::threads, stop_scheduler);
-  start_observers();
-  start_crash_reports();
-  errno = callers_errno;
+  if (on_scheduler_start) on_scheduler_start();
   return primordial;
 }
 
-void make_first_frame(Thread& thread, FloatMode float_mode) {
-  std::byte* top = thread.stack->high - (thread.stack->sharing ? 0 : record_size);
-  thread.context = make_context(top, thread_main, &thread, float_mode);
-}
-
-void admit(Thread& thread, Site site) {
-  thread.id = ++scheduler.last_id;
-  if (trace::enabled) trace_creation(thread, site);
-  scheduler.all.push_back(thread);
-  if (thread.coroutine) {
-    thread.state = State::parked;
-    thread.reason = Reason::suspended;
-  } else {
-    make_runnable(thread);
-  }
-}
-
-void delete_attachments(Thread& thread) {
-  while (thread.attachments) delete std::exchange(thread.attachments, thread.attachments->next);
-}
-
-[[gnu::flatten]] Result<Thread*> create_thread(void* (*entry)(void*), void* argument, Role role,
-                                               const Options& options, Site site) {
-  this_thread();
+Result<Thread*> make_thread(void* (*entry)(void*), void* argument, std::size_t stack_size) {
+  this_thread();  // starts the scheduler, if this is the first call
   free_ended_thread();
-  const Result<Thread*> allocated = allocate_thread(options);
-  if (!allocated) return allocated;
-  Thread& thread = **allocated;
+  const Result<Stack*> stack = acquire_stack(stack_size);
+  if (!stack) return stack.error();
+
+  std::byte* top = (*stack)->high - sizeof(StackTop);
+  auto& [thread, room] = *new (top) StackTop;
+  thread.context = make_context(top, thread_main, &thread);
+  thread.detour = scheduler.detour;
+  thread.scheduler_id = scheduler.id;
+  thread.attachments = {.room = room, .room_size = sizeof room};
+  thread.stack = *stack;
   thread.entry = entry;
-  thread.value = argument;
-  if (role == Role::idle) return &thread;
+  thread.argument = argument;
+  thread.dispose = [](Thread& ended) { release_stack(*ended.stack); };
+  return &thread;
+}
 
-  thread.joinable = role != Role::detached;
-  thread.coroutine = role == Role::coroutine;
-  admit(thread, site);
-  if (options.name.empty() || set_name(thread, options.name)) return &thread;
+void admit(Thread& thread, Site site, unsigned flags) {
+  thread.id = ++scheduler.last_id;
+  trace::record(trace::Kind::create, thread.id, scheduler.current->id, trace::address(site), flags);
+  scheduler.all.push_back(thread);
+}
 
-  if (role != Role::coroutine) scheduler.run_queue.remove(thread);
-  reap(thread);
-  return Error{ENOMEM};
+Result<Thread*> create_thread(void* (*entry)(void*), void* argument, std::size_t stack_size,
+                              Site site) {
+  const Result<Thread*> thread = make_thread(entry, argument, stack_size);
+  if (!thread) return thread;
+  admit(**thread, site);
+  make_runnable(**thread);
+  return thread;
+}
+
+void thread_main(void* thread) {
+  const Thread& self = *static_cast<Thread*>(thread);
+  exit_thread(self.entry(self.argument));
 }
 
 [[gnu::flatten]] void exit_thread(void* result) {
   Thread& self = this_thread();
-  for (Attachment* each = self.attachments; each; each = each->next) each->on_exit();
-  if (!self.coroutine) self.value = result;
-  if (self.joiner) wake(*self.joiner);
-
-  if (trace::enabled) trace_end(self, false);
-  self.state = State::zombie;
-  if (!self.joinable && &self != &scheduler.primordial) {
+  for (Attachment* each = self.attachments.first; each; each = each->next) each->on_exit(result);
+  trace::record(trace::Kind::exit, self.id, 0, 0, self.kept && self.id != primordial_id);
+  if (!self.kept) {
     scheduler.all.remove(self);
     free_ended_thread();
     scheduler.ended = &self;
   }
-  switch_to(self, pick_next(self));
+  self.state = State::zombie;
+  schedule();
   end_program();  // only the primordial thread gets here, when all the others have ended
 }
 
-[[gnu::flatten]] void reap(Thread& thread) {
-  if (trace::enabled) trace_end(thread, true);
+void withdraw(Thread& thread) {
+  invariant(thread.state != State::running, "a running thread ends only by exit_thread");
+  if (thread.state == State::runnable) scheduler.run_queue.remove(thread);
+  if (thread.state == State::parked && thread.waiting_in) thread.waiting_in->remove(thread);
+  thread.state = State::zombie;
+  thread.attachments.clear();
+  trace::record(trace::Kind::reap, thread.id, scheduler.current->id);
   scheduler.all.remove(thread);
-  free_thread(thread);
+}
+
+[[gnu::flatten]] void reap(Thread& thread) {
+  withdraw(thread);
+  thread.dispose(thread);
 }
 
 }  // namespace weft

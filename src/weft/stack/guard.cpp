@@ -4,8 +4,6 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include <weft/context/checkers.hpp>
-
 namespace weft {
 namespace {
 
@@ -17,17 +15,11 @@ constexpr int this_process = -10000;
 
 // An emulator may accept advice that it ignores, so try it and see whether the page is guarded.
 bool try_guard_advice() {
-  if (checkers::under_valgrind()) return false;  // it would walk into guards it cannot see
   void* page = mmap(nullptr, page_size(), PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (page == MAP_FAILED) return false;
   const bool works = madvise(page, page_size(), advice_guard) == 0 &&
                      madvise(page, page_size(), advice_read) != 0 && errno == EFAULT;
   munmap(page, page_size());
-  return works;
-}
-
-bool guard_advice_works() {
-  static const bool works = try_guard_advice();
   return works;
 }
 
@@ -38,6 +30,11 @@ bool advise_all(std::span<const iovec> ranges, int advice) {
 }
 
 }  // namespace
+
+bool& guard_advice_works() {
+  static bool works = try_guard_advice();
+  return works;
+}
 
 std::size_t page_size() {
   static const std::size_t size = sysconf(_SC_PAGESIZE);

@@ -14,6 +14,9 @@ namespace weft {
 
 std::size_t page_size();
 
+/// Whether guards are made by the advice of Linux 6.13. Clear it to have mprotect make them.
+bool& guard_advice_works();
+
 /// Makes any touch of these whole pages a fault.
 Status install_guard(std::byte* start, std::size_t size);
 

@@ -5,7 +5,6 @@
 #include <map>
 
 #include <weft/base/shutdown.hpp>
-#include <weft/context/checkers.hpp>
 #include <weft/stack/guard.hpp>
 #include <weft/stack/slab.hpp>
 #include <weft/stack/stack.hpp>
@@ -19,7 +18,6 @@ constexpr std::size_t few_slabs = 4;  // a program that needs more is making thr
 
 struct Pool {
   std::size_t page = page_size();
-  bool sanitizing = checkers::sanitizing();
   std::size_t slab_count = 0;
   std::map<std::size_t, List<Slab, &Slab::link>> slabs_with_room;  // by stack size
   std::size_t warm_count = 0, warm_bytes = 0;
@@ -103,7 +101,6 @@ Result<Stack*> acquire_stack(std::size_t size) {
 }
 
 void release_stack(Stack& stack) {
-  if (pool->sanitizing) checkers::forget_frames(stack.memory());
   pool->warm[pool->warm_count++] = &stack;
   pool->warm_bytes += stack.size;
   if (pool->warm_bytes > max_warm_bytes) cool_down(max_warm_bytes / 4 * 3);

@@ -6,7 +6,6 @@
 #include <bit>
 #include <memory>
 
-#include <weft/context/checkers.hpp>
 #include <weft/stack/guard.hpp>
 
 namespace weft {
@@ -29,9 +28,6 @@ Result<Slab*> Slab::map(std::size_t size) {
 }
 
 Slab::~Slab() {
-  for (const Stack& stack : stacks) {
-    if (stack.slab) checkers::remove_stack(stack.checker_id);
-  }
   if (base) munmap(base, count * (guard_size + size));
 }
 
@@ -58,7 +54,6 @@ Result<Stack*> Slab::take() {
     const std::size_t stagger = index % 16 * 192;
     std::byte* low = guard + guard_size;
     stack = {.low = low, .high = low + size - stagger, .size = size, .slab = this};
-    stack.checker_id = checkers::add_stack(stack.memory());
   }
   taken |= std::uint64_t{1} << index;
   touched |= taken;

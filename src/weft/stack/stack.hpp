@@ -13,8 +13,6 @@
 namespace weft {
 
 struct Slab;
-struct StackSharing;
-struct Thread;
 
 inline constexpr std::size_t default_stack_size = std::size_t{128} << 10;
 inline constexpr std::size_t max_stack_size = std::size_t{2} << 30;
@@ -30,9 +28,6 @@ struct Stack {
   std::byte* high = nullptr;
   std::size_t size = 0;  ///< Of the whole pages from `low` up; `high` is in the last one.
   Slab* slab = nullptr;  ///< The mapping that it is part of.
-  unsigned checker_id = 0;
-  StackSharing* sharing = nullptr;  ///< Null unless several threads take turns on it.
-  Thread* occupant = nullptr;       ///< Which of them has its frames here now.
 
   [[nodiscard]] std::span<std::byte> memory() const { return {low, high}; }
   [[nodiscard]] bool contains(const void* address) const {

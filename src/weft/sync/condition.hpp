@@ -31,18 +31,16 @@ class Condition {
     if (!waiters_.empty()) wake(*waiters_.first);
   }
 
-  void broadcast() {
-    while (!waiters_.empty()) wake(*waiters_.first);
-  }
+  void broadcast() { wake_all(waiters_); }
 
   [[nodiscard]] bool has_waiters() const { return !waiters_.empty(); }
 
  private:
   [[gnu::always_inline]] Status wait_by(Nanos deadline, Site site) {
-    return weft::wait(Reason::condition, trace::address(&waiters_), deadline, site);
+    return weft::wait({Reason::condition}, &waiters_, deadline, site);
   }
 
-  PinnedQueue waiters_;
+  ThreadQueue waiters_;
 };
 
 }  // namespace weft

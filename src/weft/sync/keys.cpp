@@ -12,9 +12,8 @@ std::array<void (*)(void*), max_keys> destructors;
 bool is_key(int key) { return key >= 0 && key < key_count.load(std::memory_order_relaxed); }
 
 struct KeyValues final : Attachment {
-  static constexpr Type tag = Type::keys;
-  explicit KeyValues(Thread& /*thread*/) : Attachment(tag) {}
-  void on_exit() override {
+  static constexpr auto tag = tag_of("keys");
+  void on_exit(void* /*result*/) override {
     for (int key = 0; is_key(key); ++key) replace(key, nullptr);
   }
 
@@ -40,14 +39,14 @@ Result<int> create_key(void (*destructor)(void*)) {
 
 Status set_specific(int key, void* value, Thread& thread) {
   if (!is_key(key)) return Error{EINVAL};
-  auto* values = thread.get<KeyValues>();
+  auto* values = thread.attachments.get<KeyValues>();
   if (!values) return Error{ENOMEM};
   values->replace(key, value);
   return {};
 }
 
 void* get_specific(int key, const Thread& thread) {
-  const auto* values = thread.find<KeyValues>();
+  const auto* values = thread.attachments.find<KeyValues>();
   return values && is_key(key) ? values->values[key] : nullptr;
 }
 

@@ -6,6 +6,11 @@
 
 namespace weft {
 
+/// The threads that wait for a mutex, and the one that holds it.
+struct WaitQueue : ThreadQueue {
+  ThreadId owner = 0;
+};
+
 /// Unlocking hands the mutex straight to its longest waiter, so no thread can jump the queue.
 class Mutex {
  public:
@@ -44,7 +49,7 @@ class Mutex {
  private:
   Status wait_for_hand_over(bool interruptible, Site site);
 
-  PinnedQueue waiters_;
+  WaitQueue waiters_;
 };
 
 /// Holds a mutex until the end of the scope. std::scoped_lock works too, but in an unoptimised
@@ -59,6 +64,11 @@ class [[nodiscard]] Lock {
  private:
   Mutex& mutex_;
 };
+
+/// The queue of the mutex that a thread last parked for, or null if it parked for something else.
+inline WaitQueue* awaited_mutex(const Thread& thread) {
+  return thread.why.reason == Reason::mutex ? static_cast<WaitQueue*>(thread.waiting_in) : nullptr;
+}
 
 inline void Mutex::lock(Site site) {
   if (!try_lock()) wait_for_hand_over(false, site);

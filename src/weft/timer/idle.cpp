@@ -14,18 +14,24 @@ constinit thread_local Idle idle;
 
 namespace {
 
-constexpr Nanos max_neglect = 1'000'000;  // how long busy threads may keep the idle thread out
-constexpr Nanos virtual_turn = 1'000;     // what a turn among busy threads takes in virtual time
+// Virtual time stands still while threads are busy, so there the idle thread's turns are counted.
+constexpr int virtual_streak = 64;     // switches from one turn to the next
+constexpr Nanos virtual_turn = 1'000;  // what such a turn takes
+constinit thread_local int streak = 0;
 
 bool awaits_events() { return idle.events && idle.events->has_waiters(); }
+
+bool is_needed() {
+  return sleep_queue->next_deadline() != never || awaits_events() || !idle.nappers.empty();
+}
 
 void wait_in_os(Nanos timeout) {
   if (awaits_events()) return idle.events->wait(timeout);
   if (timeout == 0) return;
   timespec storage{};
-  trace_poll_begin(false, timeout);
+  trace::poll_begin(false, timeout);
   ppoll(nullptr, 0, as_timespec(timeout, storage), nullptr);
-  trace_poll_end(false, 0);
+  trace::poll_end(false, 0);
 }
 
 bool has_work() { return !scheduler.run_queue.empty() || !idle.nappers.empty(); }
@@ -46,62 +52,57 @@ void wait_until(Nanos deadline) {
   }
 }
 
-void wake_all(WaitQueue& queue) {
-  while (!queue.empty()) wake(*queue.first, Cause::timer);
-}
-
 // One turn: wait for as long as nobody needs the processor, then wake whoever is due.
 void take_idle_turn() {
   const Nanos deadline = has_work() ? 0 : sleep_queue->next_deadline();
-  if (deadline == never && !awaits_events()) return handle_standstill();
+  if (deadline == never && !awaits_events()) return idle.standstill();
   wait_until(deadline);
   idle.last_turn = now();
-  wake_all(idle.nappers);
+  wake_all(idle.nappers, Cause::timer);
   sleep_queue->wake_due(idle.last_turn);
-  wake_all(idle.observers);
 }
 
 void* idle_main(void* /*unused*/) {
   for (;;) {
     take_idle_turn();
-    if (scheduler.run_queue.empty()) continue;
-    scheduler.streak_left = busy_streak;
-    switch_to(*scheduler.idle, scheduler.run_queue.pop_front());
+    idle.next_turn = idle.last_turn + max_neglect;
+    streak = 0;
+    scheduler.watchful = is_needed() || clock_is_virtual();
+    idle.thread->state = State::parked;
+    schedule();
   }
 }
 
-bool idle_is_due() {
-  if (sleep_queue->next_deadline() == never && !awaits_events() && idle.nappers.empty()) {
-    return false;  // it would have nothing to do
-  }
-  return clock_is_virtual() || now() - idle.last_turn >= max_neglect;
+bool is_overdue() {
+  if (clock_is_virtual()) return ++streak > virtual_streak && is_needed();
+  return coarse_now() >= idle.next_turn;
+}
+
+// The scheduler's find_work. The idle thread runs if nobody else can, if the only one that can has
+// just yielded, or if busy threads have kept it from the timers and descriptors for too long.
+void find_idle_work() {
+  const Thread* next = scheduler.run_queue.first;
+  if (!next || next == scheduler.current || is_overdue()) run_next(*idle.thread);
 }
 
 }  // namespace
 
 [[gnu::noinline]] Status start_idle_thread() {
-  if (scheduler.idle) return {};
+  if (idle.thread) return {};
   if (!sleep_queue) sleep_queue = new (std::nothrow) SleepQueue;
   if (!sleep_queue) return Error{ENOMEM};
   at_shutdown(Part::timers, [] {
     delete std::exchange(sleep_queue, nullptr);
-    idle = {};
+    new (&idle) Idle;
   });
-  const Result<Thread*> thread = create_thread(idle_main, nullptr, Role::idle);
+  const Result<Thread*> thread = make_thread(idle_main, nullptr, default_stack_size);
   if (!thread) return thread.error();
-  scheduler.idle = *thread;
-  scheduler.idle_is_due = idle_is_due;
+  idle.thread = *thread;
   idle.last_turn = now();
+  idle.standstill = std::exchange(scheduler.find_work, find_idle_work);
+  scheduler.watchful |= clock_is_virtual();
+  scheduler.all.push_front(*idle.thread);  // not by admit: it keeps idle_id, and is in no trace
   return {};
-}
-
-void trace_poll_begin(bool by_epoll, Nanos timeout) {
-  const std::uint64_t limit = timeout == never ? trace::no_timeout : timeout;
-  trace::record(trace::Kind::poll_begin, idle_id, limit, 0, by_epoll);
-}
-
-void trace_poll_end(bool by_epoll, int ready) {
-  trace::record(trace::Kind::poll_end, idle_id, ready, 0, by_epoll);
 }
 
 }  // namespace weft

@@ -4,9 +4,14 @@
 #pragma once
 
 #include <weft/base/clock.hpp>
-#include <weft/sched/thread.hpp>
+#include <weft/sched/scheduler.hpp>
 
 namespace weft {
+
+using trace::idle_id;
+
+/// How long busy threads may keep the idle thread out, give or take a tick of coarse_now.
+inline constexpr Nanos max_neglect = 1'000'000;
 
 /// Events from outside the program. The poll layer supplies this once a descriptor is watched.
 struct EventSource {
@@ -19,10 +24,12 @@ struct EventSource {
 };
 
 struct Idle {
+  Thread* thread = nullptr;
   EventSource* events = nullptr;
-  WaitQueue nappers;    ///< Asleep for no time: they wake at the next turn, which must not block.
-  WaitQueue observers;  ///< They wake after the next turn too, but can wait for it.
+  ThreadQueue nappers;  ///< Asleep for no time: they wake at the next turn, which must not block.
   Nanos last_turn = 0;
+  Nanos next_turn = 0;             ///< By when it must run again, however busy the others are.
+  void (*standstill)() = nullptr;  ///< The find_work from before there was an idle thread.
 };
 
 extern constinit thread_local Idle idle;
@@ -30,14 +37,19 @@ extern constinit thread_local Idle idle;
 /// Makes the idle thread and the sleep queue, unless they exist.
 [[gnu::cold]] Status start_idle_thread();
 
+/// Call before waiting for something that only the idle thread looks at.
+inline Status need_idle_thread() {
+  if (!idle.thread) {
+    if (const Status started = start_idle_thread(); !started) return started;
+  }
+  if (!std::exchange(scheduler.watchful, true)) idle.next_turn = now() + max_neglect;
+  return {};
+}
+
 /// For ppoll and its kin: fills `storage` and returns it, or null for `never`.
 inline const timespec* as_timespec(Nanos timeout, timespec& storage) {
   storage = {timeout / one_second, timeout % one_second};
   return timeout == never ? nullptr : &storage;
 }
-
-/// Records the idle thread going into the OS, and coming back.
-void trace_poll_begin(bool by_epoll, Nanos timeout);
-void trace_poll_end(bool by_epoll, int ready);
 
 }  // namespace weft

@@ -10,10 +10,6 @@ Timer::~Timer() {
   if (index != nowhere) sleep_queue->remove(*this);
 }
 
-void Timer::describe() const {
-  if (due.deadline != never) trace::record(trace::Kind::timer, thread.id, due.deadline);
-}
-
 Status SleepQueue::set(Timer& timer, Nanos deadline) {
   const Due due = {deadline, ++last_order_};
   if (timer.index == Timer::nowhere) {

@@ -23,12 +23,11 @@ struct Due {
 
 /// A thread's one timer.
 struct Timer final : Attachment {
-  static constexpr Type tag = Type::timer;
+  static constexpr auto tag = tag_of("timer");
   static constexpr std::size_t nowhere = SIZE_MAX;
 
-  explicit Timer(Thread& thread) : Attachment(tag), thread(thread) {}
+  explicit Timer(Thread& thread) : thread(thread) {}
   ~Timer() override;
-  void describe() const override;
 
   Thread& thread;
   Due due;                      ///< The deadline is `never` while the timer is not set.

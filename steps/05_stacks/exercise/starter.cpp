@@ -10,7 +10,6 @@ Result<Stack*> Slab::take() {
     // TODO: find pair number `index`, and make its guard with install_guard(start, bytes).
     // TODO: if that fails, return its error(). It gives a Status, which is true on success.
     // TODO: set the stack's `low`, `high`, `size` and `slab`.
-    stack.checker_id = checkers::add_stack(stack.memory());  // tells valgrind
   }
   taken |= std::uint64_t{1} << index;
   touched |= taken;

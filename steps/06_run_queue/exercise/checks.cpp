@@ -28,27 +28,29 @@ CHECK("make_runnable queues a thread") {
          "the run queue's `first` and `last` must both be its only thread");
 }
 
-CHECK("pick_next takes a thread off the queue") {
-  const Thread& thread = start("A", note_self);
-  suspect("pick_next does not return although a thread is runnable");
-  const Thread& next = pick_next(this_thread());
-  expect(&next != &this_thread(), "pick_next chose the running thread, and not the one that waits");
-  expect(&next == &thread, "pick_next did not choose the only runnable thread");
-  expect(scheduler.run_queue.empty(), "the chosen thread is still in the run queue");
+CHECK("schedule runs the thread at the front") {
+  static Thread* seen;
+  static State state;
+  static int queued;
+  Thread& thread = start("A", [] {
+    seen = scheduler.current;
+    state = seen->state;
+    queued = length_of(scheduler.run_queue);
+    expect(seen != &scheduler.primordial, "scheduler.current is still the thread that stopped");
+    expect(queued == 1, "the chosen thread is still in the run queue");
+    expect(state == State::running, "the chosen thread runs, but is not State::running");
+    expect(scheduler.switches == 1, "the switch is not counted before it is made");
+  });
+  yield();
+  expect(seen || scheduler.run_queue.first != &thread || scheduler.run_queue.last != &thread,
+         "the newest thread runs first: that is a stack, and the oldest would starve");
+  expect(seen == &thread, "a thread was runnable, but yield came back without running it");
 }
 
-CHECK("threads run in the order in which they came") {
-  const Thread* threads[] = {&start("A", note_self), &start("B", note_self),
-                             &start("C", note_self)};
-  expect(length_of(scheduler.run_queue) == 3, "three threads were queued, but the queue holds %d",
-         length_of(scheduler.run_queue));
-  for (const Thread* thread : threads) {
-    const Thread& next = pick_next(this_thread());
-    expect(&next != threads[2] || &next == thread,
-           "the newest thread runs first: that is a stack, and the oldest would starve");
-    expect(&next == thread, "%s was chosen where %s had waited longer", name_of(next),
-           name_of(*thread));
-  }
+CHECK("a thread that is alone goes on") {
+  yield();
+  expect(this_thread().state == State::running, "a thread that yields alone is not State::running");
+  expect(scheduler.switches == 0, "a switch is counted although the same thread goes on");
 }
 
 CHECK("threads that yield take turns") {
@@ -100,8 +102,8 @@ CHECK("the first wake wins") {
 }
 
 CHECK("a woken thread leaves the queue it waited in") {
-  static WaitQueue waiters;
-  const auto wait = [] { park(Reason::condition, trace::address(&waiters)); };
+  static ThreadQueue waiters;
+  const auto wait = [] { park({}, &waiters); };
   Thread& first = parked("A", wait);
   const Thread& second = parked("B", wait);
   wake(first);
@@ -110,36 +112,43 @@ CHECK("a woken thread leaves the queue it waited in") {
          "the other waiter was lost: leave the wait queue before joining the run queue");
 }
 
-CHECK("with nothing to run, the idle thread is chosen") {
-  Thread idle;
+CHECK("with an empty run queue, find_work is asked") {
   this_thread();
-  scheduler.idle = &idle;
-  suspect("pick_next takes from an empty run queue, or does not know the idle thread");
-  expect(&pick_next(this_thread()) == &idle, "the run queue is empty, but idle was not chosen");
+  scheduler.find_work = [] { wake(scheduler.primordial, Cause::timer); };
+  suspect("schedule takes from an empty run queue: call find_work first");
+  expect(park() == Cause::timer, "the run queue was empty, but find_work was not called");
 }
 
-CHECK("busy threads do not shut the idle thread out") {
-  Thread idle;
-  Thread& busy = start("A", note_self);
-  scheduler.idle = &idle;
-  scheduler.idle_is_due = [] { return true; };
-  int turns = 0;
-  for (; turns <= busy_streak && &pick_next(this_thread()) != &idle; ++turns) make_runnable(busy);
-  expect(turns > 0, "the idle thread was chosen ahead of a runnable thread");
-  expect(turns <= busy_streak, "the idle thread never gets a turn while others are busy");
-}
-
-CHECK("a coroutine goes back to its resumer") {
-  Thread resumer;
+CHECK("find_work is asked before every switch only if the scheduler is watchful") {
+  static Thread& favourite = parked("F");
+  scheduler.find_work = [] {
+    if (is_parked(favourite)) run_next(favourite);
+  };
   start("A", note_self);
-  this_thread().resumer = &resumer;
-  expect(&pick_next(this_thread()) == &resumer && !this_thread().resumer,
-         "a thread's `resumer` must run next, and only once: keep the starter's first line");
+  yield();
+  expect(noted("A"), "find_work is called although a thread is runnable and nobody is watchful");
+  scheduler.watchful = true;
+  start("B", note_self);
+  yield();
+  expect(!noted("AB"), "the scheduler is watchful, but find_work is not called");
+  expect(noted("AFB"), "find_work put a thread at the front, but another ran first");
+}
+
+CHECK("a switch to a thread with a detour goes through it") {
+  Thread& thread = start("A", note_self);
+  thread.detour = [](Thread& self, Thread& next) {
+    expect(scheduler.current == &next, "the detour is called before scheduler.current has changed");
+    note('d');
+    switch_context(self.context, next.context, scheduler.runtime);
+  };
+  suspect("schedule switches again after the detour has made the switch");
+  yield();
+  expect(noted("dA"), "the next thread has a detour, but the switch did not go through it");
 }
 
 CHECK("the program ends after its last thread") {
   std::atexit(pass);
   start("A", note_self);
-  suspect("with no runnable thread and no idle thread, call handle_standstill and look again");
+  suspect("schedule takes from an empty run queue: call find_work first");
   exit_thread();
 }

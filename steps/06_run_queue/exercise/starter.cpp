@@ -1,32 +1,28 @@
 // Takes the place of three functions in src/weft/sched/scheduler.hpp.
 
-/// Chooses the thread to run after `self`, and takes it off the run queue.
-inline Thread& pick_next(Thread& self) {
-  if (self.resumer) return *std::exchange(self.resumer, nullptr);  // for step 11
-
-  // TODO: while scheduler.run_queue is empty, return *scheduler.idle if there is one, or else
-  // call handle_standstill().
-
-  if (--scheduler.streak_left == 0) {  // for step 07: busy threads must not starve timers
-    scheduler.streak_left = busy_streak;
-    if (scheduler.idle && scheduler.idle_is_due()) return *scheduler.idle;
-  }
-
-  // TODO: choose the thread that has waited longest.
-  return self;
-}
-
+/// Puts a thread at the back of the run queue.
 inline void make_runnable(Thread& thread) {
   // TODO: set its state, and queue it.
 }
 
+/// Runs the thread at the front of the run queue. The caller has already queued, parked or ended
+/// itself.
+inline void schedule() {
+  Thread& self = *scheduler.current;
+
+  // TODO: call scheduler.find_work() when the lesson says to.
+  // TODO: take the next thread off the queue, and set its state. It may be `self`.
+  // TODO: make it scheduler.current, and count the switch in scheduler.switches.
+  // TODO: switch to it: by next.detour(self, next) if it has one, or else by
+  //       switch_context(self.context, next.context, scheduler.runtime).
+}
+
 /// Makes a parked thread runnable. The caller goes on running.
-inline void wake(Thread& thread, Cause cause = Cause::thread, int descriptor = 0) {
+inline void wake(Thread& thread, Cause cause = Cause::thread, int detail = 0) {
   // TODO: leave a thread alone unless it is parked.
 
-  trace::record(trace::Kind::wake, thread.id, scheduler.current->id, descriptor,
-                static_cast<unsigned>(cause));
+  trace::wake(thread.id, cause, scheduler.current->id, detail);
 
-  // TODO: if wait_queue_of(thread) gives a queue, take the thread out of it.
+  // TODO: if it waits in a queue, take it out of that.
   // TODO: store the cause, which its park will return, and make it runnable.
 }

@@ -43,7 +43,6 @@ struct OneEvent final : EventSource {
 extern "C" int clock_gettime(clockid_t /*clock*/, timespec* time) noexcept {
   if (++clock_reads > 1000) {
     expect(idle.nappers.empty(), "a thread that slept for no time is never woken");
-    expect(idle.observers.empty(), "the threads in idle.observers are never woken");
     expect(fake_time < awaited, "the deadline has passed, but the sleeper is not woken");
     fail("the idle thread spins: it reads the clock over and over instead of waiting in the OS");
   }
@@ -58,7 +57,7 @@ extern "C" int ppoll(pollfd* /*fds*/, nfds_t /*count*/, const timespec* timeout,
   expect(idle.nappers.empty(), "the idle thread blocks although a nap is over at its next turn");
   expect(timeout || sleep_queue->next_deadline() == never,
          "the idle thread waits for ever although a timer is set");
-  if (!timeout) fail("nothing could end this wait, so the program hangs: call handle_standstill");
+  if (!timeout) fail("nothing could end this wait, so the program hangs: call idle.standstill");
   const Nanos length = timeout->tv_sec * one_second + timeout->tv_nsec;
   fake_time += std::exchange(cut_next_wait_short, false) ? length / 2 : length;
   ++os_waits;
@@ -115,16 +114,14 @@ CHECK("a thread that waits for a descriptor is no deadlock") {
   park();
 }
 
-CHECK("each turn is noted, and wakes those who wait for one") {
-  start("A", [] { sleep_for(10ms); });
-  suspect("the threads in idle.observers are never woken");
-  wait_for_idle_turn(forever);
+CHECK("each turn is noted") {
+  sleep_ms(10);
   expect(fake_time - idle.last_turn < ms, "idle.last_turn is not the time after the wait");
 }
 
 CHECK("the program ends after its last thread") {
   std::atexit(pass);
   sleep_ms(1);
-  suspect("with no timer and no descriptor left, call handle_standstill");
+  suspect("with no timer and no descriptor left, call idle.standstill");
   exit_thread();
 }

@@ -6,13 +6,12 @@
 //   sleep_queue->next_deadline()  the earliest deadline, or `never`
 //   wait_until(deadline)          blocks in the OS; may return sooner; 0 only looks
 //   sleep_queue->wake_due(time)   wakes every sleeper whose deadline is `time` or earlier
-//   handle_standstill()           for when nothing could ever wake anybody
+//   idle.standstill()             for when nothing could ever wake anybody
 
 void take_idle_turn() {
   // TODO: decide until when to wait, and wait.
 
   idle.last_turn = now();
-  wake_all(idle.nappers);  // they slept for no time
+  wake_all(idle.nappers, Cause::timer);  // they slept for no time
   // TODO: wake the sleepers that are due.
-  wake_all(idle.observers);  // they waited for the end of a turn
 }

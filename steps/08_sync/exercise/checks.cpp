@@ -32,7 +32,7 @@ CHECK("with no waiter, unlocking frees the mutex") {
 CHECK("a waiter is woken, and holds the mutex from that moment") {
   mutex.lock();
   const Thread& thread = waiter("A");
-  const WaitQueue& queue = *wait_queue_of(thread);
+  const WaitQueue& queue = *awaited_mutex(thread);
   suspect("hand_over looks at the queue after wake has taken the waiter out of it");
   mutex.unlock();
   expect(noted(""), "unlock switched to the waiter; the unlocking thread should go on");
@@ -47,7 +47,7 @@ CHECK("a waiter is woken, and holds the mutex from that moment") {
 CHECK("only the longest waiter is woken") {
   mutex.lock();
   const Thread* threads[] = {&waiter("A"), &waiter("B"), &waiter("C")};
-  const WaitQueue& queue = *wait_queue_of(*threads[0]);
+  const WaitQueue& queue = *awaited_mutex(*threads[0]);
   mutex.unlock();
   expect(length_of(scheduler.run_queue) == 1,
          "%d waiters were woken, and each will think that it holds the mutex",

@@ -1,7 +1,5 @@
 // A wrong copy would crash a real thread and leave no clue. So the first checks call the two
 // functions on a stack that holds only a pattern, and then compare the bytes.
-#include <malloc.h>
-
 #include <algorithm>
 #include <deque>
 
@@ -23,28 +21,26 @@ std::byte pattern(const Thread& thread, const std::byte* place) {
   return static_cast<std::byte>((place - memory + thread.id * 7) % 251 + 1);
 }
 
-Thread& new_thread() {
-  static std::deque<Thread> threads;
-  Thread& thread = threads.emplace_back();
+SharedThread& new_thread() {
+  static std::deque<SharedThread> threads;
+  SharedThread& thread = threads.emplace_back();
   thread.id = 100 + threads.size();
   thread.stack = &stack;
   return thread;
 }
 
 // The thread runs, stops with `live` bytes in use, and is evicted.
-void evict(Thread& thread, int live) {
+void stop_and_copy(SharedThread& thread, int live) {
   for (std::byte& each : memory) each = pattern(thread, &each);
   thread.context.stack_pointer = top - live;
   suspect("copy_out writes to a buffer that is missing or too small");
   copy_out(thread);
-  expect(!thread.saved || thread.saved->capacity <= malloc_usable_size(thread.saved),
-         "the buffer's header was overwritten: the bytes belong at saved->bytes()");
   for (const std::byte& each : memory) {
     expect(each == pattern(thread, &each), "copy_out changed the stack; it should only read it");
   }
 }
 
-void bring_back(Thread& thread, int live) {
+void bring_back(SharedThread& thread, int live) {
   std::fill(std::begin(memory), std::end(memory), scribble);  // another thread has run there
   suspect("copy_in reads a buffer that is missing or too small");
   copy_in(thread);
@@ -78,16 +74,16 @@ int depth_sum(int depth) {
 }  // namespace
 
 CHECK("a thread's frames come back as they were") {
-  Thread& thread = new_thread();
-  evict(thread, 512);
+  SharedThread& thread = new_thread();
+  stop_and_copy(thread, 512);
   bring_back(thread, 512);
 }
 
 CHECK("each thread has its own copy") {
-  Thread& first = new_thread();
-  Thread& second = new_thread();
-  evict(first, 512);
-  evict(second, 512);
+  SharedThread& first = new_thread();
+  SharedThread& second = new_thread();
+  stop_and_copy(first, 512);
+  stop_and_copy(second, 512);
   copy_in(first);
   expect(top[-1] != pattern(second, top - 1), "two threads share one buffer");
   bring_back(first, 512);
@@ -95,21 +91,20 @@ CHECK("each thread has its own copy") {
 }
 
 CHECK("the buffer grows with the stack") {
-  Thread& thread = new_thread();
+  SharedThread& thread = new_thread();
   for (const int live : {512, 528, 4096}) {
-    evict(thread, live);
-    expect(!thread.saved || thread.saved->capacity >= static_cast<std::size_t>(live),
-           "%d bytes were copied into a buffer for %zu", live,
-           thread.saved ? thread.saved->capacity : 0);
+    stop_and_copy(thread, live);
+    expect(!thread.saved || thread.capacity >= static_cast<std::size_t>(live),
+           "%d bytes were copied into a buffer for %zu", live, thread.capacity);
     bring_back(thread, live);
   }
 }
 
 CHECK("a stack that has shrunk is copied at its new size") {
-  Thread& thread = new_thread();
-  evict(thread, 512);
+  SharedThread& thread = new_thread();
+  stop_and_copy(thread, 512);
   bring_back(thread, 512);
-  evict(thread, 384);
+  stop_and_copy(thread, 384);
   bring_back(thread, 384);
 }
 

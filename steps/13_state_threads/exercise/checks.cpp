@@ -36,12 +36,11 @@ CHECK("a thread is created, and runs when its turn comes") {
 
 CHECK("it is joinable only if asked") {
   create(0);
-  expect(!newest().joinable, "a detached thread was made joinable, so its stack is never freed");
+  expect(!newest().kept, "a detached thread was made joinable, so its stack is never freed");
   create(1);
-  expect(newest().joinable, "a thread that should be joinable is detached");
+  expect(newest().kept, "a thread that should be joinable is detached");
   create(2);
-  expect(newest().joinable,
-         "in C every value but 0 is true, but joinable = 2 gives a detached one");
+  expect(newest().kept, "in C every value but 0 is true, but joinable = 2 gives a detached one");
 }
 
 CHECK("the stack has the size that was asked for") {

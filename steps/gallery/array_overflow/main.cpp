@@ -18,10 +18,8 @@ void worker(void* /*unused*/) {
 }
 
 int main() {
-  weft::FloatMode mode{};
-  weft::store_float_mode(mode);
   std::byte* top = memory.stack + sizeof memory.stack;
-  worker_context = weft::make_context(top, worker, nullptr, mode);
+  worker_context = weft::make_context(top, worker, nullptr);
   std::printf("before: the balance is %d\n", memory.balance);
   weft_switch(&main_context.stack_pointer, &worker_context.stack_pointer);
   std::printf("after: the balance is %d\n", memory.balance);

@@ -3,6 +3,7 @@
 
 #include <cstdio>
 
+#include <weft/task/launch.hpp>
 #include <weft/timer/wait.hpp>
 
 using namespace std::chrono_literals;

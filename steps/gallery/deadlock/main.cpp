@@ -2,6 +2,7 @@
 #include <cstdio>
 
 #include <weft/sync/mutex.hpp>
+#include <weft/task/launch.hpp>
 
 struct Account {
   int number;

@@ -1,6 +1,7 @@
 // One thread has a heartbeat every 10 ms while another counts primes.
 #include <cstdio>
 
+#include <weft/task/launch.hpp>
 #include <weft/timer/wait.hpp>
 
 using namespace std::chrono_literals;

@@ -2,6 +2,7 @@
 #include <cstdio>
 
 #include <weft/sync/condition.hpp>
+#include <weft/task/launch.hpp>
 
 weft::Condition bell;
 bool soup_is_ready = false;

@@ -15,10 +15,8 @@ void worker(void* /*unused*/) {
 }
 
 int main() {
-  weft::FloatMode mode{};
-  weft::store_float_mode(mode);
   std::byte* top = stack + sizeof stack - 8;  // the last slot of the array
-  worker_context = weft::make_context(top, worker, nullptr, mode);
+  worker_context = weft::make_context(top, worker, nullptr);
   weft_switch(&main_context.stack_pointer, &worker_context.stack_pointer);
   std::puts("done");
 }

@@ -12,9 +12,7 @@ void worker(void* /*unused*/) {
 }
 
 int main() {
-  weft::FloatMode mode{};
-  weft::store_float_mode(mode);
-  worker_context = weft::make_context(stack + sizeof stack, worker, nullptr, mode);
+  worker_context = weft::make_context(stack + sizeof stack, worker, nullptr);
   weft_switch(&main_context.stack_pointer, &worker_context.stack_pointer);
   std::puts("main: back again");
 }

@@ -3,6 +3,7 @@
 #include <memory>
 
 #include <weft/coro/shared_stacks.hpp>
+#include <weft/task/launch.hpp>
 
 struct Order {
   int pizzas;

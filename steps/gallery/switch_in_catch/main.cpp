@@ -25,9 +25,7 @@ void fail_slowly(const char* problem) {
 void other_thread(void* /*unused*/) { fail_slowly("the network is down"); }
 
 int main() {
-  weft::FloatMode mode{};
-  weft::store_float_mode(mode);
-  contexts[1] = weft::make_context(stack + sizeof stack, other_thread, nullptr, mode);
+  contexts[1] = weft::make_context(stack + sizeof stack, other_thread, nullptr);
   try {
     fail_slowly("the disk is full");
   } catch (const char* problem) {

@@ -1,17 +1,4 @@
 // The links are set by hand, and the queue is left by `remove`.
-inline Thread& pick_next(Thread& self) {
-  if (self.resumer) return *std::exchange(self.resumer, nullptr);
-  if (!scheduler.run_queue.first && scheduler.idle) return *scheduler.idle;
-  while (!scheduler.run_queue.first) handle_standstill();
-  if (--scheduler.streak_left == 0) {
-    scheduler.streak_left = busy_streak;
-    if (scheduler.idle && scheduler.idle_is_due()) return *scheduler.idle;
-  }
-  Thread& next = *scheduler.run_queue.first;
-  scheduler.run_queue.remove(next);
-  return next;
-}
-
 inline void make_runnable(Thread& thread) {
   ThreadQueue& queue = scheduler.run_queue;
   thread.in_queue = {nullptr, queue.last};
@@ -20,9 +7,24 @@ inline void make_runnable(Thread& thread) {
   thread.state = State::runnable;
 }
 
-inline void wake(Thread& thread, Cause cause = Cause::thread, int /*descriptor*/ = 0) {
+inline void schedule() {
+  if (scheduler.watchful || !scheduler.run_queue.first) scheduler.find_work();
+  Thread& next = *scheduler.run_queue.first;
+  scheduler.run_queue.remove(next);
+  next.state = State::running;
+  Thread& self = *std::exchange(scheduler.current, &next);
+  if (&self == &next) return;
+  scheduler.switches += 1;
+  if (next.detour) {
+    next.detour(self, next);
+  } else {
+    switch_context(self.context, next.context, scheduler.runtime);
+  }
+}
+
+inline void wake(Thread& thread, Cause cause = Cause::thread, int /*detail*/ = 0) {
   if (thread.state != State::parked) return;
   thread.cause = cause;
-  if (wait_queue_of(thread)) wait_queue_of(thread)->remove(thread);
+  if (thread.waiting_in) thread.waiting_in->remove(thread);
   make_runnable(thread);
 }

@@ -6,10 +6,9 @@ void take_idle_turn() {
   } else if (deadline != never || awaits_events()) {
     wait_until(deadline);
   } else {
-    handle_standstill();
+    idle.standstill();
   }
   idle.last_turn = now();
-  wake_all(idle.nappers);
+  wake_all(idle.nappers, Cause::timer);
   sleep_queue->wake_due(now());
-  wake_all(idle.observers);
 }

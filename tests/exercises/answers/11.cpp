@@ -3,12 +3,12 @@
 
 std::map<ThreadId, std::vector<std::byte>> copies;
 
-void copy_out(Thread& thread) {
+void copy_out(SharedThread& thread) {
   std::byte* bottom = static_cast<std::byte*>(thread.context.stack_pointer);
   copies[thread.id].assign(bottom, thread.stack->high);
 }
 
-void copy_in(Thread& thread) {
+void copy_in(SharedThread& thread) {
   const std::vector<std::byte>& copy = copies[thread.id];
   std::memcpy(thread.context.stack_pointer, copy.data(), copy.size());
 }

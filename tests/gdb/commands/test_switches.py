@@ -82,7 +82,7 @@ def test_threads_while_the_mover_runs():
     assert not any(row["star"] for row in table(session["weft threads"]).values())
     assert "on no thread's stack" in session["weft bt"]
     assert session["weft print 2 secret"] == "111"
-    assert "is being copied" in session["weft locals 3"]
+    assert "secret = " in session["weft locals 3"]  # It is about to be copied off its stack.
 
 
 def test_a_prefix_of_the_kernel():

@@ -20,6 +20,7 @@
 namespace harness {
 
 using namespace std::chrono_literals;
+using weft::AtEnd;
 
 inline int setting(const char* name, int otherwise) {
   const char* text = std::getenv(name);
@@ -114,15 +115,6 @@ class SignalStorm {
  private:
   timer_t timer_{};
 };
-
-/// Runs a function when it is destroyed.
-template <class Function>
-struct AtEnd {
-  ~AtEnd() { function(); }
-  Function function;
-};
-template <class Function>
-AtEnd(Function) -> AtEnd<Function>;
 
 /// Runs a function when its last copy is destroyed: something for a lambda to capture.
 template <class Function>

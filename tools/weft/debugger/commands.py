@@ -10,7 +10,8 @@ import gdb
 import gdb.printing
 import gdb.unwinder
 
-from weft.debugger import backtrace, core, kernel, overlay, slots, switches, tables, view
+from weft.debugger import (backtrace, core, kernel, locate, overlay, records, slots, switches,
+                           tables, view)
 from weft.debugger.printers import Printers
 from weft.debugger.program import has_kernel, open_program, open_threads
 from weft.debugger.threads import Program, Thread
@@ -188,9 +189,9 @@ class _Prefix(gdb.Command):  # type: ignore[misc]
 
 def _running() -> tuple[int, str]:
     """The running thread's id and name. Breakpoints ask at every hit, so this reads no lists."""
-    scheduler = kernel.find_scheduler()
+    scheduler = locate.find_scheduler()
     if scheduler is not None:
-        return int(scheduler["current"]["id"]), kernel.name_of(scheduler["current"].dereference())
+        return int(scheduler["current"]["id"]), records.name_of(scheduler["current"].dereference())
     if has_kernel():
         return 1, "main"  # Which is what it will be called once it starts a scheduler.
     thread = open_program().on_processor
@@ -251,6 +252,6 @@ def install() -> None:
     gdb.events.stop.connect(switches.on_stop)
     gdb.events.exited.connect(switches.on_exit)
     gdb.events.new_objfile.connect(switches.on_new_objfile)
-    gdb.events.new_objfile.connect(kernel.forget_types)
-    gdb.events.clear_objfiles.connect(kernel.forget_types)
+    gdb.events.new_objfile.connect(records.forget_types)
+    gdb.events.clear_objfiles.connect(records.forget_types)
     overlay.load()

@@ -10,7 +10,7 @@ from itertools import islice
 import gdb
 import gdb.printing
 
-from weft.debugger import kernel, machine
+from weft.debugger import machine, records
 from weft.errors import WeftError
 from weft.text import duration
 
@@ -18,18 +18,18 @@ _MOST_ITEMS = 20
 
 
 def _thread(record: gdb.Value) -> str:
-    state = kernel.enumerator(record["state"])
+    state = records.state_of(record)
     if not state.isalpha() or not record["stack"]:
         raise WeftError("not a thread")
-    if record["id"] == 0:  # The idle thread's state is never updated.
-        return kernel.label_of(record)
-    reason = f": {kernel.enumerator(record['reason'])}" if state == "parked" else ""
-    return f"{kernel.label_of(record)}, {state}{reason}"
+    if state == "idle":
+        return records.label_of(record)
+    reason = f": {records.reason_of(record)}" if state == "parked" else ""
+    return f"{records.label_of(record)}, {state}{reason}"
 
 
 def _threads(queue: gdb.Value, link: str = "in_queue") -> str:
-    labels = [kernel.label_of(each)
-              for each in islice(kernel.chain(queue["first"], link), _MOST_ITEMS + 1)]
+    labels = [records.label_of(each)
+              for each in islice(records.chain(queue["first"], link), _MOST_ITEMS + 1)]
     return "[" + ", ".join(labels[:_MOST_ITEMS] + ["..."] * (len(labels) > _MOST_ITEMS)) + "]"
 
 
@@ -62,15 +62,16 @@ def _result(value: gdb.Value) -> str:
 def _handle(value: gdb.Value) -> str:
     # A Task holds a plain pointer, and a Coroutine a unique_ptr, which is laid out like one.
     address = machine.read_word(int(value["thread_"].address), 8)
-    return _thread(kernel.at(address, "weft::Thread")) if address else "empty"
+    return _thread(records.at(address, "weft::Thread")) if address else "empty"
 
 
 def _timeout(value: gdb.Value) -> str:
-    return "forever" if value["length_"] == kernel.NEVER else duration(int(value["length_"]), 9)
+    length = int(value["length_"])
+    return "forever" if length == records.constant("never") else duration(length, 9)
 
 
 def _due(value: gdb.Value) -> str:
-    if value["deadline"] == kernel.NEVER:
+    if value["deadline"] == records.constant("never"):
         return "never"
     return f"at {duration(int(value['deadline']), 19)}, order {int(value['order'])}"
 
@@ -79,11 +80,7 @@ def _stack(value: gdb.Value) -> str:
     low, high = int(value["low"]), int(value["high"])
     if not high:
         return "the OS thread's own stack"
-    text = f"{low:#x}..{high:#x}, {(high - low) // 1024:,} KiB"
-    if not value["sharing"]:
-        return text
-    occupant = value["occupant"]
-    return f"{text}, shared, occupant {kernel.label_of(occupant) if occupant else 'none'}"
+    return f"{low:#x}..{high:#x}, {(high - low) // 1024:,} KiB"
 
 
 def _address(value: gdb.Value) -> str:
@@ -101,7 +98,7 @@ def _file(value: gdb.Value) -> str:
 
 
 _DESCRIBE: dict[str, Callable[[gdb.Value], str]] = {
-    "Thread": _thread, "List": _list, "WaitQueue": _threads, "PinnedQueue": _threads,
+    "Thread": _thread, "List": _list, "WaitQueue": _threads, "ThreadQueue": _threads,
     "Mutex": _mutex, "Condition": lambda value: f"waiters {_threads(value['waiters_'])}",
     "Error": lambda value: _error(value["code"]), "Status": _status, "Result": _result,
     "Task": _handle, "Coroutine": _handle, "Timeout": _timeout, "Due": _due, "Stack": _stack,

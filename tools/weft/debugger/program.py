@@ -2,7 +2,7 @@
 
 import gdb
 
-from weft.debugger import kernel, machine
+from weft.debugger import kernel, locate, machine, records
 from weft.debugger.by_hand import ByHand, Contexts, global_contexts
 from weft.debugger.threads import SWITCH, Program, switch_name
 from weft.errors import WeftError
@@ -28,7 +28,7 @@ def require_weft() -> None:
             raise WeftError("this program has no debug information, and no symbols that would show "
                             "whether it uses Weft; build it with -g and do not strip it")
         raise WeftError(f"this program does not use Weft: it has no {SWITCH}")
-    if not (kernel.is_described() if has_kernel() else gdb.lookup_global_symbol("main")):
+    if not (records.is_described() if has_kernel() else gdb.lookup_global_symbol("main")):
         raise WeftError(_NO_DEBUG_INFORMATION)
 
 
@@ -41,7 +41,7 @@ def open_program() -> Program:
     if not has_kernel():
         program = ByHand()
         return Contexts() if not program.threads and global_contexts() else program
-    scheduler = kernel.find_scheduler()
+    scheduler = locate.find_scheduler()
     if scheduler is None:
         others = len(gdb.selected_inferior().threads()) > 1
         raise WeftError("this OS thread has no Weft threads: its scheduler starts with its first "

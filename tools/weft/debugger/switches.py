@@ -4,9 +4,10 @@ from dataclasses import dataclass
 
 import gdb
 
-from weft.debugger import kernel, machine
+from weft.debugger import kernel, locate, machine
 from weft.debugger.by_hand import ByHand, global_number
 from weft.debugger.program import has_kernel, open_program, require_file, require_weft
+from weft.debugger.shared_stacks import mover_slot
 from weft.debugger.threads import Program, Thread, switch_name
 from weft.errors import WeftError
 
@@ -38,7 +39,7 @@ def sides(program: Program) -> tuple[Side, Side]:
     def side(slot: int) -> Side:
         if thread := program.owner_of(slot):
             return Side(slot, thread.label, thread)
-        if isinstance(program, kernel.Kernel) and slot == kernel.mover_slot(program.scheduler):
+        if isinstance(program, kernel.Kernel) and slot == mover_slot(program.scheduler):
             return Side(slot, "the mover", None)
         return Side(slot, machine.symbol_at(slot) or f"the context at {slot:#x}", None)
     if isinstance(program, ByHand) and program.layout.in_buffer:  # Saving names no successor.
@@ -79,16 +80,16 @@ def number() -> int:
     if _state.counter:
         _state.counter.wanted_at = _state.counter.calls
         return _state.counter.calls
-    scheduler = kernel.find_scheduler()
+    scheduler = locate.find_scheduler()
     return global_number("switches") or 0 if scheduler is None else int(scheduler["switches"])
 
 
 def starting() -> int:
     """As `number`, but 0 if this call is the mover's, which is the second half of a switch."""
-    scheduler = None if _state.counter else kernel.find_scheduler()
+    scheduler = None if _state.counter else locate.find_scheduler()
     if scheduler is None:
         return number()
-    mover = kernel.mover_slot(scheduler)
+    mover = mover_slot(scheduler)
     return 0 if mover and _argument(0) == mover else int(scheduler["switches"])
 
 

@@ -4,11 +4,11 @@ from collections import defaultdict
 
 import gdb
 
-from weft.debugger import kernel, machine
+from weft.debugger import kernel, machine, records
 from weft.debugger.places import Places
 from weft.debugger.threads import CONTEXT, Program, Thread, stack_pointer
 from weft.table import aligned
-from weft.text import printable, shorten
+from weft.text import interest, printable, shorten
 
 
 def _size(size: int) -> str:
@@ -41,33 +41,35 @@ def threads(program: Program) -> str:
 
 def _in_order_of_arrival(watches: list[gdb.Value]) -> list[gdb.Value]:
     first = next((watch for watch in watches if not watch["link"]["previous"]), None)
-    return watches if first is None else list(kernel.chain(first.address, "link"))
+    return watches if first is None else list(records.chain(first.address, "link"))
 
 
 def _descriptors(program: kernel.Kernel) -> list[tuple[str, ...]]:
     by_number = defaultdict(list)
     for record in program.records.values():
-        for watch in kernel.watches(record):
+        for watch in records.watches(record):
             by_number[int(watch["fd"])].append(watch)
-    return [(f"fd {number}", kernel.events_of(watch), program.label(int(watch["thread"]["id"]))
-             + ("" if kernel.enumerator(watch["thread"]["state"]) == "parked" else ", woken"))
+    return [(f"fd {number}", interest(int(watch["events"])),
+             program.label(int(watch["thread"]["id"]))
+             + ("" if records.state_of(watch["thread"]) == "parked" else ", woken"))
             for number in sorted(by_number) for watch in _in_order_of_arrival(by_number[number])]
 
 
 def _wait_queues(program: kernel.Kernel) -> list[tuple[str, ...]]:
-    queues = {int(record["object"]): reason for record in program.records.values()
-              if kernel.enumerator(record["state"]) == "parked"
-              and (reason := kernel.enumerator(record["reason"])) in ("mutex", "condition")}
+    queues = {int(record["waiting_in"]): reason for record in program.records.values()
+              if records.state_of(record) == "parked"
+              and (reason := records.reason_of(record)) in ("mutex", "condition")}
     return [(program.wait_queue(reason, address), program.label(int(record["id"])))
             for address, reason in queues.items()
-            for record in kernel.chain(kernel.at(address, "weft::WaitQueue")["first"], "in_queue")]
+            for record in records.chain(records.at(address, "weft::ThreadQueue")["first"],
+                                        "in_queue")]
 
 
 def queues(program: kernel.Kernel) -> str:
     """Every list that a thread can be on."""
     sleepers = sorted((due, number) for number, record in program.records.items()
-                      if kernel.enumerator(record["state"]) == "parked"
-                      and (due := kernel.due(record)))
+                      if records.state_of(record) == "parked"
+                      and (due := records.due(record)))
     sections: dict[str, list[tuple[str, ...]]] = {
         "run queue, next first": [(thread.label,) for thread in program.run_queue],
         "sleepers, earliest first": [(f"in {program.time_left(due[0])}", program.label(number))
@@ -75,7 +77,7 @@ def queues(program: kernel.Kernel) -> str:
         "descriptors": _descriptors(program),
         "mutexes and conditions, longest waiter first": _wait_queues(program),
         "zombies": [(thread.label,) for thread in program.threads
-                    if thread.state == "zombie" and program.records[thread.id]["joinable"]],
+                    if records.awaits_join(program.records[thread.id])],
     }
     lines = [f"running: {program.label(int(program.scheduler['current']['id']))}"]
     for title, rows in sections.items():

@@ -10,6 +10,7 @@
 #include <weft/base/report.hpp>
 #include <weft/sync/condition.hpp>
 #include <weft/sync/mutex.hpp>
+#include <weft/task/launch.hpp>
 
 namespace {
 
@@ -30,11 +31,11 @@ std::string names_in(const weft::ThreadQueue& queue) {
 }
 
 // A parked thread knows which queue it is in, and the quiz has only one for each reason.
-const weft::WaitQueue& queue_for(weft::Reason reason) {
-  static const weft::WaitQueue empty;
+const weft::ThreadQueue& queue_for(weft::Reason reason) {
+  static const weft::ThreadQueue empty;
   for (const weft::Thread& thread : weft::scheduler.all) {
-    if (thread.state == weft::State::parked && thread.reason == reason) {
-      return *weft::wait_queue_of(thread);
+    if (thread.state == weft::State::parked && thread.why.reason == reason) {
+      return *thread.waiting_in;
     }
   }
   return empty;
@@ -46,7 +47,7 @@ long milliseconds(weft::Nanos time) { return time / 1'000'000; }
 std::string deadlines() {
   std::string members;
   for (const weft::Thread& thread : weft::scheduler.all) {
-    const weft::Timer* timer = thread.find<weft::Timer>();
+    const weft::Timer* timer = thread.attachments.find<weft::Timer>();
     if (thread.state != weft::State::parked || !timer || timer->due.deadline == weft::never) {
       continue;
     }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <check.hpp>
-#include <weft/sched/lifecycle.hpp>
+#include <weft/task/launch.hpp>
 
 namespace check {
 

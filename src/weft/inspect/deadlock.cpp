@@ -2,20 +2,21 @@
 // work is done, or the program is idling until a signal comes, or it is deadlocked.
 #include <unistd.h>
 
-#include <cinttypes>
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
 
-#include <weft/base/report.hpp>
-#include <weft/sched/scheduler.hpp>
+#include <weft/inspect/inspect.hpp>
+#include <weft/inspect/names.hpp>
+#include <weft/sync/mutex.hpp>
 
 namespace weft {
 namespace {
 
 // A suspended coroutine is not waiting for anything. It is data that someone may resume.
 bool is_waiting(const Thread& thread) {
-  return thread.state == State::parked && thread.reason != Reason::suspended;
+  return thread.state == State::parked && thread.why.reason != Reason::suspended &&
+         thread.id != idle_id;
 }
 
 bool program_handles_signals() {
@@ -39,14 +40,14 @@ void report_wait(const Thread& thread) {
     return Label(gone);
   };
   const Label who(thread);
-  switch (thread.reason) {
+  const void* queue = thread.waiting_in;
+  switch (thread.why.reason) {
     case Reason::mutex:
-      return report("  %s waits for mutex %#" PRIxPTR ", held by %s", who.text, thread.object,
-                    label_of(wait_queue_of(thread)->owner).text);
-    case Reason::condition:
-      return report("  %s waits for condition %#" PRIxPTR, who.text, thread.object);
+      return report("  %s waits for mutex %p, held by %s", who.text, queue,
+                    label_of(awaited_mutex(thread)->owner).text);
+    case Reason::condition: return report("  %s waits for condition %p", who.text, queue);
     case Reason::join:
-      return report("  %s waits to join %s", who.text, label_of(thread.object).text);
+      return report("  %s waits to join %s", who.text, label_of(thread.why.object).text);
     case Reason::other: return report("  %s is parked, and waits for a wake", who.text);
     default: return report("  %s sleeps until it is interrupted", who.text);
   }
@@ -65,19 +66,19 @@ void report_deadlock(int waiting) {
 
 }  // namespace
 
-[[gnu::noinline]] void handle_standstill() {
+void handle_standstill() {
   int waiting = 0;
   bool sleeps_for_ever = false;
   bool stuck_on_mutex = false;
   for (const Thread& thread : scheduler.all) {
     if (!is_waiting(thread)) continue;
     ++waiting;
-    sleeps_for_ever |= thread.reason == Reason::sleep || thread.reason == Reason::event_loop ||
-                       thread.reason == Reason::poll;
-    stuck_on_mutex |= thread.reason == Reason::mutex;
+    sleeps_for_ever |= thread.why.reason == Reason::sleep ||
+                       thread.why.reason == Reason::event_loop || thread.why.reason == Reason::poll;
+    stuck_on_mutex |= thread.why.reason == Reason::mutex;
   }
   // The primordial thread has exited too. It comes back to end the program from its own stack.
-  if (waiting == 0) return make_runnable(scheduler.primordial);
+  if (waiting == 0) return run_next(scheduler.primordial);
 
   static constinit thread_local bool reported = false;
   const bool looks_deadlocked = !sleeps_for_ever || stuck_on_mutex;
@@ -87,7 +88,7 @@ void report_deadlock(int waiting) {
     if (signal_may_help) report("still waiting, in case a signal handler changes that");
   }
   if (!signal_may_help) std::abort();
-  pause();
+  while (scheduler.run_queue.empty()) pause();
 }
 
 }  // namespace weft

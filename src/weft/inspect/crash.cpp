@@ -2,10 +2,10 @@
 #include <csignal>
 #include <exception>
 
-#include <weft/base/report.hpp>
 #include <weft/base/shutdown.hpp>
-#include <weft/sched/observers.hpp>
-#include <weft/sched/scheduler.hpp>
+#include <weft/inspect/inspect.hpp>
+#include <weft/inspect/kinds.hpp>
+#include <weft/inspect/names.hpp>
 
 namespace weft {
 namespace {
@@ -16,9 +16,8 @@ constinit thread_local Stack* signal_stack = nullptr;
 
 // Any thread's guard, not just the current one's: a switch changes `current` before the stack.
 const Thread* overflowed_thread(const void* address) {
-  if (scheduler.idle && scheduler.idle->stack->guard_contains(address)) return scheduler.idle;
   for (const Thread& thread : scheduler.all) {
-    if (!thread.evicted && thread.stack->guard_contains(address)) return &thread;
+    if (thread.stack->guard_contains(address) && !frames_of(thread).evicted) return &thread;
   }
   return nullptr;
 }
@@ -77,7 +76,7 @@ void start_crash_reports() {
   if (!signal_stack) return;
   alternate = {.ss_sp = signal_stack->low, .ss_flags = 0, .ss_size = signal_stack->memory().size()};
   sigaltstack(&alternate, nullptr);
-  at_shutdown(Part::overflow_handler, remove_signal_stack);
+  at_shutdown(Part::signal_stack, remove_signal_stack);
 }
 
 }  // namespace weft

@@ -14,6 +14,8 @@ using Memory = std::span<std::byte>;
 /// True if the program runs with AddressSanitizer, however Weft itself was built.
 bool sanitizing();
 bool under_valgrind();
+/// Either of those.
+extern bool at_work;
 
 /// Before and after each switch, if sanitizing. `state` is the sanitizer's own, kept for it while
 /// the thread is stopped; it is null for a thread that is ending or has just begun.
@@ -22,7 +24,7 @@ void finish_switch(void* state);
 
 /// The memory is, or stops being, a stack.
 unsigned add_stack(Memory stack);
-void remove_stack(unsigned id);
+void remove_stack(unsigned id, Memory stack);
 
 /// The frames that were in this memory are gone or about to be copied; it is plain bytes now.
 void forget_frames(Memory memory);

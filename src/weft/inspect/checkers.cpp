@@ -1,4 +1,4 @@
-#include <weft/context/checkers.hpp>
+#include <weft/inspect/checkers.hpp>
 
 #if __has_include(<valgrind/memcheck.h>)
 #include <valgrind/memcheck.h>
@@ -25,6 +25,12 @@ namespace weft::checkers {
 bool sanitizing() { return __sanitizer_start_switch_fiber != nullptr; }
 bool under_valgrind() { return RUNNING_ON_VALGRIND != 0; }
 
+bool at_work = false;
+
+[[gnu::constructor(101)]] static void look_for_checkers() {
+  at_work = sanitizing() || under_valgrind();
+}
+
 void start_switch(void** state, Memory next_stack) {
   __sanitizer_start_switch_fiber(state, next_stack.data(), next_stack.size());
 }
@@ -35,7 +41,10 @@ unsigned add_stack(Memory stack) {
   return VALGRIND_STACK_REGISTER(stack.data(), stack.data() + stack.size());
 }
 
-void remove_stack(unsigned id) { VALGRIND_STACK_DEREGISTER(id); }
+void remove_stack(unsigned id, Memory stack) {
+  forget_frames(stack);
+  VALGRIND_STACK_DEREGISTER(id);
+}
 
 void forget_frames(Memory memory) {
   if (sanitizing()) __asan_unpoison_memory_region(memory.data(), memory.size());

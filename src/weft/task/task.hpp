@@ -5,8 +5,7 @@
 ///     std::printf("%d\n", answer.join());
 #pragma once
 
-#include <weft/base/report.hpp>
-#include <weft/sync/join.hpp>
+#include <weft/task/launch.hpp>
 
 namespace weft {
 
@@ -35,7 +34,7 @@ class [[nodiscard]] Task {
     }
     const std::unique_ptr<Thread, Reaper> zombie(std::exchange(thread_, nullptr));
     if constexpr (!std::is_void_v<T>) {
-      auto& result = zombie->template find<Outcome<T>>()->result;
+      auto& result = zombie->attachments.template find<Outcome<T>>()->result;
       if (!result) panic("%s exited without a result to join", Label(*zombie).text);
       return std::move(*result);
     }

@@ -1,0 +1,30 @@
+/// @file
+/// What people call a thread: in traces, in gdb and in error messages.
+#pragma once
+
+#include <string_view>
+
+#include <weft/sched/scheduler.hpp>
+
+namespace weft {
+
+/// Names a thread. ENOMEM.
+Status set_name(Thread& thread, std::string_view name);
+/// Empty if it has none.
+const char* name_of(const Thread& thread);
+
+/// Puts a note of your own on the running thread's lane of the timeline.
+inline void mark(std::string_view text) {
+  trace::record_text(trace::Kind::mark, this_thread().id, text);
+}
+
+/// `thread 2 "worker"`, for messages.
+struct Label {
+  explicit Label(const Thread& thread);
+  char text[160];
+};
+
+/// Records the thread's name in the trace, if it has one.
+void trace_name(const Thread& thread);
+
+}  // namespace weft
