@@ -4,13 +4,19 @@
 #include <co_routine.h>
 #include <fcntl.h>
 #include <gtest/gtest.h>
+#include <sys/epoll.h>
 #include <sys/eventfd.h>
+#include <sys/select.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
 #include <sys/un.h>
 #include <sys/wait.h>
+#include <termios.h>
 
 #include <array>
 #include <atomic>
 #include <csignal>
+#include <fstream>
 #include <functional>
 #include <thread>
 
@@ -80,6 +86,24 @@ class Calls : public testing::Test {
     Ends ends{};
     EXPECT_EQ(pipe(ends.data()), 0);
     return {keep(ends[0]), keep(ends[1])};
+  }
+
+  // Without `with_writer` it has never had one, and only the first end is open.
+  Ends named_pipe_ends(bool with_writer = true) {
+    const std::string path = testing::TempDir() + "weft-fifo-" + std::to_string(getpid());
+    EXPECT_EQ(mkfifo(path.c_str(), 0600), 0);
+    const Ends ends = {keep(open(path.c_str(), O_RDONLY | O_NONBLOCK)),
+                       with_writer ? keep(open(path.c_str(), O_WRONLY)) : -1};
+    fcntl(ends[0], F_SETFL, 0);
+    unlink(path.c_str());
+    return ends;
+  }
+
+  // The window's end, then the program's.
+  Ends terminal_ends() {
+    const int master = keep(posix_openpt(O_RDWR | O_NOCTTY));
+    unlockpt(master);
+    return {master, keep(open(ptsname(master), O_RDWR | O_NOCTTY))};
   }
 
   Ends unix_ends(int type = SOCK_STREAM) {
@@ -233,6 +257,7 @@ TEST_P(Blocking, AWriteSendsEverything) {
               [&] { EXPECT_TRUE(read_to_end(ends[0]) == bytes); }});
   };
   for (const Write way : for_any) check(way, pipe_ends());
+  for (const Write way : for_any) check(way, named_pipe_ends());
   for (const Write way : for_any) check(way, tcp_ends());
   for (const Write way : for_sockets) check(way, unix_ends());
 }
@@ -252,6 +277,101 @@ TEST_P(Blocking, SmallWritesToAPipeAreNeverInterleaved) {
   ASSERT_EQ(all.size(), 120 * record);
   for (std::size_t at = 0; at < all.size(); at += record) {
     ASSERT_TRUE(all.substr(at, record) == std::string(record, all[at])) << at;
+  }
+}
+
+TEST_P(Blocking, SmallWritesFillAPipesLastPage) {
+  for (const Ends ends : {pipe_ends(), named_pipe_ends()}) {
+    ASSERT_GT(fcntl(ends[1], F_SETPIPE_SZ, 4096), 0);
+    together({[&] {
+      for (int i = 0; i < 400; ++i) ASSERT_EQ(write(ends[1], "0123456789", 10), 10);
+    }});
+  }
+}
+
+TEST_P(Blocking, ATerminalTakesALongWriteAndKeepsItsOwnTimer) {
+  const Ends ends = terminal_ends();
+  const std::string text(100'000, 'x');
+  together({[&] { EXPECT_EQ(write(ends[1], text.data(), text.size()), std::ssize(text)); },
+            [&] {
+              char buffer[4096];
+              for (long left = std::ssize(text); left > 0;) left -= read(ends[0], buffer, 4096);
+            }});
+  termios mode = {};
+  tcgetattr(ends[1], &mode);
+  cfmakeraw(&mode);
+  mode.c_cc[VMIN] = 0;
+  for (const cc_t tenths : {0, 1}) {
+    mode.c_cc[VTIME] = tenths;
+    tcsetattr(ends[1], TCSANOW, &mode);
+    char byte = 0;
+    together({[&] { EXPECT_EQ(read(ends[1], &byte, 1), 0); }});
+  }
+}
+
+TEST_P(Blocking, WhatCanNeverComeIsNotWaitedFor) {
+  const int lonely = named_pipe_ends(false)[0], udp = bound(SOCK_DGRAM);
+  const Ends datagrams = unix_ends(SOCK_DGRAM);
+  char buffer[8];
+  const auto shut_down = [&] {
+    shutdown(udp, SHUT_RD);
+    dawdle();
+    shutdown(datagrams[0], SHUT_RD);
+  };
+  together({shut_down, [&] {
+              EXPECT_EQ(read(lonely, buffer, 8), 0);
+              EXPECT_EQ(recv(datagrams[0], buffer, 8, 0), 0);
+              EXPECT_EQ(recv(udp, buffer, 8, MSG_PEEK), 0);
+            }});
+}
+
+TEST_P(Blocking, AnEmptyWriteSendsARecordButAnEmptyWritevDoesNot) {
+  const Ends ends = unix_ends(SOCK_DGRAM);
+  together({[&] {
+    char byte = 0;
+    const iovec nothing = {&byte, 0};
+    EXPECT_EQ(writev(ends[0], &nothing, 1), 0);
+    EXPECT_EQ(outcome(recv(ends[1], &byte, 1, MSG_DONTWAIT)), -EAGAIN);
+    EXPECT_EQ(write(ends[0], &byte, 0), 0);
+    EXPECT_EQ(outcome(recv(ends[1], &byte, 1, MSG_DONTWAIT)), 0);
+  }});
+}
+
+TEST_P(Blocking, EveryWayOfPollingWaitsForDataOrItsTimeout) {
+  using Poll = int (*)(int, int);
+  const Poll ways[] = {[](int fd, int seconds) {
+                         pollfd wanted = {fd, POLLIN, 0};
+                         const timespec limit = {seconds, 2'000'000};
+                         return ppoll(&wanted, 1, &limit, nullptr);
+                       },
+                       [](int fd, int seconds) {
+                         fd_set readable = {}, urgent = {};
+                         FD_SET(fd, &readable);
+                         FD_SET(fd, &urgent);
+                         timeval limit = {seconds, 2000};
+                         const int ready = select(fd + 1, &readable, nullptr, &urgent, &limit);
+                         EXPECT_EQ(FD_ISSET(fd, &readable) + 2 * FD_ISSET(fd, &urgent), ready);
+                         EXPECT_EQ(timerisset(&limit), ready > 0);
+                         return ready;
+                       },
+                       [](int fd, int seconds) {
+                         fd_set readable = {};
+                         FD_SET(fd, &readable);
+                         const timespec limit = {seconds, 2'000'000};
+                         return pselect(fd + 1, &readable, nullptr, nullptr, &limit, nullptr);
+                       },
+                       [](int fd, int seconds) {
+                         const int epoll = epoll_create1(0);
+                         epoll_event event = {.events = EPOLLIN, .data = {}};
+                         epoll_ctl(epoll, EPOLL_CTL_ADD, fd, &event);
+                         const int ready = epoll_wait(epoll, &event, 1, 1000 * seconds + 2);
+                         close(epoll);
+                         return ready;
+                       }};
+  for (const Poll way : ways) {
+    const Ends ends = unix_ends();
+    together({[&] { EXPECT_EQ(way(ends[0], 0), 0); }});
+    together({[&] { EXPECT_EQ(way(ends[0], 100), 1); }, writes_later(ends[1], {"x"})});
   }
 }
 
@@ -535,7 +655,8 @@ TEST_P(Blocking, RegularFilesNeverWait) {
 }
 
 TEST_P(Blocking, MistakesFailAtOnce) {
-  const Ends pipe = pipe_ends(), pair = tcp_ends();
+  const Ends pipe = pipe_ends(), named = named_pipe_ends(), pair = tcp_ends();
+  const int server = listener(), event = keep(eventfd(0, 0));
   together({[&] {
     char byte = 0;
     const timespec too_many_nanoseconds = {0, 1'000'000'000};
@@ -547,6 +668,9 @@ TEST_P(Blocking, MistakesFailAtOnce) {
     EXPECT_EQ(outcome(recv(pipe[0], &byte, 1, 0)), -ENOTSOCK);
     EXPECT_EQ(outcome(accept(pipe[0], nullptr, nullptr)), -ENOTSOCK);
     EXPECT_EQ(outcome(accept(pair[0], nullptr, nullptr)), -EINVAL);
+    EXPECT_EQ(outcome(accept4(server, nullptr, nullptr, 1)), -EINVAL);
+    EXPECT_EQ(outcome(read(event, &byte, 1)), -EINVAL);
+    EXPECT_EQ(outcome(read(named[1], &byte, 1)), -EBADF);
     EXPECT_EQ(dial(pipe[0]), -ENOTSOCK);
     EXPECT_EQ(outcome(nanosleep(&too_many_nanoseconds, nullptr)), -EINVAL);
   }});
@@ -554,9 +678,14 @@ TEST_P(Blocking, MistakesFailAtOnce) {
 
 TEST_P(Blocking, SleepsLastTheirTimeWhileOthersRun) {
   using Sleep = int (*)();
-  for (const Sleep way :
-       std::initializer_list<Sleep>{[] { return usleep(5000); }, [] { return poll(nullptr, 0, 5); },
-                                    [] { return std::this_thread::sleep_for(5ms), 0; }}) {
+  for (const Sleep way : std::initializer_list<Sleep>{
+           [] { return usleep(5000); }, [] { return poll(nullptr, 0, 5); },
+           [] { return std::this_thread::sleep_for(5ms), 0; },
+           [] {
+             timespec end = {};
+             weft::as_timespec((Steady::now() + 5ms).time_since_epoch().count(), end);
+             return clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &end, nullptr);
+           }}) {
     std::atomic<bool> other_ran = false;
     together({[&] {
                 do {
@@ -654,6 +783,105 @@ TEST_F(Hooks, ADescriptorClosedInsideLibcLeavesNothingStale) {
     EXPECT_EQ(reader.join(), "x");
     std::fclose(fdopen(ends[0], "r"));
   }
+}
+
+// The reader has had to wait so often that its next read takes the shortcut.
+class BusyConnection : public Calls {
+ protected:
+  void SetUp() override {
+    Calls::SetUp();
+    ends = tcp_ends();
+    weft::enable_hooks();
+    for (int i = 0; i < 20; ++i) ASSERT_EQ(read_reply(), 1);
+  }
+  void TearDown() override {
+    weft::enable_hooks(false);
+    Calls::TearDown();
+  }
+
+  long read_some() { return outcome(read(ends[0], buffer_, sizeof buffer_)); }
+  long read_reply() {
+    const weft::Task writer = weft::spawn([this] { EXPECT_EQ(write(ends[1], "x", 1), 1); });
+    return read_some();
+  }
+
+  Ends ends{};
+
+ private:
+  char buffer_[8] = "";
+};
+
+TEST_F(BusyConnection, WaitsOnWhatEpollKnowsAlready) {
+  // Only the shortcut sets a timer. A stall may have ended it, but not every time.
+  bool timed = false;
+  for (int i = 0; i < 200 && !timed; ++i) {
+    const weft::Task writer = weft::spawn([&] {
+      timed = weft::sleep_queue->next_deadline() != weft::never;
+      EXPECT_EQ(write(ends[1], "x", 1), 1);
+    });
+    EXPECT_EQ(read_some(), 1);
+  }
+  EXPECT_TRUE(timed);
+}
+
+TEST_F(BusyConnection, SeesAFlagSetBehindItsBack) {
+  syscall(SYS_fcntl, keep(dup(ends[0])), F_SETFL, O_NONBLOCK);
+  EXPECT_EQ(read_reply(), -EAGAIN);
+}
+
+TEST_F(BusyConnection, SeesANewTimeout) {
+  set_timeout(ends[0], SO_RCVTIMEO);
+  const auto start = Steady::now();
+  EXPECT_EQ(read_some(), -EAGAIN);
+  EXPECT_GE(Steady::now() - start, 20ms);
+}
+
+TEST_F(BusyConnection, SeesAnotherFileUnderItsNumber) {
+  const Ends other = pipe_ends();
+  syscall(SYS_dup3, other[0], ends[0], 0);
+  ends[1] = other[1];
+  EXPECT_EQ(read_reply(), 1);
+}
+
+TEST_F(Hooks, AStreamsBufferIsNeverLeftHalfSent) {
+  const Ends ends = pipe_ends();
+  std::string received;
+  std::jthread reader([&] { usleep(20'000), received = read_to_end(ends[0]); });
+  std::ofstream stream("/proc/self/fd/" + std::to_string(ends[1]));
+  close_now(ends[1]);
+  std::string sent;
+  const auto print = [&] {
+    for (int i = 0; i < 200; ++i, weft::yield()) {
+      const std::string line = std::to_string(i) + std::string(i * 10, '.') + "\n";
+      sent += line;
+      stream << line;
+      if (i % 3 == 0) stream.flush();
+    }
+  };
+  weft::Task first = spawn_hooked(print), second = spawn_hooked(print);
+  first.join();
+  second.join();
+  stream.close();
+  reader.join();
+  EXPECT_TRUE(received == sent);
+}
+
+TEST_F(Hooks, AChildOfVforkLeavesItsParentsThreadsAlone) {
+  const Ends ends = unix_ends();
+  char byte = 0;
+  weft::Task reader = spawn_hooked([&] { return outcome(read(ends[0], &byte, 1)); });
+  spawn_hooked([&] {
+    const weft::Task bystander = weft::spawn([] {});
+    // NOLINTBEGIN(clang-analyzer-security.insecureAPI.vfork, clang-analyzer-unix.Vfork)
+    const pid_t child = vfork();
+    if (child == 0) close(ends[0]), usleep(1), _exit(0);
+    // NOLINTEND(clang-analyzer-security.insecureAPI.vfork, clang-analyzer-unix.Vfork)
+    waitpid(child, nullptr, 0);
+    EXPECT_FALSE(bystander.done());
+    EXPECT_TRUE(weft::hooks_enabled());
+  }).join();
+  EXPECT_EQ(write(ends[1], "x", 1), 1);
+  EXPECT_EQ(reader.join(), 1);
 }
 
 TEST_F(Hooks, WeftsOwnCallsKeepTheirTimeoutsOnAHookedThread) {

@@ -10,16 +10,24 @@
 #include <weft/hooks/hooks.hpp>
 
 #include <co_routine.h>
+#include <sys/time.h>
 
 #include <climits>
 
+#include <weft/compat/hooked.hpp>
 #include <weft/hooks/blocking.hpp>
+#include <weft/hooks/callers.hpp>
+#include <weft/hooks/shortcut.hpp>
 
 using namespace weft;
 using namespace weft::compat;
 using namespace weft::hooks;
 
 bool weft::enable_hooks(bool on) { return set_hooked(this_thread(), on); }
+
+bool weft::hooks_enabled() {
+  return !in_vfork_child() && scheduler.current && is_hooked(*scheduler.current);
+}
 
 void co_enable_hook_sys() { enable_hooks(); }
 
@@ -38,7 +46,8 @@ bool parks_to_send(int flags) {
 
 // Here and below, arguments that make no sense are left for libc to refuse.
 bool parks_with(const iovec* buffers, int count) {
-  return hooks_enabled() && buffers && count > 0 && count <= IOV_MAX;
+  return hooks_enabled() && buffers && count > 0 && count <= IOV_MAX &&
+         total_size(std::span(buffers, count)) > 0;
 }
 
 bool is_valid(const timespec* time) {
@@ -46,7 +55,7 @@ bool is_valid(const timespec* time) {
 }
 
 ssize_t read_at(Site site, int fd, void* buffer, size_t size) {
-  if (!hooks_enabled()) return libc().read(fd, buffer, size);
+  if (!hooks_enabled() || is_stream_call(site)) return libc().read(fd, buffer, size);
   const iovec whole = {buffer, size};
   return count_to_c(read_buffers(fd, {&whole, 1}, site));
 }
@@ -55,6 +64,9 @@ ssize_t recvfrom_at(Site site, int fd, void* buffer, size_t size, int flags, soc
                     socklen_t* sender_size) {
   if (!parks_to_receive(flags) || (sender && !sender_size)) {
     return libc().recvfrom(fd, buffer, size, flags, sender, sender_size);
+  }
+  if (flags == 0 && !sender) {
+    return count_to_c(receive_bytes(fd, {static_cast<char*>(buffer), size}, site));
   }
   iovec whole = {buffer, size};
   msghdr message = {sender, sender ? *sender_size : 0, &whole, 1, nullptr, 0, 0};
@@ -81,8 +93,20 @@ int poll_at(Site site, pollfd* fds, nfds_t count, int milliseconds) {
   return poll_like_c(fds, count, milliseconds, site);
 }
 
+// Null means for ever. With no time to wait, or a mask for signals to end the wait, libc does it.
+bool parks_for(const timespec* timeout, const sigset_t* mask) {
+  return hooks_enabled() && !mask &&
+         (!timeout || (is_valid(timeout) && !to_timeout(*timeout).is_zero()));
+}
+
+int ppoll_at(Site site, pollfd* fds, nfds_t count, const timespec* timeout, const sigset_t* mask) {
+  if (!parks_for(timeout, mask)) return libc().ppoll(fds, count, timeout, mask);
+  return static_cast<int>(
+      count_to_c(weft::poll({fds, count}, timeout ? to_timeout(*timeout) : forever, site)));
+}
+
 int nanosleep_at(Site site, timespec length, timespec* rest) {
-  const Timeout timeout = to_timeout(length.tv_sec, std::chrono::nanoseconds(length.tv_nsec));
+  const Timeout timeout = to_timeout(length);
   const Nanos deadline = timeout.deadline();
   const Status slept = sleep_for(timeout, site);
   if (!slept && rest) as_timespec(std::max<Nanos>(deadline - now(), 0), *rest);
@@ -92,7 +116,8 @@ int nanosleep_at(Site site, timespec length, timespec* rest) {
 // Whoever closes a descriptor, its waiters must not go on to use the next file with its number.
 void fail_waiters(int fd) {
   const KeepErrno keep;
-  if (has_waiters(fd)) forget_descriptor(fd);
+  Shortcut::note_close(fd);
+  if (has_waiters(fd) && !in_vfork_child()) forget_descriptor(fd);
 }
 
 }  // namespace
@@ -129,13 +154,14 @@ int recvmmsg(int fd, mmsghdr* messages, unsigned count, int flags, timespec* tim
 }
 
 ssize_t write(int fd, const void* bytes, size_t size) {
-  if (!hooks_enabled()) return libc().write(fd, bytes, size);
+  if (!hooks_enabled() || is_stream_call(WEFT_CALLER)) return libc().write(fd, bytes, size);
   const iovec whole = {const_cast<void*>(bytes), size};
   return count_to_c(write_buffers(fd, {&whole, 1}, WEFT_CALLER));
 }
 
 ssize_t writev(int fd, const iovec* buffers, int count) {
-  if (!parks_with(buffers, count)) return libc().writev(fd, buffers, count);
+  if (!parks_with(buffers, count) || is_stream_call(WEFT_CALLER))
+    return libc().writev(fd, buffers, count);
   return count_to_c(write_buffers(fd, std::span(buffers, count), WEFT_CALLER));
 }
 
@@ -173,6 +199,53 @@ int accept4(int fd, sockaddr* peer, socklen_t* size, int flags) {
 
 int poll(pollfd* fds, nfds_t count, int milliseconds) {
   return poll_at(WEFT_CALLER, fds, count, milliseconds);
+}
+
+int ppoll(pollfd* fds, nfds_t count, const timespec* timeout, const sigset_t* mask) {
+  return ppoll_at(WEFT_CALLER, fds, count, timeout, mask);
+}
+
+int pselect(int count, fd_set* read, fd_set* write, fd_set* urgent, const timespec* timeout,
+            const sigset_t* mask) {
+  if (!parks_for(timeout, mask)) return libc().pselect(count, read, write, urgent, timeout, mask);
+  const Nanos deadline = timeout ? to_timeout(*timeout).deadline() : never;
+  return static_cast<int>(
+      count_to_c(select_descriptors(count, {read, write, urgent}, deadline, WEFT_CALLER)));
+}
+
+int select(int count, fd_set* read, fd_set* write, fd_set* urgent, timeval* timeout) {
+  const bool waits =
+      !timeout || (timeout->tv_sec >= 0 && timeout->tv_usec >= 0 && timerisset(timeout));
+  if (!hooks_enabled() || !waits) return libc().select(count, read, write, urgent, timeout);
+  const Nanos deadline = timeout ? to_timeout(*timeout).deadline() : never;
+  const auto ready = select_descriptors(count, {read, write, urgent}, deadline, WEFT_CALLER);
+  if (timeout) {
+    const Nanos left = std::max<Nanos>(deadline - now(), 0);
+    *timeout = {left / one_second, left % one_second / 1000};
+  }
+  return static_cast<int>(count_to_c(ready));
+}
+
+int epoll_wait(int epoll, epoll_event* events, int most, int milliseconds) {
+  if (!hooks_enabled() || milliseconds == 0)
+    return libc().epoll_wait(epoll, events, most, milliseconds);
+  const Timeout timeout = milliseconds < 0 ? forever : std::chrono::milliseconds(milliseconds);
+  return static_cast<int>(
+      count_to_c(wait_for_events(epoll, events, most, timeout.deadline(), WEFT_CALLER)));
+}
+
+int clock_nanosleep(clockid_t clock, int flags, const timespec* time, timespec* rest) {
+  if (!hooks_enabled() || !is_valid(time) ||
+      (clock != CLOCK_MONOTONIC && clock != CLOCK_REALTIME)) {
+    return libc().clock_nanosleep(clock, flags, time, rest);
+  }
+  const KeepErrno keep;  // this one returns its error
+  if (!(flags & TIMER_ABSTIME)) return nanosleep_at(WEFT_CALLER, *time, rest) == 0 ? 0 : errno;
+  timespec present = {};
+  clock_gettime(clock, &present);
+  const Timeout left = to_timeout(time->tv_sec - present.tv_sec,
+                                  std::chrono::nanoseconds(time->tv_nsec - present.tv_nsec));
+  return sleep_for(left, WEFT_CALLER).error().code;
 }
 
 int nanosleep(const timespec* length, timespec* rest) {
@@ -233,6 +306,12 @@ ssize_t __recvfrom_chk(int fd, void* buffer, size_t size, size_t room, int flags
 int __poll_chk(pollfd* fds, nfds_t count, int milliseconds, size_t room) {
   if (count > room / sizeof(pollfd)) __chk_fail();
   return poll_at(WEFT_CALLER, fds, count, milliseconds);
+}
+
+int __ppoll_chk(pollfd* fds, nfds_t count, const timespec* timeout, const sigset_t* mask,
+                size_t room) {
+  if (count > room / sizeof(pollfd)) __chk_fail();
+  return ppoll_at(WEFT_CALLER, fds, count, timeout, mask);
 }
 // NOLINTEND(bugprone-reserved-identifier)
 

@@ -5,7 +5,7 @@
 /// finds those before libc's, for the program and for every library that it uses.
 #pragma once
 
-#include <weft/compat/hooked.hpp>
+#include <weft/sched/scheduler.hpp>
 
 namespace weft {
 
@@ -13,6 +13,6 @@ namespace weft {
 /// with them off, and then its calls go straight to libc.
 bool enable_hooks(bool on = true);
 
-inline bool hooks_enabled() { return scheduler.current && compat::is_hooked(*scheduler.current); }
+bool hooks_enabled();
 
 }  // namespace weft

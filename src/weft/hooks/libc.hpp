@@ -5,6 +5,8 @@
 
 #include <dlfcn.h>
 #include <poll.h>
+#include <sys/epoll.h>
+#include <sys/select.h>
 #include <sys/socket.h>
 #include <sys/uio.h>
 #include <unistd.h>
@@ -41,9 +43,15 @@ struct Libc {
   WEFT_REAL(connect);
   WEFT_REAL(accept4);
   WEFT_REAL(poll);
+  WEFT_REAL(ppoll);
+  WEFT_REAL(select);
+  WEFT_REAL(pselect);
+  WEFT_REAL(epoll_wait);
   WEFT_REAL(sleep);
   WEFT_REAL(usleep);
   WEFT_REAL(nanosleep);
+  WEFT_REAL(clock_nanosleep);
+  WEFT_REAL(vfork);
   WEFT_REAL(close);
   WEFT_REAL(dup2);
   WEFT_REAL(dup3);

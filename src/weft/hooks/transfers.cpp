@@ -1,12 +1,19 @@
-// Reading and writing. A socket is asked not to block, one call at a time, with MSG_DONTWAIT.
-// Other descriptors have no such flag, so they are polled first. Setting O_NONBLOCK would be
-// simpler, but it would show in every process that shares the descriptor.
+// Reading and writing. A socket is asked not to block, one call at a time, with MSG_DONTWAIT, and
+// attempt_transfer does the like for the rest. Setting O_NONBLOCK would be simpler, but it would
+// show in every process that shares the descriptor.
+#include <linux/magic.h>
+#include <linux/major.h>
 #include <sys/ioctl.h>
 #include <sys/stat.h>
+#include <sys/statfs.h>
+#include <sys/sysmacros.h>
+#include <termios.h>
 
-#include <climits>
+#include <cstdio>
 
 #include <weft/hooks/blocking.hpp>
+#include <weft/hooks/shortcut.hpp>
+#include <weft/io/file.hpp>
 
 namespace weft::hooks {
 namespace {
@@ -19,12 +26,6 @@ msghdr with_buffers(Buffers buffers, msghdr message = {}) {
   message.msg_iov = const_cast<iovec*>(buffers.data());
   message.msg_iovlen = buffers.size();
   return message;
-}
-
-std::size_t total_size(Buffers buffers) {
-  std::size_t total = 0;
-  for (const iovec& buffer : buffers) total += buffer.iov_len;
-  return total;
 }
 
 // Goes on with a transfer that has moved `done` bytes, giving `move` the rest a buffer at a time.
@@ -52,24 +53,93 @@ bool carries_descriptors(msghdr& message) {
   return false;
 }
 
+bool reports(int fd, short event) {
+  pollfd wanted = {fd, event, 0};
+  return libc().poll(&wanted, 1, 0) == 1 && (wanted.revents & event);
+}
+
 bool is_hung_up_and_empty(int fd) {
-  pollfd wanted = {fd, 0, 0};
   int unread = 0;
-  return libc().poll(&wanted, 1, 0) == 1 && (wanted.revents & POLLHUP) &&
-         ioctl(fd, FIONREAD, &unread) == 0 && unread == 0;
+  return reports(fd, POLLHUP) && ioctl(fd, FIONREAD, &unread) == 0 && unread == 0;
 }
 
-// `fd` may wait, and is open in a mode that allows the transfer.
-bool can_block(int fd, int wrong_mode) {
-  return is_blocking(fd) && (fcntl(fd, F_GETFL) & O_ACCMODE) != wrong_mode;
+// Once a datagram socket is shut down, a receive that may block says 0, but ours says EAGAIN.
+// epoll reports the shutdown, so it is enough to look after a wake-up that brought nothing.
+Result<std::size_t> receive_or_end(BlockingCall& call, int fd, Attempt attempt) {
+  int failures = 0;
+  return call.run([&]() -> ssize_t {
+    const ssize_t got = attempt();
+    if (got >= 0 || errno != EAGAIN || ++failures == 1) return got;
+    if (!reports(fd, POLLRDHUP)) return compat::fail(EAGAIN);
+    const ssize_t last = attempt();  // what came just before the end
+    return last < 0 && errno == EAGAIN ? 0 : last;
+  });
 }
 
-bool is_pipe(int fd) {
-  struct stat status = {};
-  return fstat(fd, &status) == 0 && S_ISFIFO(status.st_mode);
+// Opened a second time, a pipe or terminal is the same one, but with flags of its own. So this can
+// use O_NONBLOCK unseen. EAGAIN if it cannot be opened.
+ssize_t attempt_privately(int fd, short direction, Buffers buffers) {
+  char path[32];
+  std::snprintf(path, sizeof path, "/proc/self/fd/%d", fd);
+  const int mode = fcntl(fd, F_GETFL) & O_ACCMODE;
+  const int own = open(path, mode | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
+  if (own < 0) return compat::fail(EAGAIN);
+  const auto transfer = direction == POLLIN ? libc().readv : libc().writev;
+  const ssize_t moved = transfer(own, buffers.data(), static_cast<int>(buffers.size()));
+  const KeepErrno keep;
+  libc().close(own);
+  return moved;
+}
+
+bool has_name(int pipe) {
+  struct statfs system = {};
+  return fstatfs(pipe, &system) == 0 && system.f_type != PIPEFS_MAGIC;
+}
+
+// attempt_transfer errs on the safe side where Linux makes it rely on poll(2). That calls a pipe
+// full while its last page has room, and a named one empty if no writer has ever come. It also
+// cuts a line for a terminal in two, and another process's output could land in between.
+ssize_t attempt_exactly(int fd, const struct stat& file, short direction, Buffers buffers) {
+  const bool to_terminal = direction == POLLOUT && S_ISCHR(file.st_mode) &&
+                           major(file.st_rdev) == UNIX98_PTY_SLAVE_MAJOR;
+  if (to_terminal) {
+    const ssize_t moved = attempt_privately(fd, direction, buffers);
+    if (moved >= 0 || errno != EAGAIN) return moved;
+  }
+  const ssize_t moved = attempt_transfer(fd, file.st_mode, direction, buffers);
+  if (moved >= 0 || errno != EAGAIN) return moved;
+  // An eventfd or timerfd refuses less than its 8 bytes without waiting.
+  if ((file.st_mode & S_IFMT) == 0 && total_size(buffers) < 8) return compat::fail(EINVAL);
+  const int wrong_mode = direction == POLLIN ? O_WRONLY : O_RDONLY;
+  if ((fcntl(fd, F_GETFL) & O_ACCMODE) == wrong_mode) return compat::fail(EBADF);
+  const bool in_doubt = S_ISFIFO(file.st_mode) && (direction == POLLOUT || has_name(fd));
+  return in_doubt ? attempt_privately(fd, direction, buffers) : compat::fail(EAGAIN);
+}
+
+// A terminal with VMIN 0 gives up after VTIME tenths of a second.
+std::optional<Timeout> terminal_patience(int fd) {
+  termios mode = {};
+  if (tcgetattr(fd, &mode) != 0 || (mode.c_lflag & ICANON) || mode.c_cc[VMIN] > 0) return {};
+  return Timeout(std::chrono::milliseconds(100 * mode.c_cc[VTIME]));
 }
 
 }  // namespace
+
+Result<std::size_t> receive_bytes(int fd, std::span<char> buffer, Site site) {
+  BlockingCall call(fd, POLLIN, site);
+  if (Shortcut* shortcut = Shortcut::find(fd); shortcut && shortcut->applies()) {
+    const Result<Nanos> waited = shortcut->wait(site);
+    if (!waited) return waited.error();
+    call.note_time_spent(*waited);
+  }
+  const Result<std::size_t> got = receive_or_end(call, fd, [&] {
+    return libc().recvfrom(fd, buffer.data(), buffer.size(), MSG_DONTWAIT, nullptr, nullptr);
+  });
+  if (Shortcut* shortcut = Shortcut::find(fd)) {
+    shortcut->note_read(got && *got > 0 && *got < buffer.size());
+  }
+  return got;
+}
 
 Result<std::size_t> receive_message(int fd, msghdr& message, int flags, Site site) {
   BlockingCall call(fd, POLLIN, site);
@@ -77,7 +147,7 @@ Result<std::size_t> receive_message(int fd, msghdr& message, int flags, Site sit
   bool has_some = false;
   const auto receive = [&](Buffers into) {
     msghdr part = with_buffers(into, asked);
-    const auto got = call.run([&]() -> ssize_t {
+    const auto got = receive_or_end(call, fd, [&]() -> ssize_t {
       // A reset is reported once. This call will return bytes, so it must leave that for the next.
       if (has_some && is_hung_up_and_empty(fd)) return compat::fail(ECONNRESET);
       return libc().recvmsg(fd, &part, flags | MSG_DONTWAIT);
@@ -106,7 +176,14 @@ Result<std::size_t> receive_message(int fd, msghdr& message, int flags, Site sit
 Result<std::size_t> send_message(int fd, const msghdr& message, int flags, Site site) {
   BlockingCall call(fd, POLLOUT, site);
   const auto send = [&](const msghdr& part, int more_flags) {
-    return call.run([&] { return libc().sendmsg(fd, &part, flags | more_flags | MSG_DONTWAIT); });
+    const int all_flags = flags | more_flags | MSG_DONTWAIT;
+    return call.run([&] {
+      // sendto is the shorter way through the OS.
+      if (part.msg_iovlen != 1 || part.msg_controllen > 0)
+        return libc().sendmsg(fd, &part, all_flags);
+      return libc().sendto(fd, part.msg_iov->iov_base, part.msg_iov->iov_len, all_flags,
+                           static_cast<sockaddr*>(part.msg_name), part.msg_namelen);
+    });
   };
   const Result<std::size_t> sent = send(message, 0);
   if (!sent) return sent;
@@ -117,10 +194,7 @@ Result<std::size_t> send_message(int fd, const msghdr& message, int flags, Site 
 
 Result<std::size_t> receive_messages(int fd, std::span<mmsghdr> messages, int flags,
                                      timespec* timeout, Site site) {
-  const auto limit = [](timespec time) {
-    return to_timeout(time.tv_sec, std::chrono::nanoseconds(time.tv_nsec));
-  };
-  const Nanos deadline = timeout ? limit(*timeout).deadline() : never;
+  const Nanos deadline = timeout ? to_timeout(*timeout).deadline() : never;
   std::size_t count = 0;
   while (count < messages.size()) {
     const std::span rest = messages.subspan(count);
@@ -149,15 +223,21 @@ Result<std::size_t> send_messages(int fd, std::span<mmsghdr> messages, int flags
 }
 
 Result<std::size_t> read_buffers(int fd, Buffers buffers, Site site) {
-  const bool empty = total_size(buffers) == 0;  // returns at once, and takes no datagram
-  msghdr message = with_buffers(buffers);
-  const Result<std::size_t> got = empty ? Error{ENOTSOCK} : receive_message(fd, message, 0, site);
-  if (got.error().code != ENOTSOCK) return got;
-
-  return BlockingCall(fd, POLLIN, site).run([&]() -> ssize_t {
-    if (!empty && !is_ready(fd, POLLIN) && can_block(fd, O_WRONLY)) return compat::fail(EAGAIN);
-    return libc().readv(fd, buffers.data(), static_cast<int>(buffers.size()));
-  });
+  if (total_size(buffers) > 0) {  // else it returns at once, and takes no datagram
+    msghdr message = with_buffers(buffers);
+    const std::span first(static_cast<char*>(buffers[0].iov_base), buffers[0].iov_len);
+    const Result<std::size_t> got = buffers.size() == 1 ? receive_bytes(fd, first, site)
+                                                        : receive_message(fd, message, 0, site);
+    if (got.error().code != ENOTSOCK) return got;
+  }
+  BlockingCall call(fd, POLLIN, site);
+  struct stat file = {};
+  if (fstat(fd, &file) != 0) return Error{errno};
+  const std::optional<Timeout> patience =
+      S_ISCHR(file.st_mode) && is_blocking(fd) ? terminal_patience(fd) : std::nullopt;
+  if (patience) call.set_timeout(*patience);
+  const auto got = call.run([&] { return attempt_exactly(fd, file, POLLIN, buffers); });
+  return patience && got.error().code == EAGAIN ? 0 : got;
 }
 
 Result<std::size_t> write_buffers(int fd, Buffers buffers, Site site) {
@@ -165,23 +245,14 @@ Result<std::size_t> write_buffers(int fd, Buffers buffers, Site site) {
   if (sent.error().code != ENOTSOCK) return sent;
 
   BlockingCall call(fd, POLLOUT, site);
-  const std::size_t total = total_size(buffers);
-  const bool may_wait = total > 0 && can_block(fd, O_RDONLY);
+  struct stat file = {};
+  if (fstat(fd, &file) != 0) return Error{errno};
   const auto write = [&](Buffers part) {
-    return call.run([&]() -> ssize_t {
-      if (may_wait && !is_ready(fd, POLLOUT)) return compat::fail(EAGAIN);
-      return libc().writev(fd, part.data(), static_cast<int>(part.size()));
-    });
+    return call.run([&] { return attempt_exactly(fd, file, POLLOUT, part); });
   };
-  if (!may_wait || total <= PIPE_BUF || !is_pipe(fd)) return write(buffers);
-
-  // A pipe that is ready has room for PIPE_BUF bytes, and perhaps for no more.
-  Result<std::size_t> last = 0;
-  const std::size_t done = finish(buffers, 0, [&](Buffers rest) {
-    const iovec piece = {rest[0].iov_base, std::min<std::size_t>(rest[0].iov_len, PIPE_BUF)};
-    return last = write({&piece, 1});
-  });
-  return done > 0 ? done : last;
+  const Result<std::size_t> written = write(buffers);
+  const bool is_stream = S_ISFIFO(file.st_mode) || (S_ISCHR(file.st_mode) && isatty(fd));
+  return written && is_stream ? finish(buffers, *written, write) : written;
 }
 
 }  // namespace weft::hooks

@@ -1,0 +1,73 @@
+// select and epoll_wait. Weft does the waiting, and the real call, with no timeout, gives the
+// answer.
+#include <vector>
+
+#include <weft/hooks/blocking.hpp>
+
+namespace weft::hooks {
+namespace {
+
+template <class Look>
+Result<std::size_t> look_and_wait(std::span<const pollfd> wanted, Nanos deadline, Site site,
+                                  Look look) {
+  const KeepErrno keep;
+  // As in weft::poll, others get a turn even if something is ready.
+  if (const Status rested = sleep_for(std::chrono::seconds(0), site); !rested)
+    return rested.error();
+  for (bool late = false;;) {
+    const int ready = look();
+    if (ready < 0 && errno != EINTR) return Error{errno};
+    if (ready > 0 || (ready == 0 && late)) return ready;
+    const Status woken = wait_for_descriptors(wanted, unknown_identity, deadline, site);
+    late = woken.timed_out();
+    if (!woken && !late) return woken.error();
+  }
+}
+
+}  // namespace
+
+Result<std::size_t> select_descriptors(int count, std::array<fd_set*, 3> sets, Nanos deadline,
+                                       Site site) {
+  constexpr std::array<short, 3> events = {POLLIN, POLLOUT, POLLPRI};
+  // Not by FD_ISSET and FD_SET: a program may make its sets longer than those allow.
+  const auto word = [&](std::size_t set, int fd) -> fd_mask& {
+    return reinterpret_cast<fd_mask*>(sets[set])[fd / NFDBITS];
+  };
+  const auto bit = [](int fd) { return static_cast<fd_mask>(1UL << fd % NFDBITS); };
+
+  std::vector<pollfd> wanted;
+  const Status listed = allocating([&] {
+    for (int fd = 0; fd < count; ++fd) {
+      short asked = 0;
+      for (std::size_t set = 0; set < sets.size(); ++set) {
+        if (sets[set] && (word(set, fd) & bit(fd))) asked |= events[set];
+      }
+      if (asked != 0) wanted.push_back({fd, asked, 0});
+    }
+  });
+  if (!listed) return listed.error();
+
+  const auto fill_sets = [&] {
+    for (const pollfd& each : wanted) {
+      for (std::size_t set = 0; set < sets.size(); ++set) {
+        if (each.events & events[set]) word(set, each.fd) |= bit(each.fd);
+      }
+    }
+  };
+  const Result<std::size_t> ready = look_and_wait(wanted, deadline, site, [&] {
+    timeval no_time = {};
+    fill_sets();  // the last look emptied them
+    return libc().select(count, sets[0], sets[1], sets[2], &no_time);
+  });
+  if (!ready) fill_sets();
+  return ready;
+}
+
+Result<std::size_t> wait_for_events(int epoll, epoll_event* events, int most, Nanos deadline,
+                                    Site site) {
+  const pollfd wanted = {epoll, POLLIN, 0};
+  return look_and_wait({&wanted, 1}, deadline, site,
+                       [&] { return libc().epoll_wait(epoll, events, most, 0); });
+}
+
+}  // namespace weft::hooks
