@@ -1,5 +1,6 @@
 # st.h, co_routine.h and the hooks.
-weft_gtest(compat_libco co_routine_test.cpp hooks_test.cpp random_coroutines_test.cpp
+weft_gtest(compat_libco co_routine_test.cpp hooks_test.cpp once_test.cpp
+           random_coroutines_test.cpp
            LINK weft::hooks)
 # These are long, and optimising them would take longer than running them.
 target_compile_options(compat_libco PRIVATE -O0)
@@ -35,7 +36,10 @@ add_executable(same_address same_address.cpp)
 add_executable(same_address_without_hooks same_address.cpp)
 target_link_libraries(same_address PRIVATE weft::hooks)
 target_link_libraries(same_address_without_hooks PRIVATE weft::weft)
-set_target_properties(same_address same_address_without_hooks PROPERTIES CXX_STANDARD 98)
+add_executable(libco_headers libco_headers.cpp)
+target_link_libraries(libco_headers PRIVATE weft::weft)
+set_target_properties(same_address same_address_without_hooks libco_headers
+                      PROPERTIES CXX_STANDARD 98)
 
 weft_pytest(compat . EXCEPT test_redis.py
             ENV "WEFT_PROGRAMS=${CMAKE_CURRENT_BINARY_DIR}" "WEFT_LIBRARIES=$<TARGET_FILE_DIR:weft>"

@@ -1,5 +1,6 @@
 // A libco program: two coroutines on one shared stack print where their buffer is, and what is in
 // it. With the argument "resume" main drives them; with "poll" they sleep under the event loop.
+// The idea is that of libco's example_copystack.cpp.
 #include <co_routine.h>
 #include <stdio.h>
 #include <string.h>

@@ -77,7 +77,8 @@ def test_every_function_is_exported(library):
     originals = {name for name in functions_of(Path(libst.strip())) if name.startswith("st_")}
     assert len(originals) == 61
     ours = functions_of(LIBRARIES / library)
-    assert originals | {"st_thread_yield", "st_destroy", "st_thread_setspecific2"} <= ours
+    assert originals | {"st_thread_yield", "st_destroy", "st_thread_setspecific2",
+                        "st_set_primordial_stack"} <= ours
 
     header = Path(os.environ["WEFT_SOURCE_DIR"], "src/weft/compat/include/co_routine.h").read_text()
     declared = set(re.findall(r"^[\w*]+ ((?:co|weft)_\w+)\(", header, re.MULTILINE))

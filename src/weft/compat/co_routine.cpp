@@ -1,7 +1,9 @@
 // co_routine.h. A stCoRoutine_t is a Thread, and libco's event loop is the idle thread.
 #include <co_routine.h>
+#include <co_routine_specific.h>
 
 #include <map>
+#include <vector>
 
 #include <weft/compat/event_loop.hpp>
 #include <weft/compat/hooked.hpp>
@@ -31,7 +33,10 @@ std::size_t size_or_default(int size) { return size > 0 ? size : default_stack_s
 
 struct Specifics final : Attachment {
   static constexpr auto tag = tag_of("specific");
-  std::map<pthread_key_t, const void*> values;
+  struct Contents {
+    std::map<pthread_key_t, const void*> values;
+    std::map<const void*, std::vector<std::byte>> variables;  // of CO_ROUTINE_SPECIFIC
+  } contents;
 };
 
 }  // namespace
@@ -68,8 +73,15 @@ void co_release(stCoRoutine_t* coroutine) {
 void co_reset(stCoRoutine_t* coroutine) {
   Thread& thread = thread_of(coroutine);
   const bool hooked = is_hooked(thread);
+  auto* specifics = thread.attachments.find<Specifics>();
+  Specifics::Contents kept = specifics ? std::move(specifics->contents) : Specifics::Contents();
   if (!restart(thread, WEFT_CALLER)) refuse_to("reset", thread);
+  // As in libco, these two outlast a reset.
   set_hooked(thread, hooked);
+  if (!specifics) return;
+  specifics = thread.attachments.get<Specifics>();
+  if (!specifics) panic("no memory to reset %s", Label(thread).text);
+  specifics->contents = std::move(kept);
 }
 
 stCoRoutine_t* co_self() { return reinterpret_cast<stCoRoutine_t*>(&this_thread()); }
@@ -83,14 +95,25 @@ stShareStack_t* co_alloc_sharestack(int count, int size) {
 int co_setspecific(pthread_key_t key, const void* value) {
   if (this_thread().id == primordial_id) return pthread_setspecific(key, value);
   auto* specifics = this_thread().attachments.get<Specifics>();
-  return specifics ? allocating([&] { specifics->values[key] = value; }).error().code : ENOMEM;
+  return specifics ? allocating([&] { specifics->contents.values[key] = value; }).error().code
+                   : ENOMEM;
 }
 
 void* co_getspecific(pthread_key_t key) {
   if (this_thread().id == primordial_id) return pthread_getspecific(key);
   auto* specifics = this_thread().attachments.find<Specifics>();
-  const bool is_set = specifics && specifics->values.contains(key);
-  return is_set ? const_cast<void*>(specifics->values[key]) : nullptr;
+  const bool is_set = specifics && specifics->contents.values.contains(key);
+  return is_set ? const_cast<void*>(specifics->contents.values[key]) : nullptr;
+}
+
+void* weft_routine_specific(const void* variable, size_t size) {
+  auto* specifics = this_thread().attachments.get<Specifics>();
+  void* bytes = nullptr;
+  if (!specifics) return nullptr;
+  allocating([&] {
+    bytes = specifics->contents.variables.try_emplace(variable, size).first->second.data();
+  });
+  return bytes;
 }
 
 stCoEpoll_t* co_get_epoll_ct() {

@@ -26,6 +26,8 @@ void st_destroy() {
   if (stop()) event_system_chosen = false;
 }
 
+void st_set_primordial_stack(void* /*top*/, void* /*bottom*/) {}
+
 int st_getfdlimit() { return descriptor_limit(); }
 
 int st_set_eventsys(int eventsys) {

@@ -49,6 +49,8 @@ typedef void (*st_switch_cb_t)(void);
  * @{ */
 int st_init(void);     /**< Starts this OS thread's scheduler; see weft::start. */
 void st_destroy(void); /**< Frees it. Does nothing unless the primordial thread calls it. */
+/** SRS calls this for AddressSanitizer. It changes nothing: Weft finds that stack itself. */
+void st_set_primordial_stack(void* top, void* bottom);
 int st_getfdlimit(void);
 int st_set_eventsys(int eventsys); /**< EBUSY the second time, or after st_init. */
 int st_get_eventsys(void);         /**< ST_EVENTSYS_ALT, or -1 before one is chosen. */
