@@ -4,9 +4,11 @@
 #include <co_routine.h>
 #include <fcntl.h>
 #include <gtest/gtest.h>
+#include <netdb.h>
 #include <sys/epoll.h>
 #include <sys/eventfd.h>
 #include <sys/select.h>
+#include <sys/sendfile.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/un.h>
@@ -16,6 +18,7 @@
 #include <array>
 #include <atomic>
 #include <csignal>
+#include <cstring>
 #include <fstream>
 #include <functional>
 #include <thread>
@@ -654,6 +657,38 @@ TEST_P(Blocking, RegularFilesNeverWait) {
   }});
 }
 
+TEST_P(Blocking, SendfileSendsEverythingAndMovesTheRightOffset) {
+  const std::string bytes = pattern(1'000'000);
+  std::FILE* file = std::tmpfile();
+  const int fd = fileno(file);
+  ASSERT_EQ(pwrite(fd, bytes.data(), bytes.size(), 0), std::ssize(bytes));
+  const Ends ends = tcp_ends();
+  together({[&] {
+              EXPECT_EQ(sendfile(ends[1], fd, nullptr, 400'000), 400'000);
+              off_t offset = 400'000;
+              EXPECT_EQ(sendfile(ends[1], fd, &offset, 900'000), 600'000);
+              EXPECT_EQ(offset, 1'000'000);
+              EXPECT_EQ(lseek(fd, 0, SEEK_CUR), 400'000);
+              close_now(ends[1]);
+            },
+            [&] { EXPECT_TRUE(read_to_end(ends[0]) == bytes); }});
+  std::fclose(file);
+}
+
+TEST_P(Blocking, WaitpidWaitsForAChild) {
+  const Ends ends = pipe_ends();
+  const pid_t child = fork();
+  char byte = 0;
+  if (child == 0) alarm(30), _exit(read(ends[0], &byte, 1) == 1 ? byte : 0);
+  together({[&] {
+              int status = 0;
+              EXPECT_EQ(waitpid(child, &status, 0), child);
+              EXPECT_EQ(WEXITSTATUS(status), 'x');
+              EXPECT_EQ(outcome(waitpid(child, &status, 0)), -ECHILD);
+            },
+            writes_later(ends[1], {"x"})});
+}
+
 TEST_P(Blocking, MistakesFailAtOnce) {
   const Ends pipe = pipe_ends(), named = named_pipe_ends(), pair = tcp_ends();
   const int server = listener(), event = keep(eventfd(0, 0));
@@ -843,6 +878,21 @@ TEST_F(BusyConnection, SeesAnotherFileUnderItsNumber) {
   EXPECT_EQ(read_reply(), 1);
 }
 
+TEST_F(Hooks, OthersRunDuringTheLookUpOfANameButNotOfDigits) {
+  for (const std::string host : {"localhost", "127.0.0.1"}) {
+    spawn_hooked([&] {
+      const weft::Task bystander = weft::spawn([] {});
+      addrinfo hints = {}, *found = nullptr;
+      hints.ai_family = AF_INET;
+      ASSERT_EQ(getaddrinfo(host.c_str(), "80", &hints, &found), 0);
+      std::memcpy(&address.v4, found->ai_addr, sizeof address.v4);
+      freeaddrinfo(found);
+      EXPECT_EQ(address.text(), "127.0.0.1:80");
+      EXPECT_EQ(bystander.done(), host == "localhost");
+    }).join();
+  }
+}
+
 TEST_F(Hooks, AStreamsBufferIsNeverLeftHalfSent) {
   const Ends ends = pipe_ends();
   std::string received;
@@ -876,8 +926,8 @@ TEST_F(Hooks, AChildOfVforkLeavesItsParentsThreadsAlone) {
     const pid_t child = vfork();
     if (child == 0) close(ends[0]), usleep(1), _exit(0);
     // NOLINTEND(clang-analyzer-security.insecureAPI.vfork, clang-analyzer-unix.Vfork)
-    waitpid(child, nullptr, 0);
     EXPECT_FALSE(bystander.done());
+    waitpid(child, nullptr, 0);
     EXPECT_TRUE(weft::hooks_enabled());
   }).join();
   EXPECT_EQ(write(ends[1], "x", 1), 1);

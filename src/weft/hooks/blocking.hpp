@@ -104,6 +104,9 @@ Result<std::size_t> receive_messages(int fd, std::span<mmsghdr> messages, int fl
 Result<std::size_t> send_messages(int fd, std::span<mmsghdr> messages, int flags, Site site);
 Result<std::size_t> read_buffers(int fd, std::span<const iovec> buffers, Site site);
 Result<std::size_t> write_buffers(int fd, std::span<const iovec> buffers, Site site);
+Result<std::size_t> send_file(int fd, int file, off_t* offset, std::size_t count, Site site);
+int look_up(const char* host, const char* service, const addrinfo* hints, addrinfo** found,
+            Site site);
 Result<std::size_t> accept_connection(int fd, sockaddr* peer, socklen_t* size, int flags,
                                       Site site);
 Status make_connection(int fd, const sockaddr* peer, socklen_t size, Site site);
@@ -111,6 +114,7 @@ Result<std::size_t> select_descriptors(int count, std::array<fd_set*, 3> sets, N
                                        Site site);
 Result<std::size_t> wait_for_events(int epoll, epoll_event* events, int most, Nanos deadline,
                                     Site site);
+Result<pid_t> wait_for_child(pid_t which, int* status, int options, Site site);
 /// @}
 
 }  // namespace weft::hooks

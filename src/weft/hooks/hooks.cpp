@@ -5,7 +5,8 @@
 //
 // All are in one file because a linker takes whole files from a static library: a program that
 // calls enable_hooks gets every hook, also those that only its shared libraries call.
-#undef _FORTIFY_SOURCE  // or libc's headers would define some of these names themselves
+#undef _FILE_OFFSET_BITS  // or sendfile would mean sendfile64
+#undef _FORTIFY_SOURCE    // or libc's headers would define some of these names themselves
 
 #include <weft/hooks/hooks.hpp>
 
@@ -81,6 +82,18 @@ ssize_t sendto_at(Site site, int fd, const void* bytes, size_t size, int flags,
   iovec whole = {const_cast<void*>(bytes), size};
   const msghdr message = {const_cast<sockaddr*>(receiver), receiver_size, &whole, 1, nullptr, 0, 0};
   return count_to_c(send_message(fd, message, flags, site));
+}
+
+ssize_t sendfile_at(Site site, int fd, int file, off_t* offset, size_t count) {
+  const bool parks = hooks_enabled() && is_blocking(fd) &&
+                     socket_option(fd, SO_TYPE) == SOCK_STREAM && lseek(file, 0, SEEK_CUR) >= 0;
+  if (!parks) return libc().sendfile(fd, file, offset, count);
+  return count_to_c(send_file(fd, file, offset, count, site));
+}
+
+pid_t waitpid_at(Site site, pid_t which, int* status, int options) {
+  if (!hooks_enabled() || (options & WNOHANG)) return libc().waitpid(which, status, options);
+  return static_cast<pid_t>(count_to_c(wait_for_child(which, status, options, site)));
 }
 
 int accept_at(Site site, int fd, sockaddr* peer, socklen_t* size, int flags) {
@@ -184,6 +197,19 @@ int sendmmsg(int fd, mmsghdr* messages, unsigned count, int flags) {
   return static_cast<int>(count_to_c(send_messages(fd, {messages, count}, flags, WEFT_CALLER)));
 }
 
+ssize_t sendfile(int fd, int file, off_t* offset, size_t count) noexcept {
+  return sendfile_at(WEFT_CALLER, fd, file, offset, count);
+}
+
+ssize_t sendfile64(int fd, int file, off_t* offset, size_t count) noexcept {
+  return sendfile_at(WEFT_CALLER, fd, file, offset, count);
+}
+
+int getaddrinfo(const char* host, const char* service, const addrinfo* hints, addrinfo** found) {
+  if (!hooks_enabled() || !host) return libc().getaddrinfo(host, service, hints, found);
+  return look_up(host, service, hints, found, WEFT_CALLER);
+}
+
 int connect(int fd, const sockaddr* peer, socklen_t size) {
   if (!hooks_enabled() || !is_blocking(fd)) return libc().connect(fd, peer, size);
   return to_c(make_connection(fd, peer, size, WEFT_CALLER));
@@ -264,6 +290,12 @@ unsigned sleep(unsigned seconds) {
   nanosleep_at(WEFT_CALLER, {seconds, 0}, &rest);
   return rest.tv_sec;
 }
+
+pid_t waitpid(pid_t which, int* status, int options) {
+  return waitpid_at(WEFT_CALLER, which, status, options);
+}
+
+pid_t wait(int* status) { return waitpid_at(WEFT_CALLER, -1, status, 0); }
 
 int close(int fd) {
   fail_waiters(fd);

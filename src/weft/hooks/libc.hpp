@@ -4,11 +4,14 @@
 #pragma once
 
 #include <dlfcn.h>
+#include <netdb.h>
 #include <poll.h>
 #include <sys/epoll.h>
 #include <sys/select.h>
+#include <sys/sendfile.h>
 #include <sys/socket.h>
 #include <sys/uio.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include <ctime>
@@ -40,6 +43,8 @@ struct Libc {
   WEFT_REAL(sendto);
   WEFT_REAL(sendmsg);
   WEFT_REAL(sendmmsg);
+  WEFT_REAL(sendfile);
+  WEFT_REAL(getaddrinfo);
   WEFT_REAL(connect);
   WEFT_REAL(accept4);
   WEFT_REAL(poll);
@@ -52,6 +57,7 @@ struct Libc {
   WEFT_REAL(nanosleep);
   WEFT_REAL(clock_nanosleep);
   WEFT_REAL(vfork);
+  WEFT_REAL(waitpid);
   WEFT_REAL(close);
   WEFT_REAL(dup2);
   WEFT_REAL(dup3);

@@ -10,6 +10,7 @@
 #include <termios.h>
 
 #include <cstdio>
+#include <vector>
 
 #include <weft/hooks/blocking.hpp>
 #include <weft/hooks/shortcut.hpp>
@@ -253,6 +254,28 @@ Result<std::size_t> write_buffers(int fd, Buffers buffers, Site site) {
   const Result<std::size_t> written = write(buffers);
   const bool is_stream = S_ISFIFO(file.st_mode) || (S_ISCHR(file.st_mode) && isatty(fd));
   return written && is_stream ? finish(buffers, *written, write) : written;
+}
+
+// sendfile takes no flag that says not to block, so the bytes go through a buffer after all.
+Result<std::size_t> send_file(int fd, int file, off_t* offset, std::size_t count, Site site) {
+  const KeepErrno keep;
+  const off_t start = offset ? *offset : lseek(file, 0, SEEK_CUR);
+  std::vector<char> buffer;
+  Status status = allocating([&] { buffer.resize(std::min<std::size_t>(count, 64 << 10)); });
+  off_t end = start;
+  for (std::size_t left = count; status && left > 0; left = count - (end - start)) {
+    const ssize_t got = pread(file, buffer.data(), std::min(left, buffer.size()), end);
+    if (got < 0) status = Error{errno};
+    if (got <= 0) break;
+    const iovec piece = {buffer.data(), static_cast<std::size_t>(got)};
+    const auto sent =
+        send_message(fd, with_buffers({&piece, 1}), end > start ? MSG_NOSIGNAL : 0, site);
+    status = sent.error();
+    end += static_cast<off_t>(sent.value_or(0));
+    if (sent.value_or(0) < piece.iov_len) break;
+  }
+  offset ? * offset = end : lseek(file, end, SEEK_SET);
+  return status || end > start ? Result<std::size_t>(end - start) : status.error();
 }
 
 }  // namespace weft::hooks

@@ -1,5 +1,5 @@
-// select and epoll_wait. Weft does the waiting, and the real call, with no timeout, gives the
-// answer.
+// select, epoll_wait and waitpid. Weft does the waiting, and the real call, with no timeout, gives
+// the answer.
 #include <vector>
 
 #include <weft/hooks/blocking.hpp>
@@ -68,6 +68,16 @@ Result<std::size_t> wait_for_events(int epoll, epoll_event* events, int most, Na
   const pollfd wanted = {epoll, POLLIN, 0};
   return look_and_wait({&wanted, 1}, deadline, site,
                        [&] { return libc().epoll_wait(epoll, events, most, 0); });
+}
+
+// No descriptor stands for "any child" or for "has stopped", so this looks, less and less often.
+Result<pid_t> wait_for_child(pid_t which, int* status, int options, Site site) {
+  using std::chrono::microseconds;
+  for (microseconds pause(250);; pause = std::min(2 * pause, microseconds(16'000))) {
+    const pid_t child = libc().waitpid(which, status, options | WNOHANG);
+    if (child != 0) return child > 0 ? Result<pid_t>(child) : Error{errno};
+    if (const Status slept = sleep_for(pause, site); !slept) return slept.error();
+  }
 }
 
 }  // namespace weft::hooks
