@@ -64,25 +64,26 @@ const char* open_trace(const char* path, int flags, int& fd, Header& header) {
              : "it holds something other than a trace, which would be lost";
 }
 
-// Calls visit(path, fd) for each sibling that is still that of the run.
-template <class Visit>
-void for_each_sibling(const Header& first, Visit visit) {
-  for (unsigned number = 1; number <= first.siblings; ++number) {
+// Calls test(path, fd) for each sibling that is still that of the run, until one gives false.
+template <class Test>
+bool all_siblings(const Header& first, Test test) {
+  bool all = true;
+  for (unsigned number = 1; all && number <= first.siblings; ++number) {
     int fd = -1;
     Header sibling{};
     const std::string path = sibling_path(number);
-    if (!open_trace(path.c_str(), 0, fd, sibling) && sibling.run == first.run) visit(path, fd);
+    if (!open_trace(path.c_str(), 0, fd, sibling) && sibling.run == first.run) all = test(path, fd);
     ::close(fd);
   }
+  return all;
 }
 
 // A run is finished when none of its files has a writer. If so, `fd` is left locked for ours.
 bool take_if_finished(int fd, const Header& first) {
-  bool finished = true;
-  for_each_sibling(first, [&](const std::string& /*path*/, int sibling) {
-    finished = finished && lock(sibling, in_use, F_WRLCK, F_OFD_SETLK);
-  });
-  return finished && lock(fd, in_use, F_WRLCK, F_OFD_SETLK);
+  const auto take = [](const std::string& /*path*/, int file) {
+    return lock(file, in_use, F_WRLCK, F_OFD_SETLK);
+  };
+  return take({}, fd) && all_siblings(first, take);
 }
 
 // Called for the program and for each of its libraries.
@@ -154,7 +155,7 @@ const char* File::claim(Header& fresh) {
     return claim_sibling(old.siblings);
   }
   fresh.run = settings().run;
-  for_each_sibling(old, [](const std::string& path, int /*fd*/) { unlink(path.c_str()); });
+  all_siblings(old, [](const std::string& path, int /*fd*/) { return unlink(path.c_str()), true; });
   return ftruncate(fd_, 0) == 0 ? nullptr : std::strerror(errno);
 }
 
