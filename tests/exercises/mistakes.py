@@ -28,7 +28,7 @@ MISTAKES = {
         ("x87 control word is not restored", "fldcw   4(%rsp)", ""),
         ("the saved frame is 72 bytes", "sub     $8", "sub     $16", "add     $8", "add     $16"),
         ("over its caller's variables", "push    %r15", "mov %r15, 8(%rsp); push %r15"),
-        ("it loops for ever", "ret\n", "1: jmp 1b\n"),
+        ("it was still computing", "ret\n", "1: jmp 1b\n"),
     ],
     "01_aarch64.S": [
         ("x23 is not restored", "ldp     x23, x24", "ldp     x9, x24"),
@@ -111,7 +111,7 @@ MISTAKES = {
         ("does not store the cause", "thread.cause = cause;", ""),
         ("still in its wait queue", "if (thread.waiting_in)", "if (false)"),
         ("must be State::runnable", "thread.state = State::runnable;", ""),
-        ("call find_work first", " || !scheduler.run_queue.first", ""),
+        ("schedule calls find_work first", " || !scheduler.run_queue.first", ""),
         ("watchful, but find_work is not called", "scheduler.watchful || ", ""),
         ("nobody is watchful", "scheduler.watchful || ", "true || "),
         ("is not State::running", "next.state = State::running;", ""),
@@ -135,9 +135,9 @@ MISTAKES = {
         ("the waiter is not woken", "wake(next);", ""),
         ("a later waiter got the mutex", "*waiters.first", "*waiters.last"),
         ("3 waiters were woken", "wake(next);", "while (waiters.first) wake(*waiters.first);"),
-        ("uses a waiter when there is none", "if (waiters.empty()) return;", ""),
+        ("returns when nobody waits", "if (waiters.empty()) return;", ""),
         ("still in the mutex's queue", "wake(next);", "make_runnable(next);"),
-        ("after wake has taken the waiter out", "wake(next);",
+        ("to the only waiter; instead, it crashed", "wake(next);",
          "wake(next); waiters.owner = waiters.first->id;"),
     ],
     "09.cpp": [
@@ -180,7 +180,7 @@ MISTAKES = {
     "12.cpp": [
         ("asked for O_NONBLOCK, but the hook waits", " || !is_blocking(fd)", ""),
         ("did not enable hooks was parked", "!hooks_enabled() || ", ""),
-        ("which is the hook again", "!is_blocking(fd)) return libc().read",
+        ("it overflowed its stack", "!is_blocking(fd)) return libc().read",
          "!is_blocking(fd)) return read"),
         ("and blocked every thread", "is_ready(fd, POLLIN)", "true"),
         ("not ETIME", "if (got.timed_out()) return fail(EAGAIN);", ""),
@@ -189,7 +189,7 @@ MISTAKES = {
          "true ? libc().recvfrom(fd, buffer, size, MSG_DONTWAIT, nullptr, nullptr)"),
     ],
     "13.cpp": [
-        ("although `result` is null", "if (result != nullptr) ", ""),
+        ("accepts a null `result`", "if (result != nullptr) ", ""),
         ("0 means the default", "if (stack_size != 0) ", ""),
         ("joinable = 2", "joinable != 0", "joinable == 1"),
         ("st_thread_create fails without setting errno", "errno = made.error().code;", ""),

@@ -41,7 +41,8 @@ def grade_bytes(toolchain, tmp_path):
 
 def assert_passes(result):
     assert not result.failure, as_text(result)
-    checks = (result.exercise.folder / "checks.cpp").read_text().count("\nCHECK(")
+    checks = sum(file.read_text().count("\nCHECK(")
+                 for file in result.exercise.folder.glob("*.cpp"))
     assert len(result.outcomes) == (1 + checks) * (2 if WIDE else 1)
     assert not result.outcomes[0].output, "the compiler warns"
 
@@ -88,7 +89,7 @@ def test_an_exercise_has_its_task_and_hints(number):
     exercise = find_exercise(number, MACHINE)
     task = (exercise.folder / "README.md").read_text()
     assert f"steps/mine/{exercise.file_name}" in task
-    assert all(f"`{symbol}`" in task for symbol in exercise.symbols)
+    assert all(f"`{symbol}`" in task for symbol in exercise.wanted)
     assert len(exercise.hints()) == 3
 
 

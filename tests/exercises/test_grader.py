@@ -41,8 +41,9 @@ def failure_with(practice, tmp_path):
 
 
 @pytest.mark.parametrize("statement, diagnosis", [
-    ("*(volatile int*)nullptr = 1;", "it crashed on a bad address"),
-    ("for (volatile int i = 0;;) i = 1;", "it loops for ever"),
+    ("*(volatile int*)nullptr = 1;", "expected: the frame lies at the top of the stack; instead, "
+                                     "it crashed on a bad address, 0x0, which is null"),
+    ("for (volatile int i = 0;;) i = 1;", "instead, it was still computing"),
     ("missing = 1;", "it does not compile: 'missing' was not declared"),
 ])
 def test_trouble_is_traced_to_its_line(failure_with, statement, diagnosis):
@@ -60,7 +61,7 @@ def test_only_the_first_compiler_error_is_shown(failure_with):
 
 def test_endless_output_is_cut_short(failure_with):
     failure = failure_with('for (;;) printf("%999s\\n", "again");')
-    assert failure["diagnosis"] == "it prints without end"
+    assert failure["diagnosis"].endswith("instead, it printed more than the limit")
     assert len(failure["output"]) < 5000
 
 
@@ -131,6 +132,23 @@ def test_a_learners_way_through_an_exercise(practice, tmp_path):
     assert practice("check", "01", WEFT_TRACE="stray", WEFT_CLOCK="real").returncode == 0
     assert status().endswith("3/3 hints  passed")
     assert [path.name for path in tmp_path.iterdir()] == ["my work"]
+
+
+@pytest.mark.parametrize("old, said", [("void gone() {}\n", "it no longer fits"),
+                                       (RIGHT.replace(HERE, "top -= 8;\n" + HERE), "earlier task")])
+def test_an_answer_to_an_earlier_exercise_is_kept(practice, tmp_path, old, said):
+    assert "afresh" not in practice("check", "02").stdout
+    answer = tmp_path / "my work/02_threads.cpp"
+    answer.write_text(old)
+    assert "afresh" not in practice("check", "02").stdout
+    (tmp_path / "my work/.progress/02.edition").write_text("another")
+    answer.with_suffix(".cpp.old").write_text("older still")
+
+    report = practice("check", "02").stdout
+    assert said in " ".join(report.split()) and answer.read_text() == old
+    subprocess.run(report.splitlines()[-1].partition("&&")[0], shell=True, cwd=tmp_path, check=True)
+    assert "afresh" not in practice("check", "02").stdout
+    assert {file.read_text() for file in answer.parent.glob("*.old*")} == {"older still", old}
 
 
 def test_git_ignores_the_answers():

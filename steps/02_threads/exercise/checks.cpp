@@ -99,14 +99,14 @@ CHECK("a thread starts with its creator's float mode") {
 
 CHECK("a thread runs once, and ends") {
   create(note_name, "a");
-  check::suspect("a thread whose function has returned never lets the others run");
+  check::expecting("a thread whose function has returned lets the others run");
   yield_from_main();
   expect(check::noted("a"), "the thread's function must run exactly once");
   expect(!threads[2].alive, "a thread that has ended is still alive, so it will be picked again");
 }
 
 CHECK("the end of one thread lets the next one run, and frees its place") {
-  check::suspect("a thread whose function has returned never lets the others run");
+  check::expecting("a thread whose function has returned lets the others run");
   for (const char* name : {"a", "b", "c"}) create(note_name, name);
   yield_from_main();
   expect(check::noted("abc"), "an ending thread must pass on to the next, not straight to main");

@@ -30,7 +30,7 @@ void run(void (*first)(), void (*second)()) {
   std::signal(SIGALRM, on_tick);
   create(2, first, "first");
   create(3, second, "second");
-  check::suspect("a thread that has ended must be marked as not alive, and switch away for good");
+  check::expecting("each thread ends, is marked as not alive, and switches away for good");
   while (pick_next() != current) yield();
 }
 

@@ -59,14 +59,14 @@ CHECK("threads that yield take turns") {
       for (int turn = 0; turn < 2; ++turn, yield()) note_self();
     });
   }
-  suspect("the run queue broke while threads were yielding");
+  expecting("every thread that yields runs again");
   for (int turn = 0; turn < 3; ++turn) yield();
   expect(noted("ABCABC"), "three threads that yield ran as %s instead of ABCABC", notes());
 }
 
 CHECK("wake makes a parked thread runnable, and its caller goes on") {
   Thread& thread = parked("A");
-  suspect("wake switched away from its caller, who was in no queue and never came back");
+  expecting("wake returns to its caller");
   wake(thread);
   expect(noted(""), "wake ran the thread at once; it should only queue it");
   expect(!scheduler.run_queue.empty(), "the woken thread is not in the run queue");
@@ -115,7 +115,7 @@ CHECK("a woken thread leaves the queue it waited in") {
 CHECK("with an empty run queue, find_work is asked") {
   this_thread();
   scheduler.find_work = [] { wake(scheduler.primordial, Cause::timer); };
-  suspect("schedule takes from an empty run queue: call find_work first");
+  expecting("with an empty run queue, schedule calls find_work first");
   expect(park() == Cause::timer, "the run queue was empty, but find_work was not called");
 }
 
@@ -141,7 +141,7 @@ CHECK("a switch to a thread with a detour goes through it") {
     note('d');
     switch_context(self.context, next.context, scheduler.runtime);
   };
-  suspect("schedule switches again after the detour has made the switch");
+  expecting("the detour makes the switch, and schedule makes no other");
   yield();
   expect(noted("dA"), "the next thread has a detour, but the switch did not go through it");
 }
@@ -149,6 +149,6 @@ CHECK("a switch to a thread with a detour goes through it") {
 CHECK("the program ends after its last thread") {
   std::atexit(pass);
   start("A", note_self);
-  suspect("schedule takes from an empty run queue: call find_work first");
+  expecting("with an empty run queue, schedule calls find_work first");
   exit_thread();
 }

@@ -20,7 +20,7 @@ bool cut_next_wait_short = false;
 Nanos sleep_ms(int length) {
   const Nanos before = fake_time;
   awaited = before + length * ms;
-  suspect("the sleeper is never woken");
+  expecting("the sleeper is woken");
   sleep_for(std::chrono::milliseconds(length));
   return fake_time - before;
 }
@@ -101,7 +101,7 @@ CHECK("a runnable thread is not kept waiting") {
 
 CHECK("a sleep of zero ends at the next turn") {
   start("A", [] { sleep_for(1s); });
-  suspect("a thread that slept for no time is never woken");
+  expecting("a thread that slept for no time is woken");
   sleep_for(0ms);
 }
 
@@ -110,7 +110,7 @@ CHECK("a thread that waits for a descriptor is no deadlock") {
   OneEvent event;
   event.waiter = &this_thread();
   idle.events = &event;
-  suspect("a deadlock is reported although an event could still come: ask awaits_events()");
+  expecting("the idle thread waits, since an event could still come");
   park();
 }
 
@@ -122,6 +122,6 @@ CHECK("each turn is noted") {
 CHECK("the program ends after its last thread") {
   std::atexit(pass);
   sleep_ms(1);
-  suspect("with no timer and no descriptor left, call idle.standstill");
+  expecting("with no timer and no descriptor left, the turn is to call idle.standstill");
   exit_thread();
 }

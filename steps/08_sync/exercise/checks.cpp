@@ -24,7 +24,7 @@ Thread& waiter(const char* name, void (*function)() = lock_and_note) {
 
 CHECK("with no waiter, unlocking frees the mutex") {
   mutex.lock();
-  suspect("hand_over uses a waiter when there is none");
+  expecting("hand_over returns when nobody waits");
   mutex.unlock();
   expect(!mutex.locked(), "nobody is waiting, but the mutex stays locked");
 }
@@ -33,7 +33,7 @@ CHECK("a waiter is woken, and holds the mutex from that moment") {
   mutex.lock();
   const Thread& thread = waiter("A");
   const WaitQueue& queue = *awaited_mutex(thread);
-  suspect("hand_over looks at the queue after wake has taken the waiter out of it");
+  expecting("hand_over passes the mutex to the only waiter");
   mutex.unlock();
   expect(noted(""), "unlock switched to the waiter; the unlocking thread should go on");
   expect(!is_parked(thread), "the waiter is not woken, so it would wait for ever");
@@ -60,7 +60,7 @@ CHECK("only the longest waiter is woken") {
 CHECK("the mutex passes down the queue, and nobody jumps it") {
   mutex.lock();
   for (const char* name : {"A", "B", "C"}) waiter(name);
-  suspect("the mutex got stuck on its way down the queue");
+  expecting("the mutex passes to each waiter in turn");
   mutex.unlock();
   mutex.lock();
   expect(noted("ABC"), "the waiters held the mutex as \"%s\" instead of \"ABC\"", notes());

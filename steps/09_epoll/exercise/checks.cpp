@@ -37,7 +37,7 @@ void fill(int fd) {
 
 // Lets the idle thread ask epoll, and then lets the threads that it woke run.
 void settle() {
-  suspect("dispatch does not come back, or leaves the lists of waiters broken");
+  expecting("dispatch returns, and the threads that it woke run");
   sleep_for(std::chrono::seconds(0));
   yield();
 }
@@ -126,7 +126,7 @@ CHECK("an event with no waiter is remembered") {
   settle();
   note_drained(pair.near, identity, true);
   send_bytes(pair.far);
-  suspect("dispatch uses a waiter when there is none");
+  expecting("dispatch returns when nobody waits for the event");
   sleep_for(std::chrono::seconds(0));
   expect(!is_drained(pair.near, identity),
          "`drained` is still set after bytes came, so the next read would not even try");

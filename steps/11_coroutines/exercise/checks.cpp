@@ -33,7 +33,7 @@ SharedThread& new_thread() {
 void stop_and_copy(SharedThread& thread, int live) {
   for (std::byte& each : memory) each = pattern(thread, &each);
   thread.context.stack_pointer = top - live;
-  suspect("copy_out writes to a buffer that is missing or too small");
+  expecting("copy_out saves the frames in a buffer that holds them all");
   copy_out(thread);
   for (const std::byte& each : memory) {
     expect(each == pattern(thread, &each), "copy_out changed the stack; it should only read it");
@@ -42,7 +42,7 @@ void stop_and_copy(SharedThread& thread, int live) {
 
 void bring_back(SharedThread& thread, int live) {
   std::fill(std::begin(memory), std::end(memory), scribble);  // another thread has run there
-  suspect("copy_in reads a buffer that is missing or too small");
+  expecting("copy_in puts the saved frames back");
   copy_in(thread);
   std::byte* const bottom = top - live;
   expect(thread.context.stack_pointer == bottom, "the thread's stack pointer was changed");
@@ -113,7 +113,7 @@ CHECK("real threads take turns on one stack") {
   for (const char* name : {"A", "B", "C"}) {
     start(name, [] { note(depth_sum(20) == 210 ? '+' : '-'); }, {.shared = stacks});
   }
-  suspect("a thread crashed after its frames were copied back");
+  expecting("each thread goes on after its frames are copied back");
   while (!scheduler.run_queue.empty()) yield();
   expect(noted("+++"), "a thread's locals changed while it was evicted");
 }

@@ -49,7 +49,7 @@ long os_waits() {
 CHECK("bytes that are there are read at once") {
   connect_ends();
   send_hello();
-  suspect("the hook calls `read`, which is the hook again: the real one is libc().read");
+  expecting("the hook reads with libc().read, and returns");
   for (const bool hooked : {false, true}) {
     enable_hooks(hooked);
     expect(read(ends[0], buffer, 2) == 2, "read does not return the number of bytes");
@@ -68,7 +68,7 @@ CHECK("a read that would block parks only its own thread") {
   connect_ends();
   enable_hooks();
   send_hello_later();
-  suspect("the hook never parks its thread");
+  expecting("the hook parks its thread until there are data");
   const long waits = os_waits();
   const auto before = std::chrono::steady_clock::now();
   const ssize_t count = read_some();
@@ -103,17 +103,17 @@ CHECK("it works on a pipe too") {
   expect(pipe(ends) == 0, "the check could not make a pipe");
   enable_hooks();
   send_hello_later();
-  suspect("a read from a pipe blocks every thread");
+  expecting("other threads run while one reads from an empty pipe");
   const ssize_t count = read_some();
   expect(count >= 0 || errno != ENOTSOCK, "recv works only on sockets, but read on any descriptor");
   expect(count == 5, "read gave %zd instead of the 5 bytes that came", count);
   close(ends[1]);
-  suspect("the end of the file is taken for \"not yet\"");
+  expecting("at the end of the file, read returns");
   expect(read_some() == 0, "at the end of the file, read must give 0");
 }
 
 CHECK("errors are libc's") {
   enable_hooks();
-  suspect("the hook waits on a descriptor that is not open");
+  expecting("a read from a descriptor that is not open returns at once");
   expect(read(999, buffer, 1) == -1 && errno == EBADF, "a bad descriptor must give -1 and EBADF");
 }

@@ -53,7 +53,7 @@ CHECK("the stack has the size that was asked for") {
 }
 
 CHECK("a failure to create is null and errno") {
-  suspect("a Result is used without asking whether it is an error");
+  expecting("a call that cannot succeed returns its error");
   errno = 0;
   expect(!st_thread_create(echo, nullptr, 0, -1), "a stack of -1 bytes must be refused");
   expect(errno == EINVAL, "st_thread_create fails without setting errno");
@@ -70,14 +70,14 @@ CHECK("join waits, gives the result, and frees the thread") {
 
 CHECK("the result may be thrown away") {
   st_thread_t handle = create(1);
-  suspect("st_thread_join writes to *result although `result` is null");
+  expecting("st_thread_join accepts a null `result`");
   expect(st_thread_join(handle, nullptr) == 0, "a join with a null `result` must succeed");
 }
 
 CHECK("a failure to join is -1 and errno") {
   void* result = &result;
   st_thread_t handle = create(0);
-  suspect("a Result is used without asking whether it is an error");
+  expecting("a call that cannot succeed returns its error");
   errno = 0;
   const int status = st_thread_join(handle, &result);
   expect(status == -1, "joining a detached thread must return -1, not %d", status);

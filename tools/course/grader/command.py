@@ -15,7 +15,7 @@ from course.grader.exercise import Exercise, all_exercises, find_exercise
 from course.grader.gallery import Bug
 from course.grader.grading import LEVELS, grade
 from course.grader.notebook import PASSED, Notebook
-from course.grader.reports import as_json, as_text
+from course.grader.reports import as_json, as_text, outdated_notice
 from course.grader.splice import mirror
 from course.grader.toolchain import BuildError, Toolchain
 from course.step import WEFT, Step
@@ -55,10 +55,14 @@ class Practice:
                 status = CANNOT_GRADE
                 continue
             version = None if self.options.files else self.notebook.version(self.exercise)
-            result = grade(self.toolchain, self.exercise, answer, self.options.all)
+            result = grade(self.toolchain, self.exercise, answer, self.options.all,
+                           seed=self.options.seed)
             if version:
                 self.notebook.record(result, version)
             print(as_json(result) if self.options.json else as_text(result), flush=True)
+            if version and self.notebook.is_outdated(self.exercise):
+                print(outdated_notice(result, self.notebook.spare_name(self.exercise)),
+                      file=sys.stderr if self.options.json else sys.stdout)
             status = max(status, WRONG if result.failure else 0)
         return status
 
@@ -68,7 +72,7 @@ class Practice:
         for number, hint in enumerate(hints, 1):
             print(f"Hint {number} of {total}\n{textwrap.indent(hint, '  ')}\n")
         print("Ask again for the next." if len(hints) < total else
-              f"That was the last. The answer is in {os.path.relpath(self.exercise.source)}.")
+              f"That was the last. For the answer: steps/practice solution {self.exercise.number}")
         return 0
 
     def progress(self) -> int:
@@ -85,7 +89,7 @@ class Practice:
         return 0
 
     def solution(self) -> int:
-        """Print the shipped code that an answer replaces."""
+        """Print the reference answer."""
         print(self.exercise.solution(), end="")
         return 0
 
@@ -97,7 +101,7 @@ class Practice:
     def gdb(self) -> int:
         """Debug the step as built from that copy, with a breakpoint on each function of yours."""
         step = Step.numbered(self.exercise.number, self.options.tree)
-        stops = [f"--eval-command=break {symbol}" for symbol in self.exercise.symbols]
+        stops = [f"--eval-command=break {symbol}" for symbol in self.exercise.wanted]
         command = [*WEFT, "gdb", "-q", *stops, "--eval-command=run",
                    "--args", *step.command(self.options.arguments)]
         os.execve(command[0], command, step.environment())
@@ -135,6 +139,7 @@ def make_parser() -> argparse.ArgumentParser:
     check.add_argument("files", type=Path, nargs="*", metavar="FILE")
     check.add_argument("--json", action="store_true", help="one line of JSON for each file")
     check.add_argument("--all", action="store_true", help="go on after a check has failed")
+    check.add_argument("--seed", type=int, default=0, help="varies the held-back checks")
     add(Practice.hint)
     add(Practice.progress, takes_step=False)
     add(Practice.solution)

@@ -1,4 +1,7 @@
-"""Turns what a check left behind, or what the compiler said, into one sentence."""
+"""Turns what a check left behind, or what the compiler said, into one sentence.
+
+A check names a cause when it has proved one. Otherwise only what was seen is reported.
+"""
 
 import os
 import re
@@ -12,14 +15,15 @@ from course.grader.limits import Ending
 from course.grader.splice import read_answer
 
 SHOWN_LINES = 20
+PAGE_BYTES = 4096
 STOPS = {
-    "looping": "it loops for ever",
-    "blocked": "it blocks for ever",
+    "looping": "it was still computing when its processor time ran out",
+    "blocked": "it was still blocked in a system call when its time ran out",
     str(signal.SIGSEGV.value): "it crashed on a bad address",
     str(signal.SIGBUS.value): "it crashed on a misaligned or missing address",
     str(signal.SIGILL.value): "it crashed on an illegal instruction",
     str(signal.SIGTRAP.value): "it crashed on a trap",
-    str(signal.SIGFPE.value): "it divided by zero",
+    str(signal.SIGFPE.value): "it crashed on arithmetic: a division by zero, or a float trap",
     str(signal.SIGABRT.value): "it aborted",
 }
 
@@ -35,30 +39,43 @@ def told(verdict: str, word: str) -> list[str]:
     return re.findall(rf"^{word}\b ?(.*)", verdict, re.MULTILINE)
 
 
+def bad_address(address: int, program_counter: int, stack_pointer: int) -> str:
+    """What the processor's report of a segmentation fault shows."""
+    if address == program_counter:
+        return f"it jumped or returned to {address:#x}, where there is no code"
+    if abs(address - stack_pointer) < PAGE_BYTES:
+        return f"it overflowed its stack, or its stack pointer, {stack_pointer:#x}, is on no stack"
+    near_null = ", which is null or close to it" if address < PAGE_BYTES else ""
+    return f"it crashed on a bad address, {address:#x}{near_null}"
+
+
 def how_it_ended(verdict: str, ending: Ending) -> str:
     """For a check that came to no verdict of its own."""
+    if ending.status == -signal.SIGXFSZ:
+        return "it printed more than the limit"
     if "weft: deadlock" in ending.output:
-        return "every thread ended up waiting"
+        return "the kernel reported a deadlock"
+    if assertion := re.search(r"Assertion `(.*)' failed", ending.output):
+        return f"the assertion `{assertion[1]}` failed"
     if stops := told(verdict, "stopped"):
+        if stops[0] == str(signal.SIGSEGV.value) and (faults := told(verdict, "fault")):
+            return bad_address(*map(int, faults))
         return STOPS.get(stops[0], "it crashed")
     if ending.timed_out:
-        return "it hangs"
+        return "it had not finished when its time ran out"
     if ending.status < 0:
         return f"it was killed: {signal.strsignal(-ending.status)}"
     return f"it ended the program early, with status {ending.status}"
 
 
-def diagnose(verdict: str, ending: Ending) -> str | None:
-    """What went wrong in a check, or None if it passed."""
+def diagnose(name: str, verdict: str, ending: Ending) -> str | None:
+    """What went wrong in the check of that name, or None if it passed."""
     if failures := told(verdict, "fail"):
         return failures[0]
     if told(verdict, "pass") and ending.status == 0:
         return None
-    if ending.status == -signal.SIGXFSZ:
-        return "it prints without end"
-    how = how_it_ended(verdict, ending)
-    suspects = told(verdict, "suspect")
-    return f"{suspects[-1]} ({how})" if suspects and suspects[-1] else how
+    expected = [name, *told(verdict, "expecting")][-1]
+    return f"expected: {expected}; instead, {how_it_ended(verdict, ending)}"
 
 
 def line_of_stop(verdict: str, program: Path, answer: Path) -> int | None:
@@ -85,11 +102,14 @@ def compiler_says(messages: str, answer: Path) -> str:
 def diagnose_build(messages: str, exercise: Exercise, answer: Path) -> tuple[str, int | None]:
     """Why the answer does not compile, and at which of its lines."""
     text = read_answer(answer)
-    for symbol in exercise.symbols:
+    for symbol in exercise.wanted:
         if not re.search(rf"\b{symbol.rpartition(':')[2]}\b", text):
             return f"the file does not define {symbol}", None
     own = re.escape(str(answer.resolve()))
     if error := re.search(rf"^{own}:(\d+):(?:\d+:)? (?:fatal )?[Ee]rror: (.*)", messages, re.M):
         return f"it does not compile: {error[2]}", int(error[1])
-    return ("it does not fit the code around it: look for a missing brace, "
-            "or a name or signature that differs from the starter's"), None
+    if missing := re.search(r"undefined reference to `(.*)'", messages):
+        return f"it does not link: nothing defines {missing[1]}", None
+    error = re.search(r"(?:[Ee]rror: |(?=multiple definition))(.*)", messages)
+    said = error[1] if error else messages.strip().partition("\n")[0]
+    return f"it does not compile together with the code around it: {said}", None

@@ -21,6 +21,8 @@ class Exercise:
     layer: str  # the last layer of the kernel that its checks need
     starter: Path
     declarations: str  # of what the answer calls, where the source defines that further down
+    adds: tuple[str, ...]  # what the answer defines that the source does not have
+    reference: Path | None  # the whole reference answer, if that is more than the shipped code
 
     @property
     def number(self) -> str:
@@ -32,8 +34,17 @@ class Exercise:
         """What the learner's file is called, such as 07_sleep.cpp."""
         return self.folder.parent.name + self.starter.suffix
 
+    @property
+    def wanted(self) -> tuple[str, ...]:
+        """All that an answer must define."""
+        return self.symbols + self.adds
+
     def solution(self) -> str:
-        """The shipped code that the learner's file replaces."""
+        """The reference answer: a file of its own, or else the shipped code that it replaces."""
+        if self.reference and not self.reference.exists():
+            raise WeftError(f"the answer to exercise {self.number} is not in this handout")
+        if self.reference:
+            return read_source(self.reference)
         return "\n".join(extract(self.source, symbol) for symbol in self.symbols)
 
     def hints(self) -> list[str]:
@@ -49,7 +60,8 @@ def all_exercises(machine: str) -> list[Exercise]:
         exercises.append(Exercise(path.parent, fields["title"], ROOT / fields["source"],
                                   tuple(fields["symbols"]), fields["layer"],
                                   path.parent / fields.get("starter", "starter.cpp"),
-                                  fields.get("declarations", "")))
+                                  fields.get("declarations", ""), tuple(fields.get("adds", ())),
+                                  fields.get("solution") and path.parent / fields["solution"]))
     return exercises
 
 

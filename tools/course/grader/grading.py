@@ -15,6 +15,7 @@ from course.grader.toolchain import BuildError, Part, Toolchain
 from course.symbols import is_assembly
 
 LEVELS = ("-O0", "-O2")
+COMPILES = "it compiles"
 LAST_RESORT_SECONDS = 15  # a check stops itself sooner, unless it has broken that too
 MOST_OUTPUT = 1 << 20
 
@@ -28,6 +29,7 @@ class Outcome:
     diagnosis: str | None = None
     line: int | None = None
     output: str = ""
+    held_back: bool = False
 
 
 @dataclass
@@ -52,6 +54,7 @@ class Attempt:
     exercise: Exercise
     answer: Path
     scratch: Path
+    seed: int
 
     @property
     def program(self) -> Path:
@@ -91,9 +94,9 @@ class Attempt:
                                 "-Wl,--wrap=main")
         except BuildError as error:
             diagnosis, line = diagnose_build(str(error), self.exercise, self.answer)
-            return Outcome("it compiles", level, diagnosis, line,
+            return Outcome(COMPILES, level, diagnosis, line,
                            compiler_says(str(error), self.answer))
-        return Outcome("it compiles", level, output=compiler_says(warnings, self.answer))
+        return Outcome(COMPILES, level, output=compiler_says(warnings, self.answer))
 
     def execute(self, *arguments: object) -> Ending:
         """Runs the program on the virtual clock, whatever the user's own settings."""
@@ -102,35 +105,37 @@ class Attempt:
         return run_limited([*self.toolchain.emulator, self.program, *arguments],
                            LAST_RESORT_SECONDS, MOST_OUTPUT, environment)
 
-    def run_check(self, number: int, name: str, level: str) -> Outcome:
-        """In a process of its own."""
+    def run_check(self, number: int, listed: str, level: str) -> Outcome:
+        """In a process of its own. `listed` is its line of the program's list."""
+        kind, _, name = listed.partition(" ")
         verdict_file = self.scratch / "verdict"
         verdict_file.write_bytes(b"")
-        ending = self.execute(number, verdict_file)
+        ending = self.execute(number, verdict_file, self.seed)
         verdict = verdict_file.read_text(encoding="utf-8", errors="replace")
-        return Outcome(name, level, diagnose(verdict, ending),
-                       line_of_stop(verdict, self.program, self.answer), excerpt(ending.output))
+        return Outcome(name, level, diagnose(name, verdict, ending),
+                       line_of_stop(verdict, self.program, self.answer), excerpt(ending.output),
+                       kind == "held-back")
 
 
 def grade(toolchain: Toolchain, exercise: Exercise, answer: Path, keep_going: bool = False,
-          levels: tuple[str, ...] = LEVELS) -> Grade:
-    """Stops at the first failure, unless `keep_going`."""
+          levels: tuple[str, ...] = LEVELS, seed: int = 0) -> Grade:
+    """Stops at the first failure, unless `keep_going`. Only held-back checks see the seed."""
     result = Grade(exercise, answer)
     with tempfile.TemporaryDirectory(prefix="weft-check-") as scratch:
-        attempt = Attempt(toolchain, exercise, answer, Path(scratch))
+        attempt = Attempt(toolchain, exercise, answer, Path(scratch), seed)
         for level in levels:
             result.outcomes.append(attempt.build(level))
             if result.outcomes[-1].diagnosis:
                 break
             listing = attempt.execute()
-            names = told(listing.output, "check")
-            if not names or listing.status != 0:
-                diagnosis = f"before main, {diagnose('', listing)}"
+            checks = told(listing.output, "check")
+            if not checks or listing.status != 0:
+                diagnosis = diagnose("the program reaches main", "", listing)
                 result.outcomes.append(
                     Outcome("it starts", level, diagnosis, output=excerpt(listing.output)))
                 break
-            for number, name in enumerate(names):
-                result.outcomes.append(attempt.run_check(number, name, level))
+            for number, listed in enumerate(checks):
+                result.outcomes.append(attempt.run_check(number, listed, level))
                 if result.failure and not keep_going:
                     return result
     return result

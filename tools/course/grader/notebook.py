@@ -1,6 +1,7 @@
 """The learner's folder: their answers, the hints they have seen, and their last results."""
 
 import contextlib
+import itertools
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -9,6 +10,12 @@ from course.grader.grading import Grade
 from course.grader.toolchain import digest
 
 PASSED = "passed"
+
+
+def edition(exercise: Exercise) -> str:
+    """Changes whenever the exercise's description or its starter does."""
+    return digest(path.read_bytes() for path in (exercise.folder / "exercise.json",
+                                                 exercise.starter))
 
 
 @dataclass(frozen=True)
@@ -26,6 +33,7 @@ class Notebook:
         self.folder.mkdir(parents=True, exist_ok=True)
         with contextlib.suppress(FileExistsError), open(self.answer(exercise), "xb") as answer:
             answer.write(exercise.starter.read_bytes())
+            self.write_note(exercise, "edition", edition(exercise))
             return True
         return False
 
@@ -58,11 +66,25 @@ class Notebook:
         """Remembers how that version of the answer did."""
         result = f"fails: {grade.failure.diagnosis}" if grade.failure else PASSED
         self.write_note(grade.exercise, "result", f"{version} {result}")
+        if not grade.failure:
+            self.write_note(grade.exercise, "edition", edition(grade.exercise))
+
+    def is_outdated(self, exercise: Exercise) -> bool:
+        """Whether the answer was neither made for the exercise as it is now, nor has passed it."""
+        return (self.note(exercise, "edition") != edition(exercise)
+                and self.answer(exercise).read_bytes() != exercise.starter.read_bytes())
+
+    def spare_name(self, exercise: Exercise) -> Path:
+        """A name that no file has yet, under which the learner can keep an old answer."""
+        names = (Path(f"{self.answer(exercise)}.old{number or ''}") for number in itertools.count())
+        return next(name for name in names if not name.exists())
 
     def status(self, exercise: Exercise) -> str:
         """A result counts only for the very file that earned it."""
         answer = self.answer(exercise)
         if not answer.exists() or answer.read_bytes() == exercise.starter.read_bytes():
             return "not started"
+        if self.is_outdated(exercise):
+            return "not checked against the exercise as it is now, or no longer fits it"
         version, _, result = self.note(exercise, "result").partition(" ")
         return result if version == self.version(exercise) else "changed, and not checked since"

@@ -1,10 +1,11 @@
 """A grade as text for a learner, and as JSON for an autograder."""
 
 import json
-import os
+import shlex
 import textwrap
+from pathlib import Path
 
-from course.grader.grading import LEVELS, Grade, Outcome
+from course.grader.grading import COMPILES, LEVELS, Grade, Outcome
 from weft.text import printable
 
 
@@ -34,11 +35,23 @@ def as_text(grade: Grade) -> str:
             lines += [f"  ok    {outcome.name}", *indented(outcome.output)]
     if not grade.failure:
         lines.append(f"Passed at {' and '.join(LEVELS)}. Watch it work: make my-run-"
-                     f"{exercise.number}, or compare it with {os.path.relpath(exercise.source)}.")
+                     f"{exercise.number}, or compare: steps/practice solution {exercise.number}")
         return "\n".join(lines)
     if grade.failure.level != LEVELS[0]:
-        lines.append("It passes unoptimised, so it relies on something that C++ does not promise.")
+        lines.append(f"It passed at {LEVELS[0]}, and fails only when the compiler optimises.")
     return "\n".join([*lines, f"Not yet. For a hint: make hint-{exercise.number}"])
+
+
+def outdated_notice(grade: Grade, spare_name: Path) -> str:
+    """For a failing answer that was not made from the present starter."""
+    number = grade.exercise.number
+    fits = grade.failure and grade.failure.name != COMPILES
+    notice = (f"This file was not made from the present starter of exercise {number}, which "
+              "changes with the course"
+              + (": it may answer an earlier task." if fits else ", and it no longer fits.")
+              + " It has not been touched. To start afresh and keep it:")
+    move = shlex.join(["mv", str(grade.answer), str(spare_name)])
+    return f"\n{textwrap.fill(notice, 100)}\n\n    {printable(move)} && make check-{number}"
 
 
 def as_json(grade: Grade) -> str:
@@ -49,6 +62,7 @@ def as_json(grade: Grade) -> str:
         "passed": grade.failure is None,
         "diagnosis": grade.failure and grade.failure.diagnosis,
         "checks": [{"name": each.name, "level": each.level, "passed": each.diagnosis is None,
-                    "diagnosis": each.diagnosis, "line": each.line, "output": each.output}
+                    "diagnosis": each.diagnosis, "line": each.line, "output": each.output,
+                    "held_back": each.held_back}
                    for each in grade.outcomes],
     })

@@ -22,12 +22,15 @@ def line_marker(number: int, path: Path) -> str:
 
 
 def spliced(exercise: Exercise, answer: Path) -> str:
-    """The text of the exercise's source file, with the answer where its first symbol was."""
+    """The text of the exercise's source file, with the answer where its first symbol was.
+
+    An answer that replaces nothing goes at the end.
+    """
     lines = read_source(exercise.source).split("\n")
     places = [find(exercise.source, symbol) for symbol in exercise.symbols]
     for place in places:
         lines[place.comment:place.end] = [""] * (place.end - place.comment)
-    at = min(place.comment for place in places)
+    at = min((place.comment for place in places), default=len(lines))
 
     # The answer may land inside a namespace or a class, where no header can be included.
     includes, body = [], []

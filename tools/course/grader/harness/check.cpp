@@ -1,6 +1,6 @@
-// The main function of every exercise's checks. With no argument it lists them. With a number and
-// a file it runs that check, and writes lines to the file for the grader: "suspect TEXT",
-// "fail TEXT", "pass", or "stopped HOW" and then "at ADDRESS" for each frame.
+// The main function of every exercise's checks. With no argument it lists them. With a number, a
+// file and a seed it runs that check, and writes lines to the file for the grader: "expecting
+// TEXT", "fail TEXT", "pass", or "stopped HOW" and then "at ADDRESS" for each frame.
 #include <check.hpp>
 
 #include <execinfo.h>
@@ -16,6 +16,7 @@
 #include <cstring>
 #include <ctime>
 #include <initializer_list>
+#include <string_view>
 #include <utility>
 
 namespace check {
@@ -27,12 +28,14 @@ constexpr int clock_seconds = 6;
 
 struct Entry {
   const char* name;
+  bool held_back;
   void (*run)();
 };
 Entry checks[64];
 int check_count = 0;
 
 int verdict_file = -1;
+std::uint64_t given_seed = 0;
 char letters_noted[256];
 sigjmp_buf* recovery = nullptr;
 Crash last_crash;
@@ -48,23 +51,35 @@ Crash last_crash;
   _exit(0);
 }
 
-Crash registers_in(const void* context) {
+Crash crash_in(const siginfo_t& info, const void* context) {
   const mcontext_t& machine = static_cast<const ucontext_t*>(context)->uc_mcontext;
 #if defined(__x86_64__)
   const auto [sp, pc] = std::pair(machine.gregs[REG_RSP], machine.gregs[REG_RIP]);
 #else
   const auto [sp, pc] = std::pair(machine.sp, machine.pc);
 #endif
-  // NOLINTNEXTLINE(performance-no-int-to-ptr): they are only compared and printed
-  return {reinterpret_cast<void*>(sp), reinterpret_cast<void*>(pc), std::nullopt};
+  std::optional<std::uintptr_t> unmapped;
+  if (info.si_signo == SIGSEGV && info.si_code == SEGV_MAPERR) {
+    unmapped = reinterpret_cast<std::uintptr_t>(info.si_addr);
+  }
+  const bool has_address = info.si_code > 0 && info.si_code != SI_KERNEL;
+  // NOLINTBEGIN(performance-no-int-to-ptr): they are only compared and printed
+  return {reinterpret_cast<void*>(sp), reinterpret_cast<void*>(pc), unmapped, info.si_signo,
+          has_address ? std::optional<const void*>(info.si_addr) : std::nullopt};
+  // NOLINTEND(performance-no-int-to-ptr)
 }
 
-void on_signal(int number, siginfo_t* info, void* context) {
-  const bool timer = info->si_code == SI_TIMER;
-  last_crash = registers_in(context);
-  if (number == SIGSEGV && info->si_code == SEGV_MAPERR) {
-    last_crash.unmapped_address = reinterpret_cast<std::uintptr_t>(info->si_addr);
+void tell_crash(const Crash& crash) {
+  dprintf(verdict_file, "stopped %d\n", crash.signal);
+  if (!crash.address) return;
+  for (const void* each : {*crash.address, crash.program_counter, crash.stack_pointer}) {
+    dprintf(verdict_file, "fault %lu\n", reinterpret_cast<unsigned long>(each));
   }
+}
+
+void on_signal(int /*number*/, siginfo_t* info, void* context) {
+  const bool timer = info->si_code == SI_TIMER;
+  last_crash = crash_in(*info, context);
   if (recovery && !timer) siglongjmp(*recovery, 1);
 
   static bool stopping = false;  // a backtrace through a broken stack can crash in its turn
@@ -73,7 +88,7 @@ void on_signal(int number, siginfo_t* info, void* context) {
     const bool busy = info->si_value.sival_int == CLOCK_PROCESS_CPUTIME_ID;
     dprintf(verdict_file, "stopped %s\n", busy ? "looping" : "blocked");
   } else {
-    dprintf(verdict_file, "stopped %d\n", number);
+    tell_crash(last_crash);
   }
   point_at(last_crash);
   void* frames[32];
@@ -113,7 +128,9 @@ void watch_for_trouble() {
 
 }  // namespace
 
-Check::Check(const char* name, void (*run)()) { checks[check_count++] = {name, run}; }
+Check::Check(const char* name, const char* file, void (*run)()) {
+  checks[check_count++] = {name, std::string_view(file).ends_with("/held_back.cpp"), run};
+}
 
 void pass() {
   dprintf(verdict_file, "pass\n");
@@ -137,11 +154,21 @@ void expect(bool condition, const char* format, ...) {
   finish();
 }
 
-void suspect(const char* format, ...) {
+void expecting(const char* format, ...) {
   va_list arguments;
   va_start(arguments, format);
-  tell("suspect", format, arguments);
+  tell("expecting", format, arguments);
   va_end(arguments);
+}
+
+std::uint64_t seed() { return given_seed; }
+
+// Knuth's linear congruential generator: unlike <random>'s distributions, the same everywhere.
+int draw(int low, int high) {
+  static std::uint64_t state = given_seed;
+  state = state * 6364136223846793005U + 1442695040888963407U;
+  const std::int64_t choices = std::int64_t{high} - low + 1;
+  return static_cast<int>(low + static_cast<std::int64_t>(state >> 32) % choices);
 }
 
 void note(char letter) {
@@ -153,6 +180,12 @@ const char* notes() { return letters_noted; }
 bool noted(const char* letters) { return std::strcmp(letters_noted, letters) == 0; }
 
 void point_at(const Crash& crash) { dprintf(verdict_file, "at %p\n", crash.program_counter); }
+
+void fail_by(const Crash& crash) {
+  tell_crash(crash);
+  point_at(crash);
+  finish();
+}
 
 const Crash* crash_of(void (*function)()) {
   sigjmp_buf here;
@@ -172,13 +205,17 @@ const Crash* crash_of(void (*function)()) {
 // NOLINTNEXTLINE(bugprone-reserved-identifier): the linker fixes this name
 extern "C" int __wrap_main(int count, char** arguments) {
   using namespace check;
-  if (count != 3) {
-    for (int i = 0; i < check_count; ++i) std::printf("check %s\n", checks[i].name);
+  if (count != 4) {
+    for (int i = 0; i < check_count; ++i) {
+      std::printf("check %s %s\n", checks[i].held_back ? "held-back" : "public", checks[i].name);
+    }
     return 0;
   }
   std::setvbuf(stdout, nullptr, _IOLBF, 0);  // what a learner prints should outlive a crash
   verdict_file = open(arguments[2], O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
+  const Entry& chosen = checks[std::atoi(arguments[1])];
+  if (chosen.held_back) given_seed = std::strtoull(arguments[3], nullptr, 10);
   watch_for_trouble();
-  checks[std::atoi(arguments[1])].run();
+  chosen.run();
   pass();
 }

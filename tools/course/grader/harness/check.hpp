@@ -8,18 +8,27 @@
 namespace check {
 
 struct Check {
-  Check(const char* name, void (*run)());
+  Check(const char* name, const char* file, void (*run)());
 };
 
 /// Ends the check.
 [[noreturn]] void pass();
 [[noreturn, gnu::format(printf, 1, 2)]] void fail(const char* format, ...);
 
-/// Fails with this diagnosis unless `condition` holds.
+/// Fails with this diagnosis unless `condition` holds. Name a cause only if the condition proves
+/// it.
 [[gnu::format(printf, 2, 3)]] void expect(bool condition, const char* format, ...);
 
-/// The diagnosis to give if the program crashes, hangs or exits from here on.
-[[gnu::format(printf, 1, 2)]] void suspect(const char* format, ...);
+/// What should happen next, such as "the sleeper wakes". If the program crashes, hangs or exits
+/// before the next call, the grader reports this beside what it saw. At first it is the check's
+/// name.
+[[gnu::format(printf, 1, 2)]] void expecting(const char* format, ...);
+
+/// The instructor's private seed in a check of held_back.cpp, and 0 in one of checks.cpp.
+std::uint64_t seed();
+
+/// The next number from `low` to `high`, both included, of the sequence that the seed decides.
+int draw(int low, int high);
 
 /// Threads note letters as they run, and a check then looks at their order.
 void note(char letter);
@@ -31,21 +40,27 @@ struct Crash {
   const void* stack_pointer;
   const void* program_counter;
   std::optional<std::uintptr_t> unmapped_address;  ///< If using one was the cause.
+  int signal;
+  std::optional<const void*> address;  ///< The one that the signal is about, if it names one.
 };
 
 /// Has the diagnosis name the line of this crash.
 void point_at(const Crash& crash);
+
+/// Ends the check as if the crash had not been survived: for one whose cause is not certain.
+[[noreturn]] void fail_by(const Crash& crash);
 
 /// Calls `function`, and survives if it crashes. Null if it did not.
 const Crash* crash_of(void (*function)());
 
 }  // namespace check
 
-#define CHECK_JOIN(name, line) name##line
-#define CHECK_AT(line, name)                                                           \
-  static void CHECK_JOIN(check_, line)();                                              \
-  static const check::Check CHECK_JOIN(listed_, line)(name, CHECK_JOIN(check_, line)); \
-  static void CHECK_JOIN(check_, line)()
+#define CHECK_JOIN(name, number) name##number
+#define CHECK_AT(number, name)                                                       \
+  static void CHECK_JOIN(check_, number)();                                          \
+  static const check::Check CHECK_JOIN(listed_, number)(name, __FILE__,              \
+                                                        CHECK_JOIN(check_, number)); \
+  static void CHECK_JOIN(check_, number)()
 
 /// CHECK("what must be true") { ... }. Checks run in the order of the file.
-#define CHECK(name) CHECK_AT(__LINE__, name)
+#define CHECK(name) CHECK_AT(__COUNTER__, name)
