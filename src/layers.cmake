@@ -1,25 +1,21 @@
 # The kernel as a learner steps through it: unoptimised, and a layer at a time. For each LAYER,
 # `hooks` included:
 #
-#   weft_bare_LAYER    links that layer and those before it, but never `inspect`
-#   weft_layer_LAYER   the same and, from `sched` on, all of `inspect`. Steps link this. Its
+#   weft_bare_LAYER    links that layer and those before it, but never `inspect` or `task`
+#   weft_layer_LAYER   the same and, from `sched` on, all of those two. Steps link this. Its
 #                      property WEFT_OBJECTS lists the object files.
 
 add_library(weft_debug_options INTERFACE)
 target_compile_options(weft_debug_options INTERFACE -O0 -g)
 target_link_libraries(weft_debug_options INTERFACE weft_headers)
 
-# weft_compile_layer(NAME STATIC|OBJECT LAYER): a library of that layer's own files. Sets `objects`.
-function(weft_compile_layer name type layer)
-  weft_layer_sources(sources ${layer})
-  if(NOT sources)  # it is all headers
-    add_library(${name} INTERFACE)
-    set(objects "" PARENT_SCOPE)
-    return()
-  endif()
+# weft_compile_layer(NAME STATIC|OBJECT LAYER...): a library of those layers' own files. Sets
+# `objects`.
+function(weft_compile_layer name type)
+  weft_layer_sources(sources ${ARGN})
   add_library(${name} ${type} EXCLUDE_FROM_ALL ${sources})
   target_link_libraries(${name} PRIVATE weft_debug_options)
-  if(layer STREQUAL "base")
+  if(ARGN STREQUAL "base")
     weft_precompile(${name})
   else()
     target_precompile_headers(${name} REUSE_FROM weft_bare_base)
@@ -28,7 +24,7 @@ function(weft_compile_layer name type layer)
 endfunction()
 
 set(layers ${WEFT_LAYERS} hooks)
-list(REMOVE_ITEM layers inspect)
+list(REMOVE_ITEM layers inspect task)
 set(earlier weft_debug_options)
 set(prefix "")
 foreach(layer ${layers})
@@ -42,8 +38,8 @@ foreach(layer ${layers})
 endforeach()
 target_link_libraries(weft_bare_hooks INTERFACE ${CMAKE_DL_LIBS})
 
-# As objects: nothing refers to them, so a linker would take none from an archive.
-weft_compile_layer(weft_inspect OBJECT inspect)
+# As objects: nothing refers to `inspect`, so a linker would take none of it from an archive.
+weft_compile_layer(weft_inspect OBJECT inspect task)
 list(FIND layers sched first)
 list(SUBLIST layers ${first} -1 inspected)
 foreach(layer ${inspected})

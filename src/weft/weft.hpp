@@ -7,12 +7,12 @@
 #include <weft/timer/wait.hpp>          // sleep_for, Timeout
 #include <weft/sync/condition.hpp>      // Condition
 #include <weft/sync/mutex.hpp>          // Mutex, Lock
-#include <weft/sync/keys.hpp>           // create_key
 #include <weft/io/poll.hpp>             // poll
-#include <weft/io/socket.hpp>           // File, Socket, Address
+#include <weft/net/socket.hpp>          // File, Socket, Address
 #include <weft/inspect/names.hpp>       // set_name, mark
 #include <weft/inspect/switches.hpp>    // set_switch_in_callback
 #include <weft/task/task.hpp>           // launch, spawn, Task
+#include <weft/task/keys.hpp>           // create_key
 #include <weft/coro/coroutine.hpp>      // Coroutine, suspend
 #include <weft/coro/shared_stacks.hpp>  // SharedStacks
 #include <weft/runtime/runtime.hpp>     // start, stop

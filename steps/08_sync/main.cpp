@@ -7,8 +7,8 @@
 #include <string_view>
 
 #include <weft/sync/condition.hpp>
-#include <weft/sync/keys.hpp>
 #include <weft/sync/mutex.hpp>
+#include <weft/task/keys.hpp>
 #include <weft/task/task.hpp>
 
 using namespace std::chrono_literals;

@@ -1,1 +1,1 @@
-weft_step(LAYER io FILES main.cpp servers.hpp threads.cpp callbacks.cpp ENV WEFT_CLOCK=virtual)
+weft_step(LAYER net FILES main.cpp servers.hpp threads.cpp callbacks.cpp ENV WEFT_CLOCK=virtual)

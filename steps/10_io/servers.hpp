@@ -4,7 +4,7 @@
 
 #include <chrono>
 
-#include <weft/io/socket.hpp>
+#include <weft/net/socket.hpp>
 
 void serve_with_threads(weft::Socket& listener, std::chrono::milliseconds patience);
 void serve_with_callbacks(weft::Socket& listener, std::chrono::milliseconds patience);

@@ -4,7 +4,7 @@
 #include <array>
 #include <vector>
 
-#include <weft/io/address.hpp>
+#include <weft/net/address.hpp>
 
 #include "conversation.hpp"
 

@@ -711,7 +711,7 @@ CASE(better_freed_stacks_go_back) {
   join(start([] {}));
   const long peak = resident_kib();
   for (st_thread_t each : threads) join(each);
-  let_others_run();
+  st_usleep(2'000'000);
   CHECK(resident_kib() - before < (peak - before) / 3);
 }
 

@@ -1,6 +1,7 @@
-// Random programs of threads, coroutines, timers, locks, interrupts, sockets, closes and shared
-// stacks. A model beside the kernel says what each call may return, and at every switch that no
-// thread is still parked after its event has come. The clock is virtual, so a seed repeats exactly.
+// Random programs of threads, coroutines, timers, locks, interrupts, sockets, closes, stalls,
+// floods and shared stacks. A model beside the kernel says what each call may return, and at every
+// switch that no thread is still parked after its event has come. The clock is virtual, so a seed
+// repeats exactly.
 #include <algorithm>
 #include <array>
 #include <cfenv>
@@ -27,6 +28,7 @@ struct Channel {
 struct Actor {
   Thread* thread = &this_thread();
   bool interrupted = false, signalled = false;
+  bool signal_may_pass = false;  // another thread was waiting when it was signalled
   int locks_from = 0;  // it may take only this mutex and later ones, so there is no deadlock
   // Of the call that it is in:
   bool interruptible = false;
@@ -96,7 +98,7 @@ class World {
   }
 
   void step(Actor& self) {
-    switch (below(12)) {
+    switch (below(15)) {
       case 0: return sleep(self);
       case 1:
       case 2: return wait(self);
@@ -108,6 +110,9 @@ class World {
       case 8: return write();
       case 9: return below(4) == 0 ? close() : signal();
       case 10: return have_child(self);
+      case 11: return stall();
+      case 12: return below(8) == 0 ? flood() : write();
+      case 13: return signal_and_interrupt();
       default: return use_coroutine(self);
     }
   }
@@ -134,20 +139,47 @@ class World {
 
   void wait(Actor& self) {
     const int which = below(conditions_.size());
-    self.signalled = false;
+    self.signalled = self.signal_may_pass = false;
+    bool used_signal = false;
     waiting_[which].push_back(&self);
-    const AtEnd leave{[&] { std::erase(waiting_[which], &self); }};
+    const AtEnd leave{[&] {
+      std::erase(waiting_[which], &self);
+      if (self.signal_may_pass && !used_signal) expect_passed_signal(waiting_[which]);
+    }};
     const int result =
         block(self, some_time(), [&](Timeout timeout) { return conditions_[which].wait(timeout); });
     REQUIRE(result == EINTR || result == (self.signalled ? 0 : ETIME));
+    used_signal = result == 0;
   }
 
-  void signal() {
+  // The kernel has just given it to the longest waiter, if there was one.
+  void expect_passed_signal(const Line& line) {
+    const auto heir = std::ranges::find_if(line, [](const Actor* actor) {
+      return !actor->signalled && (actor->parked() || actor->thread->cause == Cause::thread);
+    });
+    if (heir == line.end()) return;
+    REQUIRE(!(*heir)->parked());
+    (*heir)->signalled = true;
+    (*heir)->signal_may_pass = std::ranges::any_of(line, &Actor::parked);
+  }
+
+  void signal() { signal(below(conditions_.size()), below(3) == 0); }
+
+  void signal_and_interrupt() {
     const int which = below(conditions_.size());
-    const bool all = below(3) == 0;
+    const auto first = std::ranges::find_if(waiting_[which], &Actor::parked);
+    signal(which, false);
+    if (first == waiting_[which].end()) return;
+    (*first)->interrupted = true;
+    interrupt(*(*first)->thread);
+  }
+
+  void signal(int which, bool all) {
+    const bool several = std::ranges::count_if(waiting_[which], &Actor::parked) > 1;
     for (Actor* actor : waiting_[which]) {
       if (!actor->parked()) continue;
       actor->signalled = true;
+      actor->signal_may_pass = several && !all;
       if (!all) break;
     }
     all ? conditions_[which].broadcast() : conditions_[which].signal();
@@ -199,6 +231,7 @@ class World {
       return got;
     });
     REQUIRE(result == EINTR || (channel.closed ? result == EBADF : result == ETIME || count > 0));
+    if (result == ETIME) REQUIRE(channel.read == channel.written);
     for (const char byte : std::span(buffer, count)) {
       REQUIRE(byte == static_cast<char>(channel.read++ % 251));
     }
@@ -212,6 +245,18 @@ class World {
     REQUIRE(channel.ends.far.write(std::string_view(bytes_).substr(channel.written % 251, size)));
     channel.written += size;
     channel.readable_since = std::min(channel.readable_since, now());
+  }
+
+  // Time passes with no switch, as when a thread computes or the process is stopped.
+  void stall() { virtual_time += std::chrono::nanoseconds(some_time()).count(); }
+
+  // Reads that never have to wait must not keep the processor from those who want it.
+  void flood() {
+    const bool others_wait = !scheduler.run_queue.empty();
+    const std::uint64_t switches = scheduler.switches;
+    char byte[1];
+    for (int i = 0; i < 300; ++i) REQUIRE(zeros_.read(byte).value_or(0) == 1);
+    REQUIRE(!others_wait || scheduler.switches > switches);
   }
 
   // The new channel gets the old one's numbers.
@@ -243,6 +288,7 @@ class World {
 
   std::mt19937 random_;
   const std::string bytes_ = pattern(400);
+  File zeros_ = File::adopt(open("/dev/zero", O_RDONLY)).value();
   SharedStacks stacks_{2};
   std::list<Actor> actors_;
   std::array<Condition, 2> conditions_;

@@ -162,8 +162,30 @@ TEST(Scale, TheMemoryOfEndedThreadsReturnsToTheSystem) {
   const long before = resident_bytes();
   ASSERT_EQ(crowd.grow_to(20'000), 0);
   const long peak = resident_bytes() - before;
-  crowd.dismiss(32);  // a few survivors in every slab
+  crowd.dismiss(32);    // a few survivors in every slab
+  weft::sleep_for(3s);  // in one piece: the idle thread must wake for this by itself
   EXPECT_LT(resident_bytes() - before, peak / 4);
+}
+
+TEST(Scale, ItReturnsTooInAProgramThatNeverSleeps) {
+  Crowd crowd;
+  const long before = resident_bytes();
+  ASSERT_EQ(crowd.grow_to(20'000), 0);
+  const long peak = resident_bytes() - before;
+  crowd.dismiss();
+  const auto give_up = time_now() + 20s;
+  while (resident_bytes() - before > peak / 4 && time_now() < give_up) spawn([] {}).join();
+  EXPECT_LT(resident_bytes() - before, peak / 4);
+}
+
+TEST(Scale, AWaveOfThreadsUsesTheStacksOfTheLastOne) {
+  Crowd crowd;
+  ASSERT_EQ(crowd.grow_to(5000), 0);
+  const long mapped = taps::mapped_bytes();
+  crowd.dismiss();
+  EXPECT_GT(taps::mapped_bytes(), mapped / 2);
+  ASSERT_EQ(crowd.grow_to(5000), 0);
+  EXPECT_LT(taps::mapped_bytes(), mapped + (32 << 20));
 }
 
 TEST(Wide, TwoHundredThousandThreadsComeAndGo) {
@@ -171,6 +193,7 @@ TEST(Wide, TwoHundredThousandThreadsComeAndGo) {
   Crowd crowd;
   expect_crowd_of(200'000, crowd);
   crowd.dismiss();
+  weft::sleep_for(5s);
   EXPECT_LT(resident_bytes() - before, 512 * static_cast<long>(page_size()) + (16 << 20));
   EXPECT_LT(taps::mapped_bytes(), 128 << 20);
 }

@@ -5,7 +5,7 @@
 
 #include <weft/coro/coroutine.hpp>
 #include <weft/coro/shared_stacks.hpp>
-#include <weft/io/socket.hpp>
+#include <weft/net/socket.hpp>
 #include <weft/sync/condition.hpp>
 #include <weft/sync/mutex.hpp>
 #include <weft/task/task.hpp>

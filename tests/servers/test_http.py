@@ -126,11 +126,12 @@ def test_a_client_that_never_makes_its_thread_wait_cannot_starve_another(httpd, 
     worker = greedy.worker()
     modest.ask("/")
     with frozen(worker):
-        greedy.send(get("/greedy") * 800)
+        greedy.send(get("/greedy") * 8000)  # Tens of milliseconds of work.
         modest.send(get("/modest"))
-    assert {greedy.reply().status for _ in range(800)} == {modest.reply().status} == {404}
+    assert {greedy.reply().status for _ in range(8000)} == {modest.reply().status} == {404}
     assert server.stop() == 0
-    assert re.findall("greedy|modest", (tmp_path / "access.log").read_text()).index("modest") < 400
+    served = re.findall("greedy|modest", (tmp_path / "access.log").read_text())
+    assert served.index("modest") < 4000
 
 
 def test_a_client_cannot_forge_a_line_or_a_field_of_the_log(httpd, tmp_path):

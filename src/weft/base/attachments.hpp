@@ -23,10 +23,12 @@ struct Attachment {
   Attachment& operator=(const Attachment&) = delete;
   virtual ~Attachment() = default;
 
-  /// The thread calls these on each of its attachments, newest first: as it ends, while it can
-  /// still block; and as one of its waits is about to report an interrupt.
+  // The thread calls these on each of its attachments, newest first.
+
+  /// As it ends, while it can still block.
   virtual void on_exit(void* /*result*/) {}
-  virtual void on_interrupt() {}
+  /// As one of its waits is about to report an interrupt. False means "do not".
+  virtual bool on_interrupt() { return true; }
 
   std::uint64_t kind = 0;  ///< The `tag` of its class.
   Attachment* next = nullptr;

@@ -181,10 +181,12 @@ int st_writev_resid(st_netfd_t fd, iovec** buffers, int* count, st_utime_t timeo
 int st_recvfrom(st_netfd_t fd, void* buffer, int size, sockaddr* sender, int* sender_size,
                 st_utime_t timeout) {
   if (size < 0) return fail(EINVAL);
-  return when_ready(fd, POLLIN, timeout, WEFT_CALLER, [&] {
+  const auto attempt = [&] {
     return recvfrom(fd->socket.fd(), buffer, size, 0, sender,
                     reinterpret_cast<socklen_t*>(sender_size));
-  });
+  };
+  return static_cast<int>(
+      count_to_c(fd->socket.in_turn(from_microseconds(timeout), WEFT_CALLER, attempt)));
 }
 
 int st_sendto(st_netfd_t fd, const void* bytes, int size, const sockaddr* receiver,

@@ -3,7 +3,7 @@
 /// descriptor themselves until EAGAIN. So the flag is set in more places than a File would set it.
 #pragma once
 
-#include <weft/io/socket.hpp>
+#include <weft/net/socket.hpp>
 
 namespace weft::compat {
 

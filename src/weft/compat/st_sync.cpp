@@ -1,13 +1,14 @@
 // st.h: conditions and mutexes.
 #include <weft/compat/translate.hpp>
-#include <weft/sync/condition.hpp>
 #include <weft/sync/mutex.hpp>
 
 using namespace weft;
 using namespace weft::compat;
 
 // NOLINTBEGIN(bugprone-reserved-identifier): st.h fixes these names
-struct _st_cond : Condition {
+// Not a Condition: State Threads lets an interrupt swallow a signal, and programs see that order.
+struct _st_cond {
+  ThreadQueue waiters;
   int callers_inside = 0;  // woken ones too, until they run
 };
 struct _st_mutex : Mutex {
@@ -19,7 +20,7 @@ namespace {
 
 [[gnu::always_inline]] inline int wait_on(st_cond_t condition, Timeout timeout, Site site) {
   ++condition->callers_inside;
-  const Status woken = condition->wait(timeout, site);
+  const Status woken = wait({Reason::condition}, &condition->waiters, timeout, site);
   --condition->callers_inside;
   return to_c(woken);
 }
@@ -41,12 +42,12 @@ int st_cond_timedwait(st_cond_t condition, st_utime_t timeout) {
 }
 
 int st_cond_signal(st_cond_t condition) {
-  condition->signal();
+  if (!condition->waiters.empty()) wake(*condition->waiters.first);
   return 0;
 }
 
 int st_cond_broadcast(st_cond_t condition) {
-  condition->broadcast();
+  wake_all(condition->waiters);
   return 0;
 }
 

@@ -35,6 +35,9 @@ struct RuntimeState {
   }
 };
 
+/// Where a walk along the frame pointers ends: no caller's frame, and no return address.
+inline constexpr const void* outermost_frame[2] = {};
+
 /// Lays out a first frame just below `top`, as if the thread had called weft_switch already.
 /// Switching to it calls `function(argument)`, which must never return. `top` must be a multiple
 /// of 16. It starts with the caller's rounding mode, as a POSIX thread does.
@@ -43,6 +46,7 @@ inline Context make_context(std::byte* top, void (*function)(void*), void* argum
   store_float_mode(frame->float_mode);
   frame->function = function;
   frame->argument = argument;
+  frame->frame_pointer = outermost_frame;
   frame->return_address = weft_thread_start;
   return {frame, 0};
 }

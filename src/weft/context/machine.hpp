@@ -36,7 +36,8 @@ struct SavedFrame {
   std::uintptr_t r15, r14;
   void* argument;           ///< r13
   void (*function)(void*);  ///< r12
-  std::uintptr_t rbx, rbp;
+  std::uintptr_t rbx;
+  const void* frame_pointer;  ///< rbp
   void (*return_address)();
 };
 static_assert(sizeof(SavedFrame) == 64);
@@ -63,8 +64,8 @@ struct SavedFrame {
   void (*function)(void*);  ///< x19
   void* argument;           ///< x20
   std::uintptr_t x21_to_x28[8];
-  std::uintptr_t x29;
-  void (*return_address)();  ///< x30
+  const void* frame_pointer;  ///< x29
+  void (*return_address)();   ///< x30
 };
 static_assert(sizeof(SavedFrame) == 176);
 

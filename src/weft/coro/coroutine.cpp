@@ -73,7 +73,23 @@ Status restart(Thread& coroutine, Site site) {
   return {};
 }
 
+Status refuse_resume(Thread& coroutine, Site site) {
+  const Status refusal = resume(coroutine, site);
+  if (coroutine.state == State::zombie || is_active(coroutine)) return refusal;
+  // A caller that does nothing but ask would burn the processor, and hold the virtual clock still.
+  static constinit thread_local std::uint64_t last_switch = 0, refusals = 0;
+  if (scheduler.switches != last_switch) refusals = 0;
+  if (++refusals % 64 == 0 && scheduler.run_queue.empty()) {
+    wait({Reason::sleep, false}, nullptr, now() + max_neglect, site);
+  } else {
+    yield();
+  }
+  last_switch = scheduler.switches;
+  return refusal;
+}
+
 void cancel(Thread& coroutine, Site site) {
+  if (is_exiting() && !(is_suspended(coroutine) && coroutine.scheduler_id == scheduler.id)) return;
   if (is_active(coroutine) || has_joiner(coroutine)) {
     panic("cannot destroy %s: %s", Label(coroutine).text, describe_state(coroutine));
   }
@@ -81,6 +97,7 @@ void cancel(Thread& coroutine, Site site) {
     coroutine.attachments.find<Body>()->cancelled = true;
     interrupt(coroutine);
     if (is_suspended(coroutine)) resume(coroutine, site);
+    if (is_exiting() && coroutine.state != State::zombie) return;
     std::ignore = wait_for_end(coroutine, false, site);
   }
   reap(coroutine);

@@ -7,6 +7,7 @@
 /// Nobody is waiting for it then, so at its next suspend it simply stops until it is resumed.
 #pragma once
 
+#include <weft/task/exiting.hpp>
 #include <weft/task/launch.hpp>
 
 namespace weft {
@@ -50,7 +51,9 @@ const char* describe_state(const Thread& coroutine);
   if (!is_coroutine(self)) return Error{EPERM};
   const Body* body = self.attachments.find<Body>();
   if (!body || !body->cancelled) stop_until_resumed(self, site);
-  return body && body->cancelled ? take_interrupt(self) : Status{};
+  if (!body || !body->cancelled) return {};
+  take_interrupt(self);  // throws, unless it is being unwound already
+  return Error{EINTR};
 }
 
 /// Frees a coroutine wherever it has stopped, without unwinding its stack. EBUSY if it is running
@@ -61,8 +64,12 @@ Status release(Thread& coroutine);
 Status restart(Thread& coroutine, Site site = here());
 
 /// Unwinds a coroutine's stack, by throwing Cancelled from where it suspended or from its current
-/// or next interruptible wait. Waits for it to end, and frees it.
+/// or next interruptible wait. Waits for it to end, and frees it. While the program exits it
+/// waits for nothing, so only one that is suspended is unwound.
 void cancel(Thread& coroutine, Site site = here());
+
+/// What Coroutine::resume does for one that is not suspended.
+[[gnu::cold]] Status refuse_resume(Thread& coroutine, Site site);
 
 /// Owns a coroutine that runs a lambda. Destroying it runs the destructors of the lambda's locals.
 ///
@@ -84,13 +91,17 @@ class Coroutine {
   static Result<Coroutine> create(const Options& options, Function function, Site site = here()) {
     const Result<Thread*> made = create_thread(std::move(function), Role::coroutine, options, site);
     if (!made) return made.error();
+    watch_for_exit();
     Coroutine coroutine;
     coroutine.thread_.reset(*made);
     return coroutine;
   }
 
-  /// See weft::resume.
-  [[gnu::always_inline]] Status resume(Site site = here()) { return weft::resume(thread(), site); }
+  /// See weft::resume. If it is blocked, others get a turn before this returns EBUSY, so that a
+  /// loop round this call lets it get on.
+  [[gnu::always_inline]] Status resume(Site site = here()) {
+    return suspended() ? weft::resume(thread(), site) : refuse_resume(thread(), site);
+  }
   [[nodiscard]] bool suspended() const { return is_suspended(thread()); }
   [[nodiscard]] bool done() const { return thread().state == State::zombie; }
 

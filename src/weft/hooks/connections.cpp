@@ -2,7 +2,7 @@
 #include <mutex>
 
 #include <weft/hooks/blocking.hpp>
-#include <weft/io/socket.hpp>
+#include <weft/net/socket.hpp>
 
 namespace weft::hooks {
 namespace {

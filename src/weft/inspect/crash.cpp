@@ -1,4 +1,7 @@
 // When a thread brings the program down, say which thread it was.
+#include <sys/auxv.h>
+
+#include <algorithm>
 #include <csignal>
 #include <exception>
 
@@ -22,8 +25,24 @@ const Thread* overflowed_thread(const void* address) {
   return nullptr;
 }
 
+// When Linux finds no room for another signal's frame, it gives no address. That frame would have
+// lain just below the stack pointer.
+const void* faulting_address(const siginfo_t& info, const void* context) {
+  if (info.si_code != SI_KERNEL) return info.si_code > 0 ? info.si_addr : nullptr;
+  const mcontext_t& registers = static_cast<const ucontext_t*>(context)->uc_mcontext;
+#ifdef __aarch64__
+  const std::uintptr_t stack_pointer = registers.sp;
+#else
+  const std::uintptr_t stack_pointer = registers.gregs[REG_RSP];
+#endif
+  constexpr std::size_t red_zone = 128;
+  const std::size_t frame = std::max<std::size_t>(getauxval(AT_MINSIGSTKSZ), 5 << 10);
+  // NOLINTNEXTLINE(performance-no-int-to-ptr)
+  return reinterpret_cast<const void*>(stack_pointer - red_zone - frame);
+}
+
 void on_segmentation_fault(int number, siginfo_t* info, void* context) {
-  if (const Thread* thread = info->si_code > 0 ? overflowed_thread(info->si_addr) : nullptr) {
+  if (const Thread* thread = overflowed_thread(faulting_address(*info, context))) {
     report("stack overflow in %s: its stack holds %zu KiB", Label(*thread).text,
            (thread->stack->size - stack_overhead) / 1024);
   }

@@ -88,6 +88,7 @@ void handle_standstill() {
     if (signal_may_help) report("still waiting, in case a signal handler changes that");
   }
   if (!signal_may_help) std::abort();
+  empty_pool();
   while (scheduler.run_queue.empty()) pause();
 }
 

@@ -11,8 +11,6 @@
 namespace weft {
 namespace {
 
-std::span<char> bytes_of(iovec part) { return {static_cast<char*>(part.iov_base), part.iov_len}; }
-
 // Moves past `count` bytes, and past any empty buffers after them.
 void skip_bytes(std::span<iovec>& rest, std::size_t count) {
   for (; !rest.empty(); rest = rest.subspan(1)) {
@@ -29,27 +27,6 @@ std::span<iovec> one_call_of(std::span<iovec> buffers) {
 }
 
 }  // namespace
-
-ssize_t attempt_transfer(int fd, mode_t type, short direction, std::span<const iovec> buffers) {
-  const auto call = [&](std::span<const iovec> part, int flags) {
-    return (direction == POLLIN ? preadv2 : pwritev2)(fd, part.data(), int(part.size()), -1, flags);
-  };
-  if (S_ISFIFO(type) || S_ISSOCK(type) || (type & S_IFMT) == 0) {  // no type: an eventfd, say
-    if (const ssize_t n = call(buffers, RWF_NOWAIT); n >= 0 || errno != EOPNOTSUPP) return n;
-  }
-  std::size_t total = 0;
-  for (const iovec& buffer : buffers) total += buffer.iov_len;
-  if (total == 0 || S_ISREG(type) || (fcntl(fd, F_GETFL) & O_NONBLOCK)) return call(buffers, 0);
-  if (!is_ready(fd, direction)) return errno = EAGAIN, -1;
-  // A ready pipe has room for PIPE_BUF bytes; a terminal, for a little plain text or one newline.
-  const bool fits = direction == POLLIN || (S_ISFIFO(type) ? total <= PIPE_BUF : !isatty(fd));
-  if (fits) return call(buffers, 0);
-  const auto first = std::ranges::find_if(buffers, &iovec::iov_len);
-  const std::string_view bytes(bytes_of(*first).data(), first->iov_len);
-  const std::size_t plain = std::clamp<std::size_t>(bytes.find_first_of("\n\r\t"), 1, 256);
-  const iovec piece = {first->iov_base, std::min(bytes.size(), S_ISFIFO(type) ? PIPE_BUF : plain)};
-  return call({&piece, 1}, 0);
-}
 
 Result<File> File::adopt(int fd) {
   const KeepErrno keep;
@@ -69,31 +46,34 @@ bool File::borrow_flag() {
   return kind_.clear_flag = fcntl(fd_, F_SETFL, flags | O_NONBLOCK) == 0;
 }
 
+// A TCP read that did not fill its buffer has emptied the socket. A moment later another could only
+// say EAGAIN, so that system call is saved; epoll will report whatever has come since.
+bool File::was_just_emptied() {
+  const std::optional<Moment> emptied = std::exchange(emptied_, {});
+  return emptied == Moment{} && !is_irregular(fd_) && !this_thread().interrupted;
+}
+
 // Flattened, like write, because each return after a system call is mispredicted.
 [[gnu::flatten]] Result<std::size_t> File::read(std::span<char> buffer, Timeout timeout,
                                                 Site site) {
-  const auto attempt = [&] {
+  const Result<std::size_t> got = retry({fd_, POLLIN, identity_}, timeout, site, [&]() -> ssize_t {
     const iovec whole = {buffer.data(), buffer.size()};
     // recv is the shorter way through the OS. But with no room it would throw a datagram away.
-    return S_ISSOCK(kind_.type) && !buffer.empty()
-               ? recv(fd_, buffer.data(), buffer.size(), MSG_DONTWAIT)
-               : attempt_transfer(fd_, kind_.type, POLLIN, {&whole, 1});
-  };
-  // If the socket is known to be empty, wait first. Not if the wait would fail at once, though:
-  // bytes may have come since epoll last looked, and they count.
-  if (is_drained(fd_, identity_) && !timeout.is_zero() && !buffer.empty() &&
-      !this_thread().interrupted) {
-    const pollfd wanted = {fd_, POLLIN, 0};
-    const Status woken = wait_for_descriptors({&wanted, 1}, identity_, timeout.deadline(), site);
-    if (!woken) return woken.error();
-  }
-  const Result<std::size_t> got = retry({fd_, POLLIN, identity_}, timeout, site, attempt);
-  if (got && kind_.tcp) note_drained(fd_, identity_, *got > 0 && *got < buffer.size());
+    if (!S_ISSOCK(kind_.type) || buffer.empty()) {
+      return attempt_transfer(fd_, kind_.type, POLLIN, {&whole, 1});
+    }
+    if (was_just_emptied() && !timeout.is_zero()) return would_block();
+    return recv(fd_, buffer.data(), buffer.size(), MSG_DONTWAIT);
+  });
+  if (got && kind_.tcp && *got > 0 && *got < buffer.size()) emptied_ = Moment{};
   return got;
 }
 
 Result<std::size_t> File::read(std::span<const iovec> buffers, Timeout timeout, Site site) {
-  if (buffers.size() == 1) return read(bytes_of(buffers[0]), timeout, site);
+  if (buffers.size() == 1) {
+    return read(std::span(static_cast<char*>(buffers[0].iov_base), buffers[0].iov_len), timeout,
+                site);
+  }
   return retry({fd_, POLLIN, identity_}, timeout, site,
                [&] { return attempt_transfer(fd_, kind_.type, POLLIN, buffers); });
 }

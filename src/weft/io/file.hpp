@@ -8,14 +8,11 @@
 #include <span>
 #include <string_view>
 
+#include <weft/io/attempt.hpp>
 #include <weft/io/poll.hpp>
 #include <weft/io/retry.hpp>
 
 namespace weft {
-
-/// One readv (POLLIN) or writev (POLLOUT) that says EAGAIN rather than block, whatever the flags of
-/// `fd`. O_NONBLOCK would show in every process that shares the file. `type` is stat's `st_mode`.
-ssize_t attempt_transfer(int fd, mode_t type, short direction, std::span<const iovec> buffers);
 
 /// Owns a descriptor of any kind: a socket, a pipe, a terminal, a file. Timeouts measure silence:
 /// each starts again whenever bytes move. Any call may fail with ETIME, EINTR, or what the system
@@ -53,10 +50,19 @@ class File {
 
   /// Runs any other system call through the retry loop; on a blocking descriptor, only if ready.
   template <class Call>
-  Result<std::size_t> when_ready(short events, Timeout timeout, Site site, Call call) {
-    return retry({fd_, events, identity_}, timeout, site, [&] {
-      return kind_.ours || borrow_flag() || is_ready(fd_, events) ? call() : (errno = EAGAIN, -1);
+  Result<std::size_t> when_ready(short events, Timeout timeout, Site site, Call call,
+                                 Manner manner = Manner::usual) {
+    return retry({fd_, events, identity_, manner}, timeout, site, [&] {
+      return kind_.ours || borrow_flag() || is_ready(fd_, events) ? call() : would_block();
     });
+  }
+
+  /// when_ready, for a call that takes one whole thing, such as a connection or a datagram, and for
+  /// which a pool of threads may be waiting.
+  template <class Call>
+  Result<std::size_t> in_turn(Timeout timeout, Site site, Call call) {
+    const AtEnd pass([fd = fd_] { pass_turn(fd); });
+    return when_ready(POLLIN, timeout, site, call, Manner::in_turn);
   }
 
   [[nodiscard]] int fd() const { return fd_; }
@@ -84,8 +90,12 @@ class File {
     std::swap(fd_, other.fd_);
     std::swap(kind_, other.kind_);
     std::swap(identity_, other.identity_);
+    std::swap(emptied_, other.emptied_);
   }
+  bool was_just_emptied();
   Result<std::size_t> write_some(std::span<iovec> buffers, Timeout timeout, Site site);
+
+  std::optional<Moment> emptied_;
 };
 
 /// The two ends of a new pipe.

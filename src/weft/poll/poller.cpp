@@ -14,16 +14,20 @@ namespace weft {
 namespace {
 
 struct Descriptor {
-  List<Watch, &Watch::link> waiters;
+  using Waiters = List<Watch, &Watch::link>;
+  Waiters& list_of(const Watch& watch) { return watch.in_line ? line : waiters; }
+
+  Waiters waiters;
+  Waiters line{};  // those who wait in turn, until they are woken
   Identity identity = unknown_identity;
   std::uint32_t registered = 0;  // the events that epoll reports for it
-  bool drained = false;
-  bool irregular = false;  // an end, an error or urgent data came: a short read proves nothing
+  bool irregular = false;
 };
 
 struct Poller final : EventSource {
   [[nodiscard]] bool has_waiters() const override { return watch_count > 0; }
   void wait(Nanos timeout) override;
+  void report(int fd, std::uint32_t events);
   void dispatch(int fd, std::uint32_t events);
   Status add_watch(Watch& watch, Identity identity);
 
@@ -44,28 +48,41 @@ void leave_parents_epoll() {
   if (!poller) return;
   poller->epoll.close();
   poller->forked = true;
-  for (Descriptor& descriptor : poller->descriptors) descriptor = {.waiters = descriptor.waiters};
+  for (Descriptor& descriptor : poller->descriptors)
+    descriptor = {descriptor.waiters, descriptor.line};
 }
 
 [[gnu::flatten]] void Poller::wait(Nanos timeout) {
   if (std::exchange(forked, false)) {  // every waiter tries again, and so joins the new epoll
-    for (std::size_t fd = 0; fd < descriptors.size(); ++fd)
-      dispatch(static_cast<int>(fd), EPOLLERR);
+    for (int fd = 0; fd < std::ssize(descriptors); ++fd) report(fd, EPOLLERR);
     return;
   }
   if (!epoll.is_open()) return;  // since a fork; those who waited are all runnable by now
   trace::poll_begin(true, timeout);
   const std::span<const epoll_event> ready = epoll.wait(timeout);
   trace::poll_end(true, ready.size());
-  for (const epoll_event& event : ready) dispatch(static_cast<int>(event.data.u64), event.events);
+  for (const epoll_event& event : ready) report(static_cast<int>(event.data.u64), event.events);
+}
+
+// Moves the first in line, if there is one, to the other waiters, and wakes it.
+void give_turn(int fd) {
+  Descriptor* descriptor = find_descriptor(fd);
+  if (!descriptor || descriptor->line.empty()) return;
+  Watch& watch = descriptor->line.pop_front();
+  watch.in_line = false;
+  descriptor->waiters.push_back(watch);
+  wake(*watch.thread, Cause::descriptor, fd);
+}
+
+void Poller::report(int fd, std::uint32_t events) {
+  if (events & (EPOLLRDHUP | EPOLLHUP | EPOLLERR | EPOLLPRI)) descriptors[fd].irregular = true;
+  dispatch(fd, events);
+  if (events & (EPOLLIN | EPOLLERR | EPOLLHUP)) give_turn(fd);
 }
 
 // Wakes the threads that wait for these events on this descriptor.
 void Poller::dispatch(int fd, std::uint32_t events) {
-  Descriptor& descriptor = descriptors[fd];
-  descriptor.drained = false;
-  if (events & (EPOLLRDHUP | EPOLLHUP | EPOLLERR | EPOLLPRI)) descriptor.irregular = true;
-  for (const Watch& watch : descriptor.waiters) {
+  for (const Watch& watch : descriptors[fd].waiters) {
     // An error or a hang-up concerns every waiter, whatever it asked for.
     if (events & (watch.events | EPOLLERR | EPOLLHUP)) wake(*watch.thread, Cause::descriptor, fd);
   }
@@ -84,17 +101,18 @@ Status Poller::add_watch(Watch& watch, Identity identity) {
     const Result<bool> known = epoll.watch(watch.fd, events, descriptor.registered != 0);
     // EPERM means a regular file. It is always ready, so there is never a change to report.
     if (!known && known.error().code != EPERM) return known.error();
-    if (!known.value_or(false)) descriptor = {.waiters = descriptor.waiters};
+    if (!known.value_or(false)) descriptor = {descriptor.waiters, descriptor.line};
     if (identity != unknown_identity) descriptor.identity = identity;
     descriptor.registered = events;
   }
-  descriptor.waiters.push_back(watch);
+  descriptor.list_of(watch).push_back(watch);
   ++watch_count;
   return {};
 }
 
 // Joins the waiters of every descriptor that is wanted.
-Status add_watches(Watches& watches, std::span<const pollfd> wanted, Identity identity) {
+Status add_watches(Watches& watches, std::span<const pollfd> wanted, Identity identity,
+                   Manner manner) {
   if (!poller || !poller->epoll.is_open()) {
     if (const Status started = start_poller(); !started) return started;
   }
@@ -104,7 +122,7 @@ Status add_watches(Watches& watches, std::span<const pollfd> wanted, Identity id
     if (each.fd < 0) continue;
     // poll(2) and epoll use the same bits for the same events.
     const auto events = static_cast<std::uint16_t>(each.events);
-    watches.list.push_back({{}, scheduler.current, each.fd, events});
+    watches.list.push_back({{}, scheduler.current, each.fd, events, manner == Manner::in_turn});
     if (const Status added = poller->add_watch(watches.list.back(), identity); !added) {
       watches.list.pop_back();
       return added;
@@ -118,17 +136,16 @@ Status add_watches(Watches& watches, std::span<const pollfd> wanted, Identity id
 void remove_watches(Watches& watches) {
   for (Watch& watch : watches.list) {
     if (watch.fd < 0) continue;
-    poller->descriptors[watch.fd].waiters.remove(watch);
+    poller->descriptors[watch.fd].list_of(watch).remove(watch);
     --poller->watch_count;
   }
   watches.list.clear();
 }
 
-Why why_of(const Watches& watches) {
-  const std::vector<Watch>& list = watches.list;
-  if (list.size() != 1) return {Reason::poll, true, static_cast<std::uint32_t>(list.size())};
+Why why_of(const std::vector<Watch>& list, bool interruptible) {
+  if (list.size() != 1) return {Reason::poll, interruptible, std::uint32_t(list.size())};
   const Reason direction = list[0].events & POLLIN ? Reason::read : Reason::write;
-  return {direction, true, static_cast<std::uint32_t>(list[0].fd)};
+  return {direction, interruptible, std::uint32_t(list[0].fd)};
 }
 
 bool any_closed(const Watches& watches) {
@@ -137,7 +154,12 @@ bool any_closed(const Watches& watches) {
 
 }  // namespace
 
-Watches::~Watches() { remove_watches(*this); }
+// Its thread is being freed in the middle of a wait, perhaps with a turn that it will not take.
+Watches::~Watches() {
+  const int fd = list.empty() || !scheduler.current ? -1 : list[0].fd;
+  remove_watches(*this);
+  give_turn(fd);
+}
 
 [[gnu::noinline]] Status start_poller() {
   if (const Status started = start_idle_thread(); !started) return started;
@@ -157,23 +179,30 @@ Identity new_identity() {
 
 [[gnu::flatten, gnu::noinline]] Status wait_for_descriptors(std::span<const pollfd> wanted,
                                                             Identity identity, Nanos deadline,
-                                                            Site site) {
+                                                            Site site, Manner manner) {
   auto* watches = this_thread().attachments.get<Watches>();
   if (!watches) return Error{ENOMEM};
   const AtEnd unregister([&] { remove_watches(*watches); });
-  if (const Status added = add_watches(*watches, wanted, identity); !added) return added;
-  const Status woken = wait(why_of(*watches), nullptr, deadline, site);
+  if (const Status added = add_watches(*watches, wanted, identity, manner); !added) return added;
+  const Status woken =
+      wait(why_of(watches->list, manner != Manner::through_interrupts), nullptr, deadline, site);
   return any_closed(*watches) && !woken.interrupted() ? Error{EBADF} : woken;
+}
+
+void pass_turn(int fd) {
+  give_turn(fd);
+  give_turn(fd);
 }
 
 bool has_waiters(int fd) {
   const Descriptor* descriptor = find_descriptor(fd);
-  return descriptor && !descriptor->waiters.empty();
+  return descriptor && !(descriptor->waiters.empty() && descriptor->line.empty());
 }
 
 void forget_descriptor(int fd) {
   Descriptor* descriptor = find_descriptor(fd);
   if (!descriptor) return;
+  while (!descriptor->line.empty()) give_turn(fd);
   for (Watch& watch : descriptor->waiters) {
     wake(*watch.thread, Cause::descriptor, fd);
     watch.fd = -1;
@@ -184,15 +213,9 @@ void forget_descriptor(int fd) {
   *descriptor = {};
 }
 
-void note_drained(int fd, Identity identity, bool drained) {
-  Descriptor* descriptor = find_descriptor(fd);
-  if (descriptor && descriptor->identity == identity) descriptor->drained = drained;
-}
-
-bool is_drained(int fd, Identity identity) {
+bool is_irregular(int fd) {
   const Descriptor* descriptor = find_descriptor(fd);
-  return descriptor && descriptor->identity == identity && descriptor->drained &&
-         !descriptor->irregular;
+  return descriptor && descriptor->irregular;
 }
 
 }  // namespace weft

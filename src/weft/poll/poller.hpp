@@ -25,11 +25,34 @@ Identity new_identity();
 /// Opens epoll and hands it to the idle thread. The first wait does this if nobody has.
 Status start_poller();
 
+enum class Manner : std::uint8_t {
+  usual,
+  in_turn,             ///< Any one of the waiters will do, so they are woken a few at a time.
+  through_interrupts,  ///< An interrupt stays pending.
+};
+
 /// Parks until something happens to one of the descriptors. ETIME at the deadline; EINTR if
 /// interrupted; EBADF if one is closed meanwhile. `wanted` is not touched while the caller is
 /// parked, so it may be on a shared stack.
 Status wait_for_descriptors(std::span<const pollfd> wanted, Identity identity, Nanos deadline,
-                            Site site = here());
+                            Site site = here(), Manner manner = Manner::usual);
+
+/// What a call waits for when it would block.
+struct Readiness {
+  int fd;
+  short events;  ///< POLLIN or POLLOUT.
+  Identity identity = unknown_identity;
+  Manner manner = Manner::usual;
+};
+
+inline Status wait_for_descriptor(Readiness readiness, Nanos deadline, Site site) {
+  const pollfd wanted = {readiness.fd, readiness.events, 0};
+  return wait_for_descriptors({&wanted, 1}, readiness.identity, deadline, site, readiness.manner);
+}
+
+/// Wakes the next of those who wait `in_turn`. One event may stand for many connections, so whoever
+/// has had a turn calls this. It wakes two, so that a burst soon reaches them all.
+void pass_turn(int fd);
 
 /// True from when a thread starts to wait for `fd` until that thread runs again.
 bool has_waiters(int fd);
@@ -37,9 +60,7 @@ bool has_waiters(int fd);
 /// Call before closing `fd`. Threads that wait for it get EBADF.
 void forget_descriptor(int fd);
 
-/// A TCP read that did not fill its buffer has emptied the socket. Until epoll reports a change,
-/// another read could only say EAGAIN, and that system call can be saved.
-void note_drained(int fd, Identity identity, bool drained);
-bool is_drained(int fd, Identity identity);
+/// True once epoll has reported an end, an error or urgent data for it.
+bool is_irregular(int fd);
 
 }  // namespace weft

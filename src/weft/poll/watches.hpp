@@ -13,7 +13,8 @@ struct Watch {
   Link<Watch> link;  ///< Its place among that descriptor's waiters.
   Thread* thread;
   int fd;  ///< -1 once the descriptor is closed.
-  std::uint32_t events;
+  std::uint16_t events;
+  bool in_line;  ///< It has yet to get its turn.
 };
 
 /// Kept off the thread's stack, which may be shared, and reused from wait to wait.

@@ -43,6 +43,7 @@ void find_no_work() {
 void stop_scheduler() {
   scheduler.current = nullptr;
   free_ended_thread();
+  for (Thread& thread : scheduler.all) thread.attachments.clear();  // while all stacks are there
   while (!scheduler.all.empty()) free_thread(scheduler.all.pop_front());
   new (&scheduler) Scheduler;
 }

@@ -10,7 +10,7 @@
 
 #include <weft/base/report.hpp>
 #include <weft/sched/thread.hpp>
-#include <weft/trace/trace.hpp>
+#include <weft/trace/events.hpp>
 
 namespace weft {
 

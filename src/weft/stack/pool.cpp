@@ -1,7 +1,6 @@
 // The pool. A new stack costs system calls and a page fault; a used one costs nothing. So released
-// stacks are kept warm for the next thread, up to a limit, and past it go back to the system.
+// stacks are kept warm for the next thread, and go back to the system once they have lain unused.
 #include <algorithm>
-#include <array>
 #include <map>
 
 #include <weft/base/shutdown.hpp>
@@ -13,81 +12,78 @@ namespace weft {
 namespace {
 
 constexpr std::size_t min_stack_size = std::size_t{16} << 10;  // a signal's frame alone takes 4 KiB
-constexpr std::size_t max_warm_bytes = std::size_t{64} << 20;
+constexpr std::size_t always_kept = std::size_t{16} << 20;     // bytes of warm stacks
+constexpr Nanos round_length = one_second / 2;  // a stack goes after a whole round without use
 constexpr std::size_t few_slabs = 4;  // a program that needs more is making threads in bulk
+
+// All that has to do with stacks of one size.
+struct Shelf {
+  List<Stack, &Stack::link> warm;  // newest first, since its bytes may still be in the cache
+  List<Slab, &Slab::link> with_room;
+};
 
 struct Pool {
   std::size_t page = page_size();
-  std::size_t slab_count = 0;
-  std::map<std::size_t, List<Slab, &Slab::link>> slabs_with_room;  // by stack size
-  std::size_t warm_count = 0, warm_bytes = 0;
-  std::array<Stack*, max_warm_bytes / min_stack_size> warm{};  // oldest first
+  std::map<std::size_t, Shelf> shelves;  // by size
+  Shelf* last_shelf = nullptr;           // most programs use only one size
+  std::size_t last_size = 0, slab_count = 0, warm_bytes = 0;
+  int round = 0;
+  Nanos round_end = 0;
 };
 constinit thread_local Pool* pool = nullptr;
 
-// Returns the oldest warm stacks to the system. Doing many at once lets whole slabs go in one call.
-[[gnu::noinline]] void cool_down(std::size_t bytes_to_keep) {
-  std::size_t cooled = 0;
-  while (pool->warm_bytes > bytes_to_keep) pool->warm_bytes -= pool->warm[cooled++]->size;
-  const std::span oldest(pool->warm.data(), cooled);
-  std::sort(oldest.begin(), oldest.end());  // brings each slab's stacks together
-  for (std::size_t i = 0; i < cooled; ++i) {
-    Slab* slab = oldest[i]->slab;
-    auto& with_room = pool->slabs_with_room[slab->size];
-    if (slab->full()) with_room.push_back(*slab);
-    slab->put_back(*oldest[i]);
-    if (slab->in_use == 0) {
-      with_room.remove(*slab);
-      delete slab;
-      --pool->slab_count;
-    } else if (i + 1 == cooled || oldest[i + 1]->slab != slab) {
-      slab->drop_unused_pages();
+Shelf& shelf_for(std::size_t size) {
+  if (size != pool->last_size) pool->last_shelf = &pool->shelves[size];
+  pool->last_size = size;
+  return *pool->last_shelf;
+}
+
+void free_if_unused(Shelf& shelf, Slab& slab) {
+  if (slab.in_use > 0) return;
+  shelf.with_room.remove(slab);
+  delete &slab;
+  --pool->slab_count;
+}
+
+// Returns to the system the warm stacks that were released before that round, but at most `most`.
+// False if there may be more.
+bool cool_down(int round, std::size_t most = SIZE_MAX) {
+  for (auto& [size, shelf] : pool->shelves) {
+    for (; most > 0 && !shelf.warm.empty() && shelf.warm.last->round < round; --most) {
+      Stack& stack = *shelf.warm.last;
+      shelf.warm.remove(stack);
+      pool->warm_bytes -= size;
+      if (stack.slab->full()) shelf.with_room.push_back(*stack.slab);
+      stack.slab->put_back(stack);
+      free_if_unused(shelf, *stack.slab);
     }
+    for (Slab& slab : shelf.with_room) slab.drop_unused_pages();
   }
-  std::shift_left(pool->warm.begin(), pool->warm.begin() + pool->warm_count,
-                  static_cast<std::ptrdiff_t>(cooled));
-  pool->warm_count -= cooled;
+  return most > 0;
+}
+
+[[gnu::noinline]] Result<Stack*> take_cold(std::size_t size) {
+  Shelf& shelf = shelf_for(size);
+  if (shelf.with_room.empty()) {
+    const Result<Slab*> mapped = Slab::map(size);
+    if (!mapped) return mapped.error();
+    shelf.with_room.push_back(**mapped);
+    if (++pool->slab_count > few_slabs) (*mapped)->prepare_all();
+  }
+  Slab& slab = *shelf.with_room.first;
+  const Result<Stack*> stack = slab.take();
+  if (slab.full()) shelf.with_room.remove(slab);
+  free_if_unused(shelf, slab);  // if its very first stack could not be guarded
+  return stack;
 }
 
 [[gnu::noinline]] bool start_pool() {
   pool = new (std::nothrow) Pool;
-  if (!pool) return false;
   at_shutdown(Part::stacks, [] {
-    cool_down(0);
-    if (pool->slab_count == 0) delete std::exchange(pool, nullptr);
+    empty_pool();
+    if (pool && pool->slab_count == 0) delete std::exchange(pool, nullptr);
   });
-  return true;
-}
-
-// The newest, since its bytes are the likeliest to be in the cache still.
-Stack* take_warm(std::size_t size) {
-  for (std::size_t i = pool->warm_count; i-- > 0;) {
-    Stack* stack = pool->warm[i];
-    if (stack->size != size) continue;
-    pool->warm[i] = pool->warm[--pool->warm_count];
-    pool->warm_bytes -= size;
-    return stack;
-  }
-  return nullptr;
-}
-
-[[gnu::noinline]] Result<Stack*> take_cold(std::size_t size) {
-  List<Slab, &Slab::link>* with_room = nullptr;
-  if (!allocating([&] { with_room = &pool->slabs_with_room[size]; })) return Error{ENOMEM};
-  if (with_room->empty()) {
-    const Result<Slab*> mapped = Slab::map(size);
-    if (!mapped) return mapped.error();
-    with_room->push_back(**mapped);
-    if (++pool->slab_count > few_slabs) (*mapped)->prepare_all();
-  }
-  Slab& slab = *with_room->first;
-  const Result<Stack*> stack = slab.take();
-  if (slab.full() || slab.in_use == 0) with_room->remove(slab);
-  if (slab.in_use == 0) {  // its very first stack could not be guarded
-    delete &slab;
-    --pool->slab_count;
-  }
-  return stack;
+  return pool != nullptr;
 }
 
 }  // namespace
@@ -96,14 +92,35 @@ Result<Stack*> acquire_stack(std::size_t size) {
   if (size > max_stack_size) return Error{EINVAL};
   if (!pool && !start_pool()) return Error{ENOMEM};
   size = (std::max(size, min_stack_size) + stack_overhead + pool->page - 1) & ~(pool->page - 1);
-  if (Stack* stack = take_warm(size)) return stack;
+  if (!allocating([&] { shelf_for(size); })) return Error{ENOMEM};
+  if (Shelf& shelf = shelf_for(size); !shelf.warm.empty()) {
+    pool->warm_bytes -= size;
+    return &shelf.warm.pop_front();
+  }
+  if (const Result<Stack*> stack = take_cold(size); stack || pool->warm_bytes == 0) return stack;
+  empty_pool();  // stacks of other sizes may be holding what is lacking
   return take_cold(size);
 }
 
 void release_stack(Stack& stack) {
-  pool->warm[pool->warm_count++] = &stack;
+  stack.round = pool->round;
+  shelf_for(stack.size).warm.push_front(stack);
   pool->warm_bytes += stack.size;
-  if (pool->warm_bytes > max_warm_bytes) cool_down(max_warm_bytes / 4 * 3);
+  trim_pool();
+}
+
+Nanos trim_pool() {
+  if (!pool || pool->warm_bytes <= always_kept) return never;
+  const Nanos time = coarse_now();
+  if (time >= pool->round_end && cool_down(pool->round, 4096)) {  // a few milliseconds' work
+    ++pool->round;
+    pool->round_end = time + round_length;
+  }
+  return std::max<Nanos>(pool->round_end - time, 0);
+}
+
+void empty_pool() {
+  if (pool) cool_down(pool->round + 1);
 }
 
 }  // namespace weft

@@ -6,7 +6,6 @@
 #include <array>
 #include <cstdint>
 
-#include <weft/base/list.hpp>
 #include <weft/stack/stack.hpp>
 
 namespace weft {

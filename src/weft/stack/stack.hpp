@@ -8,6 +8,8 @@
 #include <cstddef>
 #include <span>
 
+#include <weft/base/clock.hpp>
+#include <weft/base/list.hpp>
 #include <weft/base/result.hpp>
 
 namespace weft {
@@ -28,6 +30,8 @@ struct Stack {
   std::byte* high = nullptr;
   std::size_t size = 0;  ///< Of the whole pages from `low` up; `high` is in the last one.
   Slab* slab = nullptr;  ///< The mapping that it is part of.
+  Link<Stack> link{};    ///< Its place in the pool, while it is there.
+  int round = 0;         ///< When it went there.
 
   [[nodiscard]] std::span<std::byte> memory() const { return {low, high}; }
   [[nodiscard]] bool contains(const void* address) const {
@@ -45,5 +49,11 @@ Result<Stack*> acquire_stack(std::size_t size);
 
 /// Gives a stack back. Nothing may be running on it.
 void release_stack(Stack& stack);
+
+/// Returns to the system the stacks that have lain in the pool for a second, if there are many.
+/// The result is how soon to call this again, or `never`.
+Nanos trim_pool();
+/// Returns them all.
+void empty_pool();
 
 }  // namespace weft

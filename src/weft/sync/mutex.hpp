@@ -19,8 +19,7 @@ class Mutex {
 
   /// EINTR if interrupted first; EDEADLK if the caller holds it already.
   Status lock_interruptibly(Site site = here()) {
-    Thread& self = this_thread();
-    if (self.interrupted) return take_interrupt(self);
+    if (const Status calm = check_interrupt(this_thread()); !calm) return calm;
     return try_lock() ? Status{} : wait_for_hand_over(true, site);
   }
 

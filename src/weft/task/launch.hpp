@@ -3,7 +3,6 @@
 #pragma once
 
 #include <concepts>
-#include <exception>
 #include <optional>
 #include <type_traits>
 
@@ -11,18 +10,17 @@
 
 namespace weft {
 
-/// Thrown inside a coroutine whose handle is destroyed, to unwind its stack. Let it pass.
+/// Thrown inside a coroutine whose handle is destroyed, to unwind its stack. Let it pass. If some
+/// library swallows it, the coroutine's next wait throws it again.
 struct Cancelled {};
 
 /// What every thread that runs a lambda has.
 struct Body : Attachment {
   static constexpr auto tag = tag_of("body");
-
-  void on_interrupt() override {
-    if (cancelled && std::uncaught_exceptions() == 0) throw Cancelled{};
-  }
+  bool on_interrupt() override;
 
   bool cancelled = false;  ///< Its Coroutine handle is being destroyed.
+  bool told = false;       ///< One of its waits has said so.
 };
 
 /// Where it leaves its result.
@@ -69,9 +67,17 @@ struct BodyOf final : Outcome<T> {
   std::optional<Function> function;
 };
 
+/// Aborts if a new thread's closure refers to locals of the caller's that are on a shared stack.
+void refuse_shared_locals(std::span<const std::byte> closure);
+
 /// create_thread for a callable.
 template <class Function>
 Result<Thread*> create_thread(Function function, Role role, const Options& options, Site site) {
+  // Only a reference member, or something as rare, spoils a closure's layout.
+  if constexpr (!std::is_standard_layout_v<Function> || sizeof(Function) == sizeof(void*)) {
+    if (sharing.find_frames)
+      refuse_shared_locals(std::as_bytes(std::span(std::addressof(function), 1)));
+  }
   return create_thread(BodyOf<Function>::run, nullptr, role, options, site, [&](Thread& thread) {
     if (role == Role::coroutine && !make_joinable(thread)) return false;  // its handle may wait
     thread.argument = thread.attachments.add<BodyOf<Function>>(std::move(function));

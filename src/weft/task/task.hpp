@@ -5,24 +5,30 @@
 ///     std::printf("%d\n", answer.join());
 #pragma once
 
+#include <weft/task/exiting.hpp>
 #include <weft/task/launch.hpp>
 
 namespace weft {
 
 /// Owns a thread. Like std::jthread it joins when destroyed, so the thread may safely use the
-/// locals of the scope that spawned it.
+/// locals of the scope that spawned it, unless those are on a shared stack. If an exception is
+/// passing, the thread is interrupted first; if the program is exiting, it is not waited for.
 template <class T = void>
 class [[nodiscard]] Task {
  public:
   Task() = default;
-  explicit Task(Thread* thread) : thread_(thread) {}
-  Task(Task&& other) noexcept : thread_(std::exchange(other.thread_, nullptr)) {}
+  explicit Task(Thread* thread) : thread_(thread), exceptions_(exceptions_in_flight()) {}
+  Task(Task&& other) noexcept
+      : thread_(std::exchange(other.thread_, nullptr)), exceptions_(other.exceptions_) {}
   Task& operator=(Task other) noexcept {
     std::swap(thread_, other.thread_);
+    std::swap(exceptions_, other.exceptions_);
     return *this;
   }
   [[gnu::always_inline]] ~Task() {
-    if (thread_) join();
+    if (!thread_ || is_exiting()) return;
+    if (exceptions_in_flight() > exceptions_) interrupt();
+    join();
   }
 
   /// Waits for the thread's end and returns what its function returned. An interrupt does not end
@@ -63,7 +69,13 @@ class [[nodiscard]] Task {
     void operator()(Thread* zombie) const { reap(*zombie); }
   };
 
+  static unsigned exceptions_in_flight() {
+    this_thread();
+    return scheduler.runtime.exceptions->uncaught;
+  }
+
   Thread* thread_ = nullptr;
+  unsigned exceptions_ = 0;  // as it began; more at its end means that it is being unwound
 };
 
 template <class Function>
@@ -75,6 +87,7 @@ template <class Function>
 Result<TaskOf<Function>> try_spawn(const Options& options, Function function, Site site = here()) {
   const Result<Thread*> thread = create_thread(std::move(function), Role::joinable, options, site);
   if (!thread) return thread.error();
+  watch_for_exit();
   return TaskOf<Function>(*thread);
 }
 

@@ -18,6 +18,7 @@ namespace {
 constexpr int virtual_streak = 64;     // switches from one turn to the next
 constexpr Nanos virtual_turn = 1'000;  // what such a turn takes
 constinit thread_local int streak = 0;
+constinit thread_local const Thread* last_in_line = nullptr;
 
 bool awaits_events() { return idle.events && idle.events->has_waiters(); }
 
@@ -26,6 +27,7 @@ bool is_needed() {
 }
 
 void wait_in_os(Nanos timeout) {
+  timeout = std::min(timeout, trim_pool());  // an idle program gives its spare stacks back
   if (awaits_events()) return idle.events->wait(timeout);
   if (timeout == 0) return;
   timespec storage{};
@@ -43,7 +45,7 @@ void wait_until(Nanos deadline) {
     return wait_in_os(deadline == 0 ? 0 : std::max<Nanos>(deadline - now(), 0));
   }
   // Virtual time jumps to the deadline. It creeps while threads are busy, or none would ever come.
-  const bool was_busy = has_work();
+  const bool was_busy = deadline == 0;
   wait_in_os(0);
   if (was_busy) {
     virtual_time += virtual_turn;
@@ -64,6 +66,7 @@ void take_idle_turn() {
 
 void* idle_main(void* /*unused*/) {
   for (;;) {
+    sleep_queue->fix_deadlines();
     take_idle_turn();
     idle.next_turn = idle.last_turn + max_neglect;
     streak = 0;
@@ -73,16 +76,21 @@ void* idle_main(void* /*unused*/) {
   }
 }
 
+// The idle thread puts those whom it wakes at the back of the run queue. So it loses nothing by
+// waiting until some other thread has joined that, and only then is the clock worth a look.
 bool is_overdue() {
-  if (clock_is_virtual()) return ++streak > virtual_streak && is_needed();
-  return coarse_now() >= idle.next_turn;
+  const Thread* last = scheduler.run_queue.last;
+  return std::exchange(last_in_line, last) != last && coarse_now() >= idle.next_turn;
 }
+
+bool is_virtually_overdue() { return ++streak > virtual_streak && is_needed(); }
 
 // The scheduler's find_work. The idle thread runs if nobody else can, if the only one that can has
 // just yielded, or if busy threads have kept it from the timers and descriptors for too long.
+template <bool (*overdue)()>
 void find_idle_work() {
   const Thread* next = scheduler.run_queue.first;
-  if (!next || next == scheduler.current || is_overdue()) run_next(*idle.thread);
+  if (!next || next == scheduler.current || overdue()) run_next(*idle.thread);
 }
 
 }  // namespace
@@ -99,7 +107,9 @@ void find_idle_work() {
   if (!thread) return thread.error();
   idle.thread = *thread;
   idle.last_turn = now();
-  idle.standstill = std::exchange(scheduler.find_work, find_idle_work);
+  idle.standstill = scheduler.find_work;
+  scheduler.find_work =
+      clock_is_virtual() ? find_idle_work<is_virtually_overdue> : find_idle_work<is_overdue>;
   scheduler.watchful |= clock_is_virtual();
   scheduler.all.push_front(*idle.thread);  // not by admit: it keeps idle_id, and is in no trace
   return {};

@@ -7,6 +7,7 @@ namespace weft {
 constinit thread_local SleepQueue* sleep_queue = nullptr;
 
 Timer::~Timer() {
+  if (length != 0) sleep_queue->fix_deadlines();  // which takes it off their list
   if (index != nowhere) sleep_queue->remove(*this);
 }
 
@@ -19,8 +20,24 @@ Status SleepQueue::set(Timer& timer, Nanos deadline) {
     settle(timer.index, {due, &timer});
   }
   timer.due = due;
+  timer.provisional = false;
   ++timers_set_;
   return {};
+}
+
+void SleepQueue::make_provisional(Timer& timer, Nanos length) {
+  if (std::exchange(timer.length, length) == 0) provisional_.push_back(timer);
+  timer.provisional = true;
+}
+
+void SleepQueue::fix_deadlines() {
+  long_timeouts_ = 0;
+  const Nanos time = provisional_.empty() ? 0 : now();
+  while (!provisional_.empty()) {
+    Timer& timer = provisional_.pop_front();
+    const Nanos length = std::exchange(timer.length, 0);
+    if (timer.provisional && timer.due.deadline != never) timer.due.deadline = time + length;
+  }
 }
 
 void SleepQueue::remove(Timer& timer) {

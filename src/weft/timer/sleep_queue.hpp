@@ -32,6 +32,9 @@ struct Timer final : Attachment {
   Thread& thread;
   Due due;                      ///< The deadline is `never` while the timer is not set.
   std::size_t index = nowhere;  ///< Of its entry in the heap.
+  bool provisional = false;     ///< See SleepQueue::allows_provisional.
+  Nanos length = 0;  ///< Of its last provisional timeout; 0 unless it is in the list of those.
+  Link<Timer> link;
 };
 
 class SleepQueue {
@@ -41,6 +44,15 @@ class SleepQueue {
     if (std::exchange(timer.due.deadline, never) != never) --timers_set_;
   }
   void remove(Timer& timer);
+
+  /// Reading the clock costs more than a switch. So a long timeout may be set provisionally, too
+  /// early, and counted from the one reading that fix_deadlines makes for them all. That can make
+  /// it a little late, so the first few after each such reading are refused.
+  [[nodiscard]] bool allows_provisional(Nanos length) {
+    return length >= one_second && ++long_timeouts_ > 16;
+  }
+  void make_provisional(Timer& timer, Nanos length);
+  void fix_deadlines();
 
   /// No timer is due before this. `never` if none is set.
   [[nodiscard]] Nanos next_deadline() const {
@@ -59,7 +71,8 @@ class SleepQueue {
 
   std::vector<Entry> heap_;
   std::size_t timers_set_ = 0;
-  std::uint64_t last_order_ = 0;
+  std::uint64_t last_order_ = 0, long_timeouts_ = 0;
+  List<Timer, &Timer::link> provisional_;
 };
 
 /// Null until the idle thread starts.

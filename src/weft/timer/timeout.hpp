@@ -29,6 +29,8 @@ class Timeout {
 
   [[nodiscard]] constexpr bool is_zero() const { return length_ == 0; }
 
+  [[nodiscard]] constexpr Nanos length() const { return length_; }
+
   /// Counted from a fresh look at the clock, so that a wait never ends early.
   [[nodiscard]] Nanos deadline() const {
     return length_ == never ? never : std::min(now(), never - 1 - length_) + length_;
@@ -40,5 +42,8 @@ class Timeout {
 };
 
 inline constexpr Timeout forever;
+
+constexpr bool is_endless(Timeout timeout) { return timeout.length() == never; }
+constexpr bool is_endless(Nanos deadline) { return deadline == never; }
 
 }  // namespace weft

@@ -9,21 +9,28 @@
 namespace weft {
 
 /// Consumes the pending interrupt, and returns EINTR.
-[[gnu::cold]] Error take_interrupt(Thread& self);
+[[gnu::cold]] Status take_interrupt(Thread& self);
 
-/// Sets the running thread's timer.
+/// The same if one is pending; otherwise success.
+inline Status check_interrupt(Thread& self, bool interruptible = true) {
+  return self.interrupted && interruptible ? take_interrupt(self) : Status{};
+}
+
+/// Each sets the running thread's timer. The second is quicker.
 Result<Timer*> set_timer(Thread& self, Nanos deadline);
+Result<Timer*> set_timer(Thread& self, Timeout timeout);
 
-/// Parks until woken (success), until the deadline (ETIME) or until interrupted (EINTR). An
+/// Parks until woken (success), until the time is up (ETIME) or until interrupted (EINTR). An
 /// interrupt wins over the other two if it comes at any time before the thread runs again.
-[[gnu::always_inline]] inline Status wait(Why why, ThreadQueue* queue, Nanos deadline, Site site) {
+template <class Limit>  // a deadline, or a Timeout
+[[gnu::always_inline]] inline Status wait(Why why, ThreadQueue* queue, Limit limit, Site site) {
   Thread& self = this_thread();
-  if (self.interrupted && why.interruptible) return take_interrupt(self);
-  const Result<Timer*> timer = deadline == never ? nullptr : set_timer(self, deadline);
+  if (const Status calm = check_interrupt(self, why.interruptible); !calm) return calm;
+  const Result<Timer*> timer = is_endless(limit) ? nullptr : set_timer(self, limit);
   if (!timer) return timer.error();
   const Cause cause = park(why, queue, site);
   if (*timer) sleep_queue->cancel(**timer);
-  if (self.interrupted && why.interruptible) return take_interrupt(self);
+  if (const Status calm = check_interrupt(self, why.interruptible); !calm) return calm;
   return cause == Cause::timer ? Error{ETIME} : Status{};
 }
 

@@ -4,7 +4,7 @@
 #include <functional>
 #include <string_view>
 
-#include <weft/io/socket.hpp>
+#include <weft/net/socket.hpp>
 
 int parse_number(std::string_view text, int least, int most);
 std::chrono::milliseconds parse_milliseconds(std::string_view text);

@@ -17,10 +17,6 @@ class Deadline {
   weft::Clock::time_point end_;
 };
 
-// A thread gives way only when it has to wait, and a fast peer may never make it. So a loop that
-// reads calls this. Like any wait, it fails if the thread is interrupted.
-inline weft::Status let_others_run() { return weft::sleep_for(Milliseconds(0)); }
-
 // File::read, with a deadline.
 inline weft::Result<std::size_t> read_by(const Deadline& deadline, weft::File& file,
                                          std::span<char> buffer, weft::Site site = weft::here()) {

@@ -18,7 +18,6 @@ weft::Result<Answer> await_reply(weft::File& socket, std::string_view query, Dea
     const weft::Result<std::size_t> got = read_by(deadline, socket, reply);
     if (!got) return got.error();
     if (std::optional<Answer> answer = read_reply({reply, *got}, query)) return *answer;
-    if (const weft::Status rested = let_others_run(); !rested) return rested.error();
   }
 }
 

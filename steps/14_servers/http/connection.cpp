@@ -43,7 +43,7 @@ class RequestReader {
     if (*got == 0) return weft::Error{EPIPE};
     client_.idle = false;
     unread_ = {buffer_, *got};
-    return *got == sizeof buffer_ ? let_others_run() : weft::Status{};
+    return {};
   }
 
   Client& client_;

@@ -50,7 +50,7 @@ class Tunnel {
     char buffer[16 << 10];
     weft::Result<std::size_t> got = 0;
     while ((got = from.socket.read(buffer)) && *got > 0) {
-      if (!let_others_run()) return;
+      if (weft::this_thread().interrupted) return;  // a read that has bytes does not say so
       if (to.error != 0) continue;  // `from` may not read its answer until it has sent everything
       const weft::Status sent = to.socket.write({buffer, *got});
       if (sent.interrupted()) return;

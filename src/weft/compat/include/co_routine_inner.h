@@ -3,7 +3,7 @@
 #ifndef WEFT_CO_ROUTINE_INNER_H
 #define WEFT_CO_ROUTINE_INNER_H
 
-#include "co_routine.h"
+#include <co_routine.h>
 
 /** Nothing to do: the kernel starts when it is first used. */
 inline void co_init_curr_thread_env() {}

@@ -12,7 +12,7 @@
 // Programs count on getting this from here.
 #include <stdlib.h>
 
-#include "co_routine.h"
+#include <co_routine.h>
 
 /** The running coroutine's `size` bytes for `variable`, freed with it. Null if memory has run out.
  */

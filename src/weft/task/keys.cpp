@@ -1,4 +1,4 @@
-#include <weft/sync/keys.hpp>
+#include <weft/task/keys.hpp>
 
 #include <array>
 #include <atomic>

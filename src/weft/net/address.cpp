@@ -1,4 +1,4 @@
-#include <weft/io/address.hpp>
+#include <weft/net/address.hpp>
 
 #include <arpa/inet.h>
 

@@ -2,11 +2,12 @@
 /// Sockets.
 ///
 ///     weft::Socket listener = weft::Socket::listen(weft::Address::loopback(7000)).value();
-///     while (auto client = listener.accept()) client->write("hello\n");
+///     if (auto client = listener.accept()) client->write("hello\n");
 #pragma once
 
-#include <weft/io/address.hpp>
+#include <weft/io/connect.hpp>
 #include <weft/io/file.hpp>
+#include <weft/net/address.hpp>
 
 namespace weft {
 
@@ -23,7 +24,7 @@ class Socket : public File {
   /// A UDP socket, bound to `address`.
   static Result<Socket> udp(const Address& address);
 
-  /// Waits for the next connection.
+  /// Waits for the next connection. After EMFILE it is still queued: pause, and accept again.
   Result<Socket> accept(Timeout timeout = forever, Site site = here()) {
     return accept(nullptr, nullptr, SOCK_CLOEXEC, timeout, site);
   }
@@ -45,22 +46,5 @@ class Socket : public File {
   Socket(int fd, Kind kind) : File(fd, kind) {}
   static Result<Socket> open(const Address& address, int type);
 };
-
-/// connect(2) through the retry loop. `attempt` makes the system call, without blocking.
-template <class Call>
-Status retry_connect(Readiness readiness, Timeout timeout, Site site, Call attempt) {
-  bool started = false;
-  bool queue_full = false;
-  // Asking again is how Linux reports progress: EALREADY until it has succeeded or failed.
-  const Result<std::size_t> done = retry(readiness, timeout, site, [&] {
-    if (attempt() == 0 || (started && errno == EISCONN)) return 0;
-    queue_full = errno == EAGAIN;  // a Unix socket's; no event will say when there is room
-    if (queue_full) return 0;
-    started = true;
-    if (errno == EINPROGRESS || errno == EALREADY) errno = EAGAIN;
-    return -1;
-  });
-  return queue_full ? Error{EAGAIN} : done.error();
-}
 
 }  // namespace weft

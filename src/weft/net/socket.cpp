@@ -1,6 +1,15 @@
-#include <weft/io/socket.hpp>
+#include <weft/net/socket.hpp>
 
 namespace weft {
+namespace {
+
+// accept(2) passes on these errors of the connection; nothing is wrong with the listener.
+bool died_in_queue(int error) {
+  return error == ECONNABORTED || error == EPROTO || error == ENOPROTOOPT || error == ENETDOWN ||
+         error == ENETUNREACH || error == ENONET || error == EHOSTDOWN || error == EHOSTUNREACH;
+}
+
+}  // namespace
 
 Result<Socket> Socket::open(const Address& address, int type) {
   // Now, while descriptors are to be had: a server that has run out must still be able to wait.
@@ -42,11 +51,10 @@ Status Socket::connect_to(const sockaddr* peer, socklen_t size, Timeout timeout,
 
 Result<Socket> Socket::accept(sockaddr* peer, socklen_t* size, int flags, Timeout timeout,
                               Site site) {
-  const Result<std::size_t> fd = when_ready(POLLIN, timeout, site, [&] {
-    if (!kind_.ours && !is_ready(fd_, POLLIN)) return errno = EAGAIN, -1;  // see borrow_flag
+  const Result<std::size_t> fd = in_turn(timeout, site, [&] {
+    if (!kind_.ours && !is_ready(fd_, POLLIN)) return would_block();  // see borrow_flag
     const int accepted = accept4(fd_, peer, size, flags | SOCK_NONBLOCK);
-    // These concern one connection that died in the queue. Others may be behind it, so try again.
-    if (accepted < 0 && (errno == ECONNABORTED || errno == EPROTO)) errno = EINTR;
+    if (accepted < 0 && died_in_queue(errno)) errno = EINTR;  // others may be behind it
     return accepted;
   });
   if (!fd) return fd.error();
@@ -56,7 +64,7 @@ Result<Socket> Socket::accept(sockaddr* peer, socklen_t* size, int flags, Timeou
 Result<std::size_t> Socket::receive_from(std::span<char> buffer, Address& sender, Timeout timeout,
                                          Site site) {
   socklen_t size = sizeof sender;
-  return when_ready(POLLIN, timeout, site, [&] {
+  return in_turn(timeout, site, [&] {
     return recvfrom(fd_, buffer.data(), buffer.size(), MSG_DONTWAIT, &sender.any, &size);
   });
 }

@@ -1,0 +1,32 @@
+#include <weft/task/launch.hpp>
+
+#include <cstring>
+#include <exception>
+
+namespace weft {
+
+// A cancellation is an interrupt that stays pending for good.
+bool Body::on_interrupt() {
+  if (!cancelled) return true;
+  Thread& self = this_thread();
+  self.interrupted = true;
+  const bool is_news = !std::exchange(told, true);
+  const bool ended_wait = std::exchange(self.cause, Cause::thread) == Cause::interrupt;
+  if (std::uncaught_exceptions() == 0) throw Cancelled{};
+  return is_news || ended_wait;  // otherwise a destructor is waiting, and may
+}
+
+void refuse_shared_locals(std::span<const std::byte> closure) {
+  const Thread& self = this_thread();
+  if (!frames_of(self).on_shared_stack) return;
+  for (; closure.size() >= sizeof(void*); closure = closure.subspan(sizeof(void*))) {
+    const void* word = nullptr;
+    std::memcpy(&word, closure.data(), sizeof word);
+    if (!self.stack->contains(word)) continue;
+    blame(
+        "is on a shared stack, and gives a new thread a reference to one of its locals, which "
+        "move away when it stops; capture by value, or keep them on the heap");
+  }
+}
+
+}  // namespace weft

@@ -1,0 +1,26 @@
+/// @file
+/// The events that the scheduler and the idle thread record most, by name.
+#pragma once
+
+#include <weft/trace/trace.hpp>
+
+namespace weft::trace {
+
+inline void park(std::uint64_t thread, Reason reason, std::uint64_t object, const void* site) {
+  record(Kind::park, thread, object, address(site), static_cast<unsigned>(reason));
+}
+
+inline void wake(std::uint64_t thread, Cause cause, std::uint64_t waker, int descriptor) {
+  record(Kind::wake, thread, waker, descriptor, static_cast<unsigned>(cause));
+}
+
+/// The idle thread goes into the OS for at most `timeout`, and comes back.
+inline void poll_begin(bool by_epoll, std::int64_t timeout) {
+  record(Kind::poll_begin, idle_id, timeout == INT64_MAX ? no_timeout : timeout, 0, by_epoll);
+}
+
+inline void poll_end(bool by_epoll, std::uint64_t ready) {
+  record(Kind::poll_end, idle_id, ready, 0, by_epoll);
+}
+
+}  // namespace weft::trace
