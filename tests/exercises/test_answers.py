@@ -1,10 +1,10 @@
 """Every exercise tells right answers from wrong ones. WEFT_WIDE adds -O2 and the slower cases."""
 
 import os
+import runpy
 from pathlib import Path
 
 import pytest
-from mistakes import MISTAKES, QUICK
 
 from course import markdown, references
 from course.grader import ROOT
@@ -24,9 +24,15 @@ def other_answer(number):
     return path
 
 
+def mistakes(number):
+    """Each is a diagnosis, then the pairs of old and new text that make a right answer earn it.
+    `make test` tries the first QUICK of a file's MISTAKES, and the label `wide` tries them all."""
+    listed = runpy.run_path(str(ANSWERS.parent / "mistakes" / f"{other_answer(number).stem}.py"))
+    return listed["MISTAKES"][:None if WIDE else listed["QUICK"]]
+
+
 CHOSEN = [pytest.param(number, mistake, id=f"{number} {mistake[0]}") for number in NUMBERS
-          for mistake in MISTAKES[other_answer(number).name]
-          [:None if WIDE else QUICK.get(number, 0)]]
+          for mistake in mistakes(number)]
 
 
 @pytest.fixture
