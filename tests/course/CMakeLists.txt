@@ -1,4 +1,5 @@
 weft_pytest(course_checker test_checker.py)
+weft_pytest(course_spoilers test_spoilers.py)
 list(JOIN WEFT_LAYERS , layers)
 weft_pytest(course_lessons test_lessons.py ENV "WEFT_LAYERS=${layers}")
 

@@ -78,6 +78,10 @@ def check(folder, build):
     return check
 
 
+def folded(text):
+    return f"<details><summary>Answer</summary>\n\n{text}\n</details>\n\n"
+
+
 def fenced(comment, *lines):
     return "\n".join([f"<!-- {comment} -->", "```", *lines, "```", ""])
 
@@ -137,6 +141,13 @@ def test_what_may_differ(shown, actual, options, verdict):
     (fenced("qoute: a.cpp"), "starts with quote"),
     ("<!-- run -->\n\n```\n```", "must be a fence"),
     ("```\n", "never closed"),
+    (folded(fenced("run", "$ echo new", "old")), "stale"),
+    (folded("`src/gone.cpp`\n"), ":3: there is no file"),
+    (folded(fenced("run", "$ false")).replace("\n\n", "\n", 1), "blank lines between"),
+    (folded("Yes.\n").rstrip() + "\n`src/gone.cpp`", "blank lines between"),
+    (folded("## Why\n"), "no heading"),
+    (folded(folded("Yes.\n")), "line 3: write"),
+    (folded("Yes.\n").replace("</details>", ""), "<details> is never closed"),
     ("<!-- figure -->\n![](gone.svg)", "gone.svg leads nowhere"),
     ("# Here\n[there](#there)", "#there leads nowhere"),
     ("[there][name]\n\n[name]: gone.md", "gone.md leads nowhere"),
@@ -155,7 +166,7 @@ def test_a_true_page_passes_however_it_was_saved(check):
     text = ("# A `title`\n[up](#a-title) `make run-01` `src/weft/weft.hpp` `weft::park()` "
             "`their_call`\n<!-- foreign: their_call -->\n"
             + fenced("quote: a.cpp Box::put", "void Box::put() {}")
-            + fenced("run", "$ echo kept > file", "$ cat file", "kept"))
+            + folded(fenced("run", "$ echo kept > file", "$ cat file", "kept")))
     assert check(text) == ""
     assert check("\ufeff" + text.replace("\n", "\r\n")) == ""
 

@@ -10,6 +10,7 @@ from course import markdown
 from weft.errors import WeftError
 
 COMMENT = re.compile(r"<!-- *(quote|run|figure|foreign)\b:? *(.*?) *-->")
+FOLD = re.compile(r"<details>\s*<summary>[^<>\n]+</summary>")
 
 
 @dataclass(frozen=True)
@@ -35,11 +36,12 @@ class Page:
     lines: list[str]
     blocks: list[Block] = field(default_factory=list)
     foreign: set[str] = field(default_factory=set)  # names that belong to other software
+    folds: list[range] = field(default_factory=list)  # the lines, from 0, of each <details>
 
 
 def parse(text: str) -> Page:
     """Raises WeftError for a comment that governs nothing, since that would check nothing."""
-    page = Page(text.split("\n"))
+    page = Page(text.split("\n"), folds=folds(text))
     tokens = [token for token in markdown.tokens(text) if not token.nesting]
     for token, following in zip(tokens, [*tokens[1:], None]):
         if token.type == "fence":
@@ -55,6 +57,32 @@ def parse(text: str) -> Page:
             else:
                 page.blocks.append(governed(page, line, comment[1], comment[2], following))
     return page
+
+
+def folds(text: str) -> list[range]:
+    """The lines of each `<details>`.
+
+    A tag with no blank line after it makes raw HTML of what follows, which nothing would check.
+    A heading inside would be lost to the contents, and the site starts a new box at each.
+    """
+    found = []
+    opened = None
+    for token in markdown.tokens(text):
+        is_tag = token.type == "html_block" and re.search("</?details", token.content)
+        if not is_tag and (token.type != "heading_open" or opened is None):
+            continue
+        lines = markdown.lines_of(token)
+        if opened is None and FOLD.fullmatch(token.content.strip()):
+            opened = lines.start
+        elif opened is not None and token.content.strip() == "</details>":
+            found.append(range(opened, lines.stop))
+            opened = None
+        else:
+            raise WeftError(f"line {lines.start + 1}: write <details><summary>Answer</summary>, "
+                            "Markdown with no heading, and </details>, with blank lines between")
+    if opened is not None:
+        raise WeftError(f"line {opened + 1}: this <details> is never closed")
+    return found
 
 
 def governed(page: Page, line: int, kind: str, request: str, token: Token | None) -> Block:
