@@ -26,6 +26,8 @@
 #include <weft/hooks/hooks.hpp>
 #include <weft/weft.hpp>
 
+#include "compat/watchdog.hpp"
+
 // NOLINTBEGIN(bugprone-reserved-identifier, readability-redundant-declaration): fortified builds
 extern "C" ssize_t __read_chk(int, void*, size_t, size_t);
 extern "C" ssize_t __recv_chk(int, void*, size_t, size_t, int);
@@ -64,14 +66,12 @@ void set_timeout(int fd, int name) {
 
 bool is_non_blocking(int fd) { return fcntl(fd, F_GETFL) & O_NONBLOCK; }
 
-class Calls : public testing::Test {
+class Calls : public Watchdog {
  protected:
   using Ends = std::array<int, 2>;
 
-  void SetUp() override { alarm(60); }
   void TearDown() override {
     for (const int fd : open_) close(fd);
-    alarm(0);
   }
 
   int keep(int fd) {
@@ -824,7 +824,6 @@ TEST_F(Hooks, ADescriptorClosedInsideLibcLeavesNothingStale) {
 class BusyConnection : public Calls {
  protected:
   void SetUp() override {
-    Calls::SetUp();
     ends = tcp_ends();
     weft::enable_hooks();
     for (int i = 0; i < 20; ++i) ASSERT_EQ(read_reply(), 1);
@@ -876,6 +875,62 @@ TEST_F(BusyConnection, SeesAnotherFileUnderItsNumber) {
   syscall(SYS_dup3, other[0], ends[0], 0);
   ends[1] = other[1];
   EXPECT_EQ(read_reply(), 1);
+}
+
+TEST_F(Hooks, CallsThatKeepSucceedingGiveWay) {
+  for (const Ends ends : {pipe_ends(), unix_ends()}) {
+    spawn_hooked([&] {
+      const weft::Task sleeper = weft::spawn([] { weft::sleep_for(1ms); });
+      char byte = 0;
+      while (!sleeper.done()) ASSERT_EQ(write(ends[1], "x", 1) + read(ends[0], &byte, 1), 2);
+    }).join();
+  }
+}
+
+// Whether a thread that repeats `call` for many ticks of the clock lets another run.
+bool gives_way(const std::function<void()>& call) {
+  return spawn_hooked([&] {
+           const weft::Task bystander = weft::spawn([] {});
+           for (const auto end = Steady::now() + 50ms; Steady::now() < end;) call();
+           return bystander.done();
+         })
+      .join();
+}
+
+TEST_F(Hooks, CallsThatCouldNeverParkDoNotGiveWay) {
+  const int null = keep(open("/dev/null", O_WRONLY));
+  EXPECT_FALSE(gives_way([&] { EXPECT_EQ(write(null, "x", 1), 1); }));
+  const Ends ends = unix_ends(SOCK_STREAM | SOCK_NONBLOCK);
+  char byte = 0;
+  EXPECT_FALSE(gives_way([&] { EXPECT_EQ(read(ends[0], &byte, 1), -1); }));
+}
+
+TEST_F(Hooks, ASignalHandlersWriteDoesNotGiveWay) {
+  static Ends ends;
+  ends = pipe_ends();
+  const auto before = std::signal(SIGUSR1, [](int) { std::ignore = write(ends[1], "x", 1); });
+  EXPECT_FALSE(gives_way([] {
+    char byte = 0;
+    raise(SIGUSR1);
+    syscall(SYS_read, ends[0], &byte, 1);
+  }));
+  std::signal(SIGUSR1, before);
+}
+
+TEST_F(Hooks, AConnectionWakesOnlyAFewOfThoseWhoAccept) {
+  const int server = listener();
+  std::vector<weft::Task<>> pool(200);
+  bool accepted = false;
+  for (weft::Task<>& task : pool) {
+    task = spawn_hooked([&] { accepted |= close(accept(server, nullptr, nullptr)) == 0; });
+  }
+  weft::sleep_for(1ms);
+  const std::uint64_t before = weft::scheduler.switches;
+  EXPECT_EQ(dial(tcp_socket()), 0);
+  do weft::sleep_for(1ms);
+  while (!accepted);
+  EXPECT_LT(weft::scheduler.switches - before, pool.size() / 2);
+  for (weft::Task<>& task : pool) task.interrupt();
 }
 
 TEST_F(Hooks, OthersRunDuringTheLookUpOfANameButNotOfDigits) {

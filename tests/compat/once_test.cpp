@@ -12,14 +12,13 @@
 
 #include <weft/weft.hpp>
 
+#include "compat/watchdog.hpp"
+
 namespace {
 
 using namespace std::chrono_literals;
 
-class Once : public testing::Test {
-  void SetUp() override { alarm(60); }
-  void TearDown() override { alarm(0); }
-};
+using Once = Watchdog;
 
 // Each lambda has a type of its own, and so a static of its own.
 template <class Initialiser>

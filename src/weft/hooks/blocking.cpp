@@ -1,10 +1,14 @@
 #include <weft/hooks/blocking.hpp>
 
+#include <sys/stat.h>
+
+#include <weft/hooks/callers.hpp>
 #include <weft/hooks/shortcut.hpp>
 
 namespace weft::hooks {
 
 Result<std::size_t> BlockingCall::run(Attempt attempt) {
+  if (const Status open = give_way_if_safe(); !open) return open.error();
   const ssize_t result = attempt();
   if (result >= 0) return static_cast<std::size_t>(result);
   if (errno != EAGAIN) return Error{errno};
@@ -13,12 +17,25 @@ Result<std::size_t> BlockingCall::run(Attempt attempt) {
   return done.timed_out() ? Error{EAGAIN} : done;
 }
 
-// The retry loop begins with an attempt, but one has only just failed.
+// Calls that keep succeeding give way, but only those that might have parked anyway. Code that
+// writes to a file or to its standard output, perhaps from a buffer or under a lock, expects no
+// switch, and a signal handler must never make one.
+Status BlockingCall::give_way_if_safe() {
+  if (std::exchange(begun_, true) || !has_run_long()) return {};
+  const int fd = readiness_.fd;
+  struct stat file = {};
+  const bool might_park = fd != STDOUT_FILENO && fd != STDERR_FILENO && fstat(fd, &file) == 0 &&
+                          (S_ISSOCK(file.st_mode) || S_ISFIFO(file.st_mode)) && is_blocking(fd);
+  return might_park && !in_signal_handler() ? give_way(readiness_, site_) : Status{};
+}
+
+// The retry loop begins with an attempt. One has only just failed, so that is skipped, unless the
+// loop has given way first.
 Result<std::size_t> BlockingCall::wait_and_retry(Attempt attempt) {
   if (readiness_.events == POLLIN) readiness_.identity = Shortcut::note_long_wait(readiness_.fd);
-  bool first = true;
+  std::optional failed_at = scheduler.switches;
   const auto all_but_first = [&] {
-    return std::exchange(first, false) ? compat::fail(EAGAIN) : attempt();
+    return std::exchange(failed_at, {}) == scheduler.switches ? would_block() : attempt();
   };
   return retry(readiness_, time_left(), site_, Attempt(all_but_first));
 }

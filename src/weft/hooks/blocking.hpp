@@ -70,7 +70,8 @@ class Attempt {
 /// One hooked call. It may wait several times, and its socket's timeout covers them all.
 class BlockingCall {
  public:
-  BlockingCall(int fd, short events, Site site) : readiness_{fd, events}, site_(site) {}
+  BlockingCall(int fd, short events, Site site, Manner manner = Manner::usual)
+      : readiness_{fd, events, unknown_identity, manner}, site_(site) {}
 
   /// Repeats `attempt` for as long as the real call would have blocked.
   Result<std::size_t> run(Attempt attempt);
@@ -85,12 +86,14 @@ class BlockingCall {
   void set_timeout(Timeout timeout) { deadline_ = timeout.deadline(); }
 
  private:
+  Status give_way_if_safe();
   Result<std::size_t> wait_and_retry(Attempt attempt);
 
   Readiness readiness_;
   Site site_;
   std::optional<Nanos> deadline_;
   Nanos spent_ = 0;
+  bool begun_ = false;
   KeepErrno keep_;
 };
 

@@ -48,7 +48,8 @@ int connect_without_blocking(int fd, const sockaddr* peer, socklen_t size) {
 Result<std::size_t> accept_connection(int fd, sockaddr* peer, socklen_t* size, int flags,
                                       Site site) {
   if (flags & ~(SOCK_NONBLOCK | SOCK_CLOEXEC)) return Error{EINVAL};
-  return BlockingCall(fd, POLLIN, site).run([&] {
+  const AtEnd pass([fd] { pass_turn(fd); });
+  return BlockingCall(fd, POLLIN, site, Manner::in_turn).run([&] {
     const AcceptTurn turn(fd);
     if (!is_ready(fd, POLLIN) && socket_option(fd, SO_ACCEPTCONN)) return compat::fail(EAGAIN);
     return libc().accept4(fd, peer, size, flags);

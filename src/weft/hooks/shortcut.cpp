@@ -54,7 +54,7 @@ void Shortcut::note_close(int fd) { ++closes_of(fd); }
 
 bool Shortcut::applies() const {
   return long_waits_ == long_waits_before_a_guess && emptied_at_ == scheduler.switches &&
-         !this_thread().interrupted && is_blocking(fd_);
+         !is_irregular(fd_) && !this_thread().interrupted && is_blocking(fd_);
 }
 
 Result<Nanos> Shortcut::wait(Site site) {

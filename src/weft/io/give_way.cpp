@@ -6,6 +6,8 @@ namespace {
 constinit thread_local Moment last_call = {0, 0};
 constinit thread_local int moments = 0;  // that have begun since the running thread's first call
 
+}  // namespace
+
 // The virtual clock has no ticks, so there the calls are counted.
 bool has_run_long() {
   const Moment earlier = std::exchange(last_call, {});
@@ -15,8 +17,6 @@ bool has_run_long() {
     ++moments;
   return moments >= (clock_is_virtual() ? 256 : 2);
 }
-
-}  // namespace
 
 Status give_way(Readiness readiness, Site site) {
   if (!has_run_long() || (scheduler.run_queue.empty() && !scheduler.watchful)) return {};

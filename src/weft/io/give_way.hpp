@@ -13,8 +13,10 @@ struct Moment {
   bool operator==(const Moment&) const = default;
 };
 
-/// If the caller has been making such calls for a whole tick, lets the other threads, the timers
-/// and the descriptors have a turn. It fails only if the descriptor is closed meanwhile.
+/// Notes one such call. True if the running thread has been making them for a whole tick.
+bool has_run_long();
+
+/// If it has, lets the others have a turn. It fails only if the descriptor is closed meanwhile.
 Status give_way(Readiness readiness, Site site);
 
 }  // namespace weft

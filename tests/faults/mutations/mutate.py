@@ -86,7 +86,8 @@ def verdict(mutation: Mutation, original: Copy, spares: SimpleQueue[Copy]) -> st
     try:
         with mutant.mutated(mutation):
             mutant.build(mutation)
-            caught = mutant.run(mutation, seconds=5).returncode == 1
+            status = mutant.run(mutation, seconds=5).returncode
+        caught = status == 1 or status < 0  # a signal: it crashed, or hung until its alarm
         return "caught" if caught else f"NOT CAUGHT by {mutation.test}"
     except (LookupError, FileNotFoundError) as error:
         return f"the table is out of date: {error}"

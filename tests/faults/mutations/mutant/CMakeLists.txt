@@ -17,3 +17,7 @@ foreach(link ${links})
   add_executable(${program} $<TARGET_OBJECTS:mutant>)
   target_link_libraries(${program} PRIVATE ${rest})
 endforeach()
+
+weft_layer_sources(hooks hooks)
+target_sources(compat_libco PRIVATE ${hooks})
+target_link_libraries(compat_libco PRIVATE weft_headers)
