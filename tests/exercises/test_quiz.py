@@ -10,6 +10,7 @@ import pytest
 
 from course.grader import ROOT
 from weft.cli import main
+from weft.private_seed import seed_number
 from weft.quiz import key, sheets
 from weft.quiz.program import generate
 
@@ -91,6 +92,20 @@ def test_a_run_of_seeds_gives_programs_that_differ_in_more_than_their_numbers():
 def test_a_seed_means_the_same_next_year():
     said = [moment.said for moment in by_the_rules(generate(7)) if moment.said]
     assert said == "A1 B1 C1 A2 B2 C2 C3 A3 B3".split()
+
+
+def test_a_private_seed_changes_every_sheet_and_its_key(capsys, monkeypatch):
+    def printed(*arguments):
+        assert main(["quiz", "--seed", "1-5", *arguments]) == 0
+        return [page.partition("\n")[2] for page in capsys.readouterr().out.split("\f")]
+
+    public, private = printed(), printed("--private-seed", "spring term")
+    assert len({*public, *private, *printed("--private-seed", "autumn term")}) == 15
+    monkeypatch.setenv("WEFT_PRIVATE_SEED", "spring term")
+    assert printed() == private
+    program = generate(1, seed_number("spring term"))
+    said = " ".join(moment.said for moment in by_the_rules(program) if moment.said)
+    assert sheets.source_of(program) in private[0] and f"1. {said}" in printed("--answer")[0]
 
 
 def test_a_range_gives_a_page_or_a_file_for_each_seed(tmp_path, capsys):

@@ -63,4 +63,4 @@ foreach(level -O0 -O2)
 endforeach()
 
 add_executable(quiz_runner "${checkout}/tools/weft/quiz/runner.cpp")
-target_link_libraries(quiz_runner PRIVATE weft_layer_task)
+target_link_libraries(quiz_runner PRIVATE weft_layer_sync)

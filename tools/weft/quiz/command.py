@@ -5,6 +5,7 @@ import re
 import tempfile
 from pathlib import Path
 
+from weft import private_seed
 from weft.errors import WeftError
 from weft.quiz import key, sheets
 from weft.quiz.program import Program, generate
@@ -30,7 +31,7 @@ def draw(program: Program, runner: list[str], picture: Path) -> None:
         trace = Path(scratch, "quiz.trace")
         key.run(program, runner, trace)
         plot.main([str(trace), f"--output={picture}", "--axis=events",
-                   f"--title=Weft quiz {program.seed}"])
+                   f"--title={program.title}"])
 
 
 def main(arguments: list[str]) -> int:
@@ -38,6 +39,7 @@ def main(arguments: list[str]) -> int:
     parser = argparse.ArgumentParser(prog="weft quiz", description=__doc__)
     parser.add_argument("--seed", type=seeds, default=range(1, 2), metavar="N|N-M",
                         help="which quiz, or a range with one for each student (default: 1)")
+    private_seed.add_option(parser, "--private-seed", "every quiz")
     parser.add_argument("--answer", action="store_true",
                         help="print the key and its timeline instead, from the real scheduler")
     parser.add_argument("--plot", type=Path, metavar="FILE",
@@ -50,7 +52,7 @@ def main(arguments: list[str]) -> int:
 
     runner = key.find_runner() if options.answer or options.plot else []
     for seed in options.seed:
-        program = generate(seed)
+        program = generate(seed, options.private_seed)
         if options.plot:
             draw(program, runner, options.plot)
         sheet = (sheets.answers(program, key.run(program, runner)) if options.answer

@@ -35,12 +35,19 @@ class Program:
     seed: int
     threads: dict[str, list[Statement]]
     moment: str
+    private_seed: int = 0
+
+    @property
+    def title(self) -> str:
+        """With a mark of the private seed, by which a key can be matched to its sheet."""
+        mark = f", set {self.private_seed >> 47:04x}" if self.private_seed else ""
+        return f"Weft quiz {self.seed}{mark}"
 
 
-def generate(seed: int) -> Program:
-    """The same seed always gives the same program."""
-    pauses, extra, order, flips = SHAPES[seed % len(SHAPES)]
-    chance = random.Random(seed)
+def generate(seed: int, private_seed: int = 0) -> Program:
+    """The same seeds always give the same program."""
+    pauses, extra, order, flips = SHAPES[(seed + private_seed) % len(SHAPES)]
+    chance = random.Random(seed + private_seed)
     lengths = chance.sample(MILLISECONDS, len(MILLISECONDS))
 
     def statement(verb: str) -> Statement:
@@ -55,4 +62,4 @@ def generate(seed: int) -> Program:
         first, second = (map(statement, part.split()) for part in roles[role][::-1 if flip else 1])
         threads[name] = [Statement("say", 1), *first, Statement("say", 2), *second,
                          Statement("say", 3)]
-    return Program(seed, threads, f"{chance.choice(THREADS)}2")
+    return Program(seed, threads, f"{chance.choice(THREADS)}2", private_seed)

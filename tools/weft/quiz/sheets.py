@@ -41,7 +41,7 @@ def questions(program: Program) -> str:
     """The student's sheet."""
     blank = "_" * 20
     return f"""\
-Weft quiz {program.seed}{" " * 30}Name: {blank}
+{program.title}{" " * 30}Name: {blank}
 
 {source_of(program)}
 
@@ -78,7 +78,7 @@ def answers(program: Program, moments: list[Moment]) -> str:
     asked = next(moment for moment in moments if moment.said == program.moment)
     state = {"time": f"{asked.time} ms"} | state_at(asked)
     return "\n".join([
-        f"Weft quiz {program.seed}: the key", "",
+        f"{program.title}: the key", "",
         "1. " + " ".join(moment.said for moment in moments if moment.said),
         f"2. When {program.moment} is printed:",
         *(f"     {name:<13}{value}" for name, value in state.items()), "",
