@@ -5,7 +5,7 @@ BUGS := $(patsubst steps/gallery/%/main.cpp,%,$(wildcard steps/gallery/*/main.cp
 MINE ?= steps/mine
 PRACTICE = $(PYTHON) steps/practice --build "$(BUILD)" --mine "$(MINE)"
 
-.PHONY: progress $(BUGS:%=bug-%) $(BUGS:%=fixed-%) \
+.PHONY: progress grades handout $(BUGS:%=bug-%) $(BUGS:%=fixed-%) \
   $(foreach verb,check hint my-run my-plot my-gdb my-xray,$(EXERCISES:%=$(verb)-%))
 
 ## check-NN Grade your answer to exercise NN; the first time, make the file for it
@@ -25,6 +25,16 @@ $(UNGRADED:%=check-%) $(UNGRADED:%=hint-%):
 progress: ## Which exercises you have passed
 	$(call setup,exercises)
 	@$(PRACTICE) progress
+
+grades: ## Grade the folder SUBMISSIONS=DIR for the class ROSTER=CSV, into OUT=DIR
+	$(if $(and $(SUBMISSIONS),$(ROSTER),$(OUT)),,$(error give SUBMISSIONS=DIR ROSTER=CSV OUT=DIR))
+	$(call setup,exercises class)
+	@$(PRACTICE) grade "$(SUBMISSIONS)" --roster "$(ROSTER)" -o "$(OUT)" $(ARGS)
+
+handout: ## Write the tree for students, without what is held back, as OUT=DIR
+	$(if $(OUT),,$(error give OUT=DIR))
+	$(call setup,exercises)
+	@$(PRACTICE) handout "$(OUT)"
 
 # Builds step $* in MY_BUILD, from a mirror of the project that has your answer in it.
 MY_BUILD = $(BUILD)/mine/$*

@@ -1,12 +1,13 @@
 # These compile with the grader, which keeps what it can in BUILD/practice/ for them all.
-foreach(area answers grader gallery quiz)
+foreach(area answers grader gallery quiz rosters submissions class)
   weft_pytest(exercises_${area} test_${area}.py)
 endforeach()
 
 weft_pytest(exercises_answers_wide test_answers.py ENV WEFT_WIDE=1)
 weft_pytest(exercises_gallery_wide test_gallery.py ENV WEFT_WIDE=1)
 weft_pytest(exercises_commands test_commands.py)
-set(wide exercises_answers_wide exercises_gallery_wide exercises_commands)
+weft_pytest(exercises_handout test_handout.py)
+set(wide exercises_answers_wide exercises_gallery_wide exercises_commands exercises_handout)
 
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
   foreach(area answers gallery)

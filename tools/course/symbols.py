@@ -116,7 +116,7 @@ def cpp_symbols(source: str) -> Iterator[Symbol]:
         name = re.sub(r"^operator (?=\W)", "operator", tag["name"])
         start = reach_up(lines, tag["line"] - 1, UNFINISHED)
         # Ctags does not say where a `using` ends.
-        end = tag.get("end") or next(number + 1 for number in range(start, len(lines))
-                                     if ";" in lines[number])
+        ends = (number + 1 for number in range(start, len(lines)) if ";" in lines[number])
+        end = tag["end"] if "end" in tag else next(ends, len(lines))
         yield Symbol("::".join([*scopes, name]), reach_up(lines, start, r"\s*//"), start, end,
                      tag["kind"] in ("prototype", "externvar"))

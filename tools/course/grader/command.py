@@ -1,6 +1,7 @@
 """Grade the course's exercises, and run the bug gallery. docs/teaching.md is the manual."""
 
 import argparse
+import io
 import os
 import shutil
 import signal
@@ -10,6 +11,8 @@ import textwrap
 from collections.abc import Callable
 from pathlib import Path
 
+from course.classroom.command import add_grade_options, grade_class
+from course.classroom.handout import write_handout
 from course.grader import ROOT
 from course.grader.exercise import Exercise, all_exercises, find_exercise
 from course.grader.gallery import Bug
@@ -19,6 +22,7 @@ from course.grader.reports import as_json, as_text, outdated_notice
 from course.grader.splice import mirror
 from course.grader.toolchain import BuildError, Toolchain
 from course.step import WEFT, Step
+from weft import private_seed
 from weft.errors import WeftError
 from weft.text import printable, shorten
 
@@ -65,6 +69,17 @@ class Practice:
                       file=sys.stderr if self.options.json else sys.stdout)
             status = max(status, WRONG if result.failure else 0)
         return status
+
+    def grade(self) -> int:
+        """Turn a class's submissions into a CSV of points, and results.json for Gradescope."""
+        grade_class(self.toolchain, self.options)
+        return 0
+
+    def handout(self) -> int:
+        """Write the tree for students: no reference kernel, and no held-back checks."""
+        write_handout(self.options.target, [self.options.mine, self.options.build])
+        print(f"Wrote {printable(str(self.options.target))}. Students begin at steps/README.md.")
+        return 0
 
     def hint(self) -> int:
         """Show the hints so far, and one more."""
@@ -139,7 +154,11 @@ def make_parser() -> argparse.ArgumentParser:
     check.add_argument("files", type=Path, nargs="*", metavar="FILE")
     check.add_argument("--json", action="store_true", help="one line of JSON for each file")
     check.add_argument("--all", action="store_true", help="go on after a check has failed")
-    check.add_argument("--seed", type=int, default=0, help="varies the held-back checks")
+    grade_all = add(Practice.grade, takes_step=False)
+    add_grade_options(grade_all)
+    for each in (check, grade_all):
+        private_seed.add_option(each, "--seed", "the held-back checks")
+    add(Practice.handout, takes_step=False).add_argument("target", type=Path, metavar="DIR")
     add(Practice.hint)
     add(Practice.progress, takes_step=False)
     add(Practice.solution)
@@ -158,6 +177,8 @@ def make_parser() -> argparse.ArgumentParser:
 def main() -> int:
     """Returns the exit status."""
     options = make_parser().parse_args()
+    if isinstance(sys.stdout, io.TextIOWrapper):  # The locale may lack the letters of a name.
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         status: int = options.verb(Practice(options))
         return status

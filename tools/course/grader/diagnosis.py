@@ -10,9 +10,9 @@ import subprocess
 from pathlib import Path
 
 from course.grader import ROOT
+from course.grader.answer import local_headers, read_answer
 from course.grader.exercise import Exercise
 from course.grader.limits import Ending
-from course.grader.splice import read_answer
 
 SHOWN_LINES = 20
 PAGE_BYTES = 4096
@@ -101,7 +101,7 @@ def compiler_says(messages: str, answer: Path) -> str:
 
 def diagnose_build(messages: str, exercise: Exercise, answer: Path) -> tuple[str, int | None]:
     """Why the answer does not compile, and at which of its lines."""
-    text = read_answer(answer)
+    text = "\n".join(map(read_answer, [answer, *local_headers(answer)]))
     for symbol in exercise.wanted:
         if not re.search(rf"\b{symbol.rpartition(':')[2]}\b", text):
             return f"the file does not define {symbol}", None

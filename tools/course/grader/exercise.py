@@ -23,6 +23,7 @@ class Exercise:
     declarations: str  # of what the answer calls, where the source defines that further down
     adds: tuple[str, ...]  # what the answer defines that the source does not have
     reference: Path | None  # the whole reference answer, if that is more than the shipped code
+    points: float  # on a grade sheet
 
     @property
     def number(self) -> str:
@@ -61,7 +62,8 @@ def all_exercises(machine: str) -> list[Exercise]:
                                   tuple(fields["symbols"]), fields["layer"],
                                   path.parent / fields.get("starter", "starter.cpp"),
                                   fields.get("declarations", ""), tuple(fields.get("adds", ())),
-                                  fields.get("solution") and path.parent / fields["solution"]))
+                                  fields.get("solution") and path.parent / fields["solution"],
+                                  fields.get("points", 10)))
     return exercises
 
 

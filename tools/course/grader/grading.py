@@ -1,8 +1,12 @@
 """Builds an exercise's checks around an answer, and runs them."""
 
+import math
 import os
 import tempfile
+import time
+from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
 
 from course.grader import ROOT
@@ -11,7 +15,7 @@ from course.grader.diagnosis import (compiler_says, diagnose, diagnose_build, ex
 from course.grader.exercise import Exercise
 from course.grader.limits import Ending, run_limited
 from course.grader.splice import spliced
-from course.grader.toolchain import BuildError, Part, Toolchain
+from course.grader.toolchain import COMPILER_SECONDS, BuildError, Part, Toolchain
 from course.symbols import is_assembly
 
 LEVELS = ("-O0", "-O2")
@@ -39,11 +43,27 @@ class Grade:
     exercise: Exercise
     answer: Path
     outcomes: list[Outcome] = field(default_factory=list)
+    out_of_time: bool = False
 
     @property
     def failure(self) -> Outcome | None:
         """The first check that failed."""
         return next((each for each in self.outcomes if each.diagnosis), None)
+
+
+@cache  # A class has many answers to each exercise.
+def divide(tools: Toolchain, exercise: Exercise, level: str) -> tuple[Part, list[Path], list[Part]]:
+    """The model for compiling the answer, the files that see it, and the parts to keep."""
+    model_target = "model_assembly" if is_assembly(exercise.source) else f"model{level}"
+    [model], [harness], [checks], kernel = tools.parts(
+        model_target, "harness", f"checks{exercise.number}{level}", exercise.layer)
+    inputs = tools.inputs_of([checks, *kernel])
+    # Checks reach a file's private functions by including it.
+    parts = [*(part for part in kernel if part.source not in inputs[checks.source]), checks]
+    # `inspect` only looks on, and would be most of the wait.
+    changed = [part.source for part in parts if exercise.source in inputs[part.source]
+               and part.source.parent.name != "inspect"]
+    return model, changed, [harness, *(part for part in parts if part.source not in changed)]
 
 
 @dataclass(frozen=True)
@@ -55,29 +75,20 @@ class Attempt:
     answer: Path
     scratch: Path
     seed: int
+    deadline: float  # on time.monotonic()
 
     @property
     def program(self) -> Path:
         """The checks, linked with the answer."""
         return self.scratch / "checks"
 
-    def divide(self, level: str) -> tuple[Part, list[Path], list[Part]]:
-        """The model for compiling the answer, the files that see it, and the parts to keep."""
-        tools, exercise = self.toolchain, self.exercise
-        model_target = "model_assembly" if is_assembly(exercise.source) else f"model{level}"
-        [model], [harness], [checks], kernel = tools.parts(
-            model_target, "harness", f"checks{exercise.number}{level}", exercise.layer)
-        inputs = tools.inputs_of([checks, *kernel])
-        # Checks reach a file's private functions by including it.
-        parts = [*(part for part in kernel if part.source not in inputs[checks.source]), checks]
-        # `inspect` only looks on, and would be most of the wait.
-        changed = [part.source for part in parts if exercise.source in inputs[part.source]
-                   and part.source.parent.name != "inspect"]
-        return model, changed, [harness, *(part for part in parts if part.source not in changed)]
+    def time_left(self, at_most: float = math.inf) -> float:
+        """In seconds, until the deadline."""
+        return max(0, min(at_most, self.deadline - time.monotonic()))
 
     def build(self, level: str) -> Outcome:
         """Compiles, as one file, the answer and all that can see it."""
-        model, changed, kept = self.divide(level)  # before the try: not the learner's failure
+        model, changed, kept = divide(self.toolchain, self.exercise, level)
         source, overlay = self.exercise.source, self.scratch / "overlay"
         copy = overlay / source.relative_to(ROOT)
         copy.parent.mkdir(parents=True, exist_ok=True)
@@ -89,7 +100,8 @@ class Attempt:
         try:
             # -g1 is quicker, and line numbers are all that a diagnosis needs.
             warnings = self.toolchain.compile(model, unit, compiled, "-g1",
-                                              searched_first=(overlay, overlay / "src"))
+                                              searched_first=(overlay, overlay / "src"),
+                                              seconds=self.time_left(COMPILER_SECONDS))
             self.toolchain.link([compiled, *(part.object for part in kept)], self.program,
                                 "-Wl,--wrap=main")
         except BuildError as error:
@@ -103,7 +115,8 @@ class Attempt:
         environment = {name: value for name, value in os.environ.items()
                        if not name.startswith("WEFT_")} | {"WEFT_CLOCK": "virtual"}
         return run_limited([*self.toolchain.emulator, self.program, *arguments],
-                           LAST_RESORT_SECONDS, MOST_OUTPUT, environment)
+                           self.time_left(LAST_RESORT_SECONDS), MOST_OUTPUT, environment,
+                           self.scratch)
 
     def run_check(self, number: int, listed: str, level: str) -> Outcome:
         """In a process of its own. `listed` is its line of the program's list."""
@@ -116,26 +129,35 @@ class Attempt:
                        line_of_stop(verdict, self.program, self.answer), excerpt(ending.output),
                        kind == "held-back")
 
-
-def grade(toolchain: Toolchain, exercise: Exercise, answer: Path, keep_going: bool = False,
-          levels: tuple[str, ...] = LEVELS, seed: int = 0) -> Grade:
-    """Stops at the first failure, unless `keep_going`. Only held-back checks see the seed."""
-    result = Grade(exercise, answer)
-    with tempfile.TemporaryDirectory(prefix="weft-check-") as scratch:
-        attempt = Attempt(toolchain, exercise, answer, Path(scratch), seed)
+    def outcomes(self, levels: tuple[str, ...]) -> Iterator[Outcome]:
+        """Builds and checks at each level, for as long as the caller asks for more."""
         for level in levels:
-            result.outcomes.append(attempt.build(level))
-            if result.outcomes[-1].diagnosis:
-                break
-            listing = attempt.execute()
+            yield (built := self.build(level))
+            if built.diagnosis:
+                return
+            listing = self.execute()
             checks = told(listing.output, "check")
             if not checks or listing.status != 0:
-                diagnosis = diagnose("the program reaches main", "", listing)
-                result.outcomes.append(
-                    Outcome("it starts", level, diagnosis, output=excerpt(listing.output)))
-                break
+                yield Outcome("it starts", level, diagnose("the program reaches main", "", listing),
+                              output=excerpt(listing.output))
+                return
             for number, listed in enumerate(checks):
-                result.outcomes.append(attempt.run_check(number, listed, level))
-                if result.failure and not keep_going:
-                    return result
+                yield self.run_check(number, listed, level)
+
+
+def grade(toolchain: Toolchain, exercise: Exercise, answer: Path, keep_going: bool = False,
+          levels: tuple[str, ...] = LEVELS, seed: int = 0, seconds: float = math.inf) -> Grade:
+    """Stops at the first failure, unless `keep_going`. Only held-back checks see the seed.
+
+    Whatever is still running after `seconds` is stopped, and whatever has not run is left out.
+    """
+    result = Grade(exercise, answer)
+    with tempfile.TemporaryDirectory(prefix="weft-check-") as scratch:
+        attempt = Attempt(toolchain, exercise, answer, Path(scratch), seed,
+                          time.monotonic() + seconds)
+        for outcome in attempt.outcomes(levels):
+            result.outcomes.append(outcome)
+            if outcome.diagnosis and not (keep_going and attempt.time_left()):
+                break
+        result.out_of_time = bool(result.failure) and not attempt.time_left()
     return result

@@ -8,6 +8,7 @@ import tempfile
 import threading
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 KEPT_OUTPUT = 1 << 16
 MEMORY_KIB = 4 << 20
@@ -23,14 +24,14 @@ class Ending:
 
 
 def run_limited(command: Sequence[object], seconds: float, file_bytes: int,
-                environment: Mapping[str, str] | None = None) -> Ending:
+                environment: Mapping[str, str] | None = None, folder: Path | None = None) -> Ending:
     """No file that it writes, its output included, can grow past `file_bytes`."""
     limits = f'ulimit -c 0; ulimit -v {MEMORY_KIB}; ulimit -f {file_bytes // 512}; exec "$@"'
     timed_out = threading.Event()
     with tempfile.TemporaryFile() as output:
         process = subprocess.Popen(["sh", "-c", limits, "sh", *map(str, command)], env=environment,
                                    stdin=subprocess.DEVNULL, stdout=output, stderr=output,
-                                   start_new_session=True)
+                                   cwd=folder, start_new_session=True)
 
         def kill_group() -> None:
             with contextlib.suppress(ProcessLookupError):

@@ -1,19 +1,13 @@
 """Puts a learner's functions in the place of the shipped ones, in a copy of the shipped file."""
 
 import json
-import re
 from pathlib import Path
 
 from course.grader import ROOT
+from course.grader.answer import (INCLUDE, header_beside, is_whole_source, local_headers,
+                                  read_answer, unwrapped)
 from course.grader.exercise import Exercise
-from course.symbols import find, read_source
-
-INCLUDE = re.compile(r"\s*#\s*include\b")
-
-
-def read_answer(path: Path) -> str:
-    """A learner's file. A byte that is not UTF-8 can only matter to the compiler."""
-    return path.read_text(encoding="utf-8-sig", errors="replace")
+from course.symbols import cpp_symbols, find, is_assembly, read_source
 
 
 def line_marker(number: int, path: Path) -> str:
@@ -21,26 +15,55 @@ def line_marker(number: int, path: Path) -> str:
     return f"#line {number} {json.dumps(str(path.resolve()), ensure_ascii=False)}"
 
 
+def whole_file(answer: Path) -> str:
+    """An edited copy of the source file, which can still find its headers from another folder."""
+    lines = [f'#include "{header}"' if (header := header_beside(answer, line)) else line
+             for line in read_answer(answer).split("\n")]
+    return "\n".join([line_marker(1, answer), *lines])
+
+
+def taken_apart(exercise: Exercise, file: Path) -> tuple[list[str], list[str]]:
+    """The file's #include lines, and the rest of it.
+
+    The rest may land inside a namespace or a class, where no header can be included.
+    """
+    text, starter = read_answer(file), read_source(exercise.starter)
+    if unwrapped(starter) == starter:
+        text = unwrapped(text)
+    includes, body = [], [line_marker(1, file)]
+    for number, line in enumerate(text.split("\n"), 1):
+        if INCLUDE.match(line) and not header_beside(file, line):
+            includes += [line_marker(number, file), line]
+        body.append("" if INCLUDE.match(line) else line)
+    return includes, [*body, ""]
+
+
 def spliced(exercise: Exercise, answer: Path) -> str:
     """The text of the exercise's source file, with the answer where its first symbol was.
 
     An answer that replaces nothing goes at the end.
     """
-    lines = read_source(exercise.source).split("\n")
-    places = [find(exercise.source, symbol) for symbol in exercise.symbols]
+    if is_whole_source(exercise, read_answer(answer)):
+        return whole_file(answer)
+    source = exercise.source
+    lines = read_source(source).split("\n")
+    places = [find(source, symbol) for symbol in exercise.symbols]
     for place in places:
         lines[place.comment:place.end] = [""] * (place.end - place.comment)
     at = min((place.comment for place in places), default=len(lines))
 
-    # The answer may land inside a namespace or a class, where no header can be included.
-    includes, body = [], []
-    for number, line in enumerate(read_answer(answer).split("\n"), 1):
-        if INCLUDE.match(line):
-            includes += [line_marker(number, answer), line]
-        body.append("" if INCLUDE.match(line) else line)
-    return "\n".join([*includes, line_marker(1, exercise.source), *lines[:at],
-                      exercise.declarations, line_marker(1, answer), *body, "",
-                      line_marker(at + 1, exercise.source), *lines[at:]])
+    includes, body = taken_apart(exercise, answer)
+    helpers, outside = [], at
+    for header in local_headers(answer):
+        more_includes, text = taken_apart(exercise, header)
+        includes += more_includes
+        helpers += text
+    if helpers and not is_assembly(source):  # They go before any class that the answer is in.
+        outside = min((each.comment for each in cpp_symbols(read_source(source))
+                       if each.start < at < each.end), default=at)
+    return "\n".join([*includes, line_marker(1, source), *lines[:outside], *helpers,
+                      line_marker(outside + 1, source), *lines[outside:at],
+                      exercise.declarations, *body, line_marker(at + 1, source), *lines[at:]])
 
 
 def mirror(exercise: Exercise, answer: Path, tree: Path) -> None:

@@ -16,6 +16,7 @@ from course.grader.limits import run_limited
 from weft.errors import WeftError
 
 PROJECT = Path(__file__).resolve().parent
+COMPILER_SECONDS = 120
 
 
 class BuildError(WeftError):
@@ -94,19 +95,19 @@ class Toolchain:
         return {part.source: {part.source, *map(Path, re.findall(r"^    (.*)", report, re.M))}
                 for part, report in zip(parts, reports)}
 
-    def run(self, *command: object) -> str:
+    def run(self, *command: object, seconds: float = COMPILER_SECONDS) -> str:
         """Runs the compiler on what may be a learner's code, and returns its warnings."""
-        ending = run_limited(command, 120, 1 << 28, os.environ | {"LC_ALL": "C"})
+        ending = run_limited(command, seconds, 1 << 28, os.environ | {"LC_ALL": "C"})
         if ending.status != 0:
             raise BuildError("the compiler did not finish" if ending.timed_out else ending.output)
         return ending.output
 
     def compile(self, model: Part, source: Path, output: Path, *options: str,
-                searched_first: Iterable[Path] = ()) -> str:
+                searched_first: Iterable[Path] = (), seconds: float = COMPILER_SECONDS) -> str:
         """Compiles `source` as `model` was."""
         flags = model.command[len(self.compiler):]
         return self.run(*self.compiler, *(f"-I{folder}" for folder in searched_first), *flags,
-                        *options, "-c", source, "-o", output)
+                        *options, "-c", source, "-o", output, seconds=seconds)
 
     def link(self, objects: Iterable[Path], program: Path, *options: str) -> None:
         """At fixed addresses, so that one in a crash can be looked up as it is."""

@@ -1,0 +1,70 @@
+"""The handout gives nothing away, and a student can work in it."""
+
+import os
+import subprocess
+import sys
+
+import pytest
+from test_submissions import write
+
+from course import markdown, references
+from course.grader import ROOT
+from course.grader.exercise import all_exercises
+
+
+def run(folder, *command):
+    """As a student would, with none of the tests' own settings."""
+    return subprocess.run(command, cwd=folder, text=True, env={"PATH": os.environ["PATH"]},
+                          stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
+
+
+def practice(tree, *arguments):
+    return run(tree, sys.executable, "steps/practice", *arguments)
+
+
+@pytest.fixture(scope="module")
+def handout(tmp_path_factory):
+    tree = tmp_path_factory.mktemp("a class") / "new/handout"
+    ran = practice(ROOT, "handout", tree)
+    assert ran.returncode == 0, ran.stdout
+    return tree
+
+
+def test_what_is_held_back_is_nowhere_in_it(handout):
+    secrets = [*ROOT.glob("steps/**/held_back.cpp"), *ROOT.glob("steps/*/exercise/solution*"),
+               *ROOT.glob("steps/project/reference/*"), *ROOT.glob("tests/exercises/answers/*")]
+    handed_out = {path.read_bytes() for path in handout.rglob("*") if path.is_file()}
+    assert secrets and not [path for path in secrets if path.read_bytes() in handed_out]
+    assert not (handout / ".git").exists()
+
+
+def test_its_links_lead_somewhere(handout):
+    assert not [(page, link) for page in handout.rglob("*.md")
+                for _, link in markdown.links(page.read_text())
+                if not references.link_is_good(page, link)
+                and references.link_is_good(ROOT / page.relative_to(handout), link)]
+
+
+def test_it_prints_only_the_solutions_that_it_has(handout, toolchain):
+    for exercise in all_exercises(toolchain.machine):
+        assert practice(handout, "solution", exercise.number).stdout == (
+            f"practice: the answer to exercise {exercise.number} is not in this handout\n"
+            if exercise.reference else exercise.solution())
+
+
+def test_the_course_works_in_it(handout, toolchain):
+    assert run(handout, "make", "run-01").returncode == 0
+    assert "Not yet" in run(handout, "make", "check-01").stdout
+    exercise = all_exercises(toolchain.machine)[0]
+    write(handout / "steps/mine", {exercise.file_name: exercise.solution()})
+    assert "Passed" in run(handout, "make", "check-01").stdout
+
+
+def test_answers_are_neither_overwritten_nor_handed_on(handout, tmp_path):
+    write(handout, {"steps/mine/02_threads.cpp": "mine", "roster.csv": "ID"})
+    ran = practice(ROOT, "handout", handout)
+    assert ran.returncode == 2 and "is not an empty folder" in ran.stdout
+    assert (handout / "steps/mine/02_threads.cpp").read_text() == "mine"
+    assert "inside what would be copied" in practice(handout, "handout", "steps/copy").stdout
+    assert practice(handout, "handout", tmp_path).returncode == 0
+    assert not any((tmp_path / name).exists() for name in ("steps/mine", "roster.csv", "build"))

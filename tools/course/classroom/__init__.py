@@ -1,0 +1,1 @@
+"""What an instructor needs: the grade sheet and the student handout. See docs/teaching.md."""
