@@ -42,7 +42,8 @@ def outline(build: Path, live: Path) -> list[Page]:
     for folder in sorted(ROOT.glob("steps/[0-9][0-9]_*")):
         lessons.append(with_subfolders(folder))
         lessons[-1].footer = record_live_pages(Step(folder, build), live)
-    course = Page(ROOT / "steps/README.md", [*lessons, with_subfolders(ROOT / "steps/gallery")])
+    others = (ROOT / "steps/project", ROOT / "steps/gallery")
+    course = Page(ROOT / "steps/README.md", [*lessons, *map(with_subfolders, others)])
     readme = (ROOT / "README.md").read_text(encoding="utf-8")
     manual = sorted(ROOT.glob("docs/*.md"), key=lambda path: readme.rfind(f"docs/{path.name}"))
     return [Page(ROOT / "README.md"), course, *map(Page, manual)]

@@ -14,7 +14,8 @@ from pathlib import Path
 build, jobs = Path(sys.argv[1]).resolve(), int(sys.argv[2])
 known = {Path(entry["file"]): entry["command"]
          for entry in json.loads((build / "compile_commands.json").read_text("utf-8"))}
-INCLUDES = ["src", "src/weft/compat/include", ".", "tests", "tools/course/grader/harness"]
+INCLUDES = ["src", "src/weft/compat/include", ".", "tests", "tools/course/grader/harness",
+            "tools/course/project/harness", "steps/project"]
 
 
 def tidy(name):

@@ -62,5 +62,7 @@ foreach(level -O0 -O2)
   endforeach()
 endforeach()
 
+include(../project/parts.cmake)
+
 add_executable(quiz_runner "${checkout}/tools/weft/quiz/runner.cpp")
 target_link_libraries(quiz_runner PRIVATE weft_layer_sync)

@@ -5,6 +5,7 @@ import gdb
 from weft.debugger import kernel, locate, machine, records
 from weft.debugger.by_hand import ByHand, Contexts, global_contexts
 from weft.debugger.threads import SWITCH, Program, switch_name
+from weft.debugger.traced import Traced, is_traced
 from weft.errors import WeftError
 
 _NO_DEBUG_INFORMATION = "this program has no debug information for Weft; build both with -g"
@@ -38,6 +39,8 @@ def open_program() -> Program:
     if not machine.has_process():
         raise WeftError("the program is not running; `run` it to a breakpoint, or load a core file")
     require_weft()
+    if is_traced():
+        return Traced()
     if not has_kernel():
         program = ByHand()
         return Contexts() if not program.threads and global_contexts() else program

@@ -31,7 +31,7 @@ struct Entry {
   bool held_back;
   void (*run)();
 };
-Entry checks[64];
+Entry checks[256];
 int check_count = 0;
 
 int verdict_file = -1;
