@@ -1,14 +1,32 @@
 """Wrong edits of answers/09.cpp."""
 
-QUICK = 0
+QUICK = 1
 
 MISTAKES = [
+    ("readable and writable in one report", "(events & watch.events)", "events == watch.events"),
+    ("waits for POLLIN or POLLOUT", "(events & watch.events)",
+     "(events & watch.events) == watch.events"),
     ("hung up (EPOLLHUP)", " || (events & EPOLLHUP);", ";"),
     ("the pipe broke (EPOLLERR)", "(events & EPOLLERR) || ", ""),
     ("only readable", "(events & watch.events)", "true"),
     ("only one of two readers", "wake(*thread, Cause::descriptor, fd);",
      "return wake(*thread, Cause::descriptor, fd);"),
-    ("the newest waiter was woken first", "push_back", "push_front"),
+    ('in the order AB, but it was "BA"', "ready.push_back", "ready.push_front"),
     ("waits to write is not woken", "(events & watch.events)", "(events & EPOLLIN)"),
-    ("`drained` is still set", "descriptor.drained = false;", ""),
+    ("with Cause::descriptor", ", Cause::descriptor, fd", ""),
+    ("not asked for EPOLLOUT", " | EPOLLOUT", ""),
+    ("level-triggered", "EPOLLET | ", ""),
+    ("given to epoll_ctl is 0", "event.data.fd = fd;", ""),
+    ("fails with EEXIST", "result != 0 && errno == EEXIST", "false"),
+    ("does not return EBADF", "if (result != 0) return Error{errno};", ""),
+    ("a second epoll set", "epoll_event event{};",
+     "epoll_event event{}; const int my_set = epoll_create(1);"),
+    ("the number of one that was closed", "epoll_event event{};",
+     "static bool known[1024]; if (std::exchange(known[fd], true)) return {}; epoll_event event{};"),
+    ("ends early", "timeout + 999999", "timeout"),
+    ("3000000 ms, not for 3", "(timeout + 999999) / 1000000", "timeout"),
+    ("1 ms, not for 0", "(timeout + 999999) / 1000000", "timeout / 1000000 + 1"),
+    ("for a timeout of `never`", "? -1", "? 0"),
+    ("became readable together", "count-- != 0", "count != 0 && each == got"),
+    ("-1 and EINTR", "if (count < 0) return;", ""),
 ]
