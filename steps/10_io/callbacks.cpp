@@ -50,7 +50,7 @@ void on_readable(Connection& connection) {
   connection.events = POLLOUT;
 }
 
-// False if the listener is of no more use.
+// False if accept has failed, and should be left alone for a while.
 bool on_new_client(weft::Socket& listener, std::vector<Connection>& connections) {
   const int fd = accept4(listener.fd(), nullptr, nullptr, SOCK_CLOEXEC);
   if (fd < 0) return errno == EAGAIN;
@@ -63,15 +63,17 @@ bool on_new_client(weft::Socket& listener, std::vector<Connection>& connections)
 
 void serve_with_callbacks(weft::Socket& listener, std::chrono::milliseconds patience) {
   std::vector<Connection> connections;
+  weft::Clock::time_point pause_ends = weft::Clock::now();
   for (;;) {
     std::vector<pollfd> fds;
-    weft::Clock::time_point oldest = weft::Clock::now();
+    const bool paused = weft::Clock::now() < pause_ends;
+    weft::Clock::time_point deadline = paused ? pause_ends : weft::Clock::now() + patience;
     for (const Connection& each : connections) {
       fds.push_back({each.socket.fd(), each.events, 0});
-      oldest = std::min(oldest, each.last_heard);
+      deadline = std::min(deadline, each.last_heard + patience);
     }
-    fds.push_back({listener.fd(), POLLIN, 0});
-    if (!weft::poll(fds, oldest + patience - weft::Clock::now())) return;
+    fds.push_back({paused ? -1 : listener.fd(), POLLIN, 0});  // poll skips a negative descriptor
+    if (!weft::poll(fds, deadline - weft::Clock::now())) return;
 
     for (std::size_t i = 0; i < connections.size(); ++i) {
       Connection& each = connections[i];
@@ -83,6 +85,8 @@ void serve_with_callbacks(weft::Socket& listener, std::chrono::milliseconds pati
       }
     }
     std::erase_if(connections, [](const Connection& each) { return !each.callback; });
-    if (fds.back().revents != 0 && !on_new_client(listener, connections)) return;
+    if (fds.back().revents != 0 && !on_new_client(listener, connections)) {
+      pause_ends = weft::Clock::now() + accept_pause;
+    }
   }
 }

@@ -4,8 +4,10 @@
 //   step10 callbacks   an event loop (callbacks.cpp)
 //   step10 short       what a bare write does with more bytes than there is room for
 //   step10 flood       16 MB through each server
+//   step10 full        each server, when the process has no descriptor left
 //   step10 serve       the first server, for a minute, for clients of your own
 #include <fcntl.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include <cstdio>
@@ -62,6 +64,23 @@ void flood(const weft::Address& server) {
   std::printf("%zu bytes came back, %s\n", got, back == sent ? "all correct" : "damaged");
 }
 
+// Takes the last descriptor that the process may have, so that the server's accept fails.
+void last_descriptor(const weft::Address& server) {
+  const int lowest_free = dup(STDOUT_FILENO);
+  close(lowest_free);
+  rlimit usual{};
+  getrlimit(RLIMIT_NOFILE, &usual);
+  const rlimit tight = {static_cast<rlim_t>(lowest_free) + 1, usual.rlim_max};
+  setrlimit(RLIMIT_NOFILE, &tight);
+
+  weft::Socket socket = weft::Socket::connect(server).value();
+  socket.write("x").check();
+  char byte[1];
+  std::printf("no descriptor to spare: %s; ", socket.read(byte, 50ms) ? "an echo" : "silence");
+  setrlimit(RLIMIT_NOFILE, &usual);
+  std::printf("some again: %s\n", socket.read(byte, 1s) ? "an echo" : "silence");
+}
+
 void your_clients(const weft::Address& server) {
   if (weft::clock_is_virtual()) {
     std::fputs("step10: serve needs WEFT_CLOCK=real; a virtual minute takes no time\n", stderr);
@@ -102,10 +121,13 @@ int main(int argc, char** argv) {
   } else if (mode == "flood") {
     run(serve_with_threads, 20s, flood);
     run(serve_with_callbacks, 20s, flood);
+  } else if (mode == "full") {
+    run(serve_with_threads, 20s, last_descriptor);
+    run(serve_with_callbacks, 20s, last_descriptor);
   } else if (mode == "serve") {
     run(serve_with_threads, 20s, your_clients);
   } else {
-    std::fputs("usage: step10 [callbacks|short|flood|serve]\n", stderr);
+    std::fputs("usage: step10 [callbacks|short|flood|full|serve]\n", stderr);
     return 2;
   }
 }

@@ -16,10 +16,13 @@ void echo(weft::Socket& client, weft::Timeout patience) {
 }
 
 void serve_with_threads(weft::Socket& listener, std::chrono::milliseconds patience) {
-  for (int count = 1;; ++count) {
+  for (int count = 0;;) {
     weft::Result<weft::Socket> accepted = listener.accept();
-    if (!accepted) return;
-    weft::launch("echo " + std::to_string(count),
-                 [client = std::move(*accepted), patience]() mutable { echo(client, patience); });
+    if (accepted) {
+      weft::launch("echo " + std::to_string(++count),
+                   [client = std::move(*accepted), patience]() mutable { echo(client, patience); });
+    } else if (accepted.interrupted() || !weft::sleep_for(accept_pause)) {
+      return;  // told to stop, in accept or in the pause after one that failed
+    }
   }
 }

@@ -12,6 +12,8 @@ using namespace std::chrono_literals;
 
 namespace {
 
+constexpr Nanos ms = 1'000'000;
+
 int ends[2];
 int attempts = 0;
 Thread* caller = nullptr;
@@ -82,26 +84,29 @@ CHECK("a call that would block parks its thread until it can go on") {
          result.error().message().c_str());
 }
 
-CHECK("a wake-up is a hint, not a promise") {
+CHECK("a wake is a hint, not a promise") {
   start("writer", [] {
     wake(*caller, Cause::descriptor);  // as when another reader was quicker
     sleep_for(10ms);
     send_byte();
   });
   const Result<std::size_t> result = run(read_byte);
-  expect(result.value_or(0) == 1, "retry waits only once, but a second EAGAIN needs a second wait");
+  expect(result.value_or(0) == 1,
+         "a second EAGAIN needs a second wait, but retry returned after %d tries", attempts);
 }
 
 CHECK("a write waits for room, not for bytes") {
   const Result<std::size_t> result =
       run([] { return attempts == 1 ? failing(EAGAIN) : 7; }, 1s, POLLOUT);
-  expect(bool(result), "retry waits for POLLIN whatever `readiness.events` says");
+  expect(result && now() < 500 * ms,
+         "`readiness.events` is POLLOUT and there is room, but the caller is not woken for it");
 }
 
 CHECK("a signal does not end the call") {
   const Result<std::size_t> result = run([] { return attempts == 1 ? failing(EINTR) : 7; });
   expect(!result.interrupted(), "EINTR from the system call is passed on instead of tried again");
   expect(scheduler.switches == 0, "retry waits after EINTR, for an edge that may never come");
+  expect(result.value_or(0) == 7, "the try after EINTR gave 7, but retry does not return that");
 }
 
 CHECK("the timeout ends the wait") {
@@ -111,26 +116,63 @@ CHECK("the timeout ends the wait") {
   });
   const Result<std::size_t> result = run(
       [] {
-        expect(attempts < 50, "retry goes round again after the wait has failed with ETIME");
+        expect(attempts < 50, "retry goes round and round after the wait has failed with ETIME");
         return failing(EAGAIN);
       },
       50ms);
   expect(result.timed_out(), "a wait that runs out of time must give ETIME");
-  expect(now() >= 50'000'000, "the wait ended before its timeout");
+  expect(now() >= 50 * ms, "the wait ended before its timeout");
 }
 
-CHECK("wake-ups in vain do not stretch the timeout") {
+CHECK("wakes in vain do not stretch the timeout") {
   start("pest", [] {
     for (int i = 0; i < 5; ++i) sleep_for(20ms), wake(*caller, Cause::descriptor);
   });
   static_cast<void>(run(read_byte, 50ms));
-  expect(now() < 51'000'000, "the timeout starts again at every wake-up: a wait of 50 ms took %ld",
-         now() / 1'000'000);
+  expect(now() != 150 * ms, "the timeout starts again at every wake: a wait of 50 ms took 150");
+  expect(now() / ms == 50, "a wait of 50 ms, with wakes in vain, took %ld", now() / ms);
+}
+
+CHECK("there is a last try when the time is up") {
+  const Result<std::size_t> result =
+      run([] { return now() < 50 * ms ? failing(EAGAIN) : 7; }, 50ms);
+  expect(attempts > 1, "ETIME is returned without a last try, which would have succeeded");
+  expect(result.value_or(0) == 7, "the last try gave 7, but retry does not return that");
+}
+
+CHECK("the last try is judged like any other") {
+  const Result<std::size_t> result = run(
+      [] { return failing(attempts == 1   ? EAGAIN
+                          : attempts == 2 ? EINTR
+                                          : ECONNRESET); }, 50ms);
+  expect(attempts > 2, "the last try gave EINTR, and is not made again");
+  expect(result.error().code == ECONNRESET, "the last try gave ECONNRESET, but retry gives: %s",
+         result.error().message().c_str());
+}
+
+CHECK("a timeout of zero still tries") {
+  expect(run([]() -> ssize_t { return 7; }, 0ms).value_or(0) == 7,
+         "with a timeout of zero, a call that can succeed at once must do so");
 }
 
 CHECK("an interrupt ends the wait") {
   start("interrupter", [] { interrupt(*caller); });
   expect(run(read_byte).interrupted(), "an interrupt from another thread must give EINTR");
+}
+
+CHECK("a descriptor that is closed ends the wait") {
+  start("closer", [] { forget_descriptor(ends[0]); });
+  expect(run(read_byte).error().code == EBADF, "the wait failed with EBADF, but retry does not");
+  expect(attempts == 1, "the call is made again on a descriptor that has been closed");
+}
+
+CHECK("calls that keep succeeding let others run") {
+  start("other", note_self);
+  static_cast<void>(run([]() -> ssize_t { return 1; }));
+  for (int i = 0; i < 1000; ++i) {
+    static_cast<void>(retry({ends[0], POLLIN}, forever, here(), system_call));
+  }
+  expect(noted("o"), "no other thread ran during 1,000 calls; retry must begin with give_way");
 }
 
 CHECK("errno is as the caller left it") {

@@ -1,19 +1,18 @@
-// Takes the place of retry in src/weft/io/retry.hpp.
+// Takes the place of retry in src/weft/io/retry.hpp. README.md has the contract.
 //
-// `call()` is a system call that never blocks: it returns a count, or -1 and sets errno. To park
-// until the descriptor changes, with a deadline from `timeout.deadline()`:
+//   call()                  a system call that never blocks: a count, or -1 and errno
+//   timeout.deadline()      the time that is `timeout` from now, as Nanos
+//   wait_for_descriptor(readiness, deadline, site)
+//                           step 09's wait, for one descriptor; it gives a Status
+//   status.timed_out(), status.error()
 //
-//   const Status woken = wait_for_descriptors({&wanted, 1}, readiness.identity, deadline, site);
-//
-// Return a count as a std::size_t, and a failure as Error{code} or woken.error().
+// Return a count as a std::size_t, and a failure as an Error, such as Error{EINVAL}.
 
 template <class Call>
 inline Result<std::size_t> retry(Readiness readiness, Timeout timeout, Site site, Call call) {
-  const KeepErrno keep;  // puts errno back on the way out
-  const pollfd wanted = {readiness.fd, readiness.events, 0};
+  const KeepErrno keep;  // its destructor puts errno back
+  if (const Status open = give_way(readiness, site); !open) return open.error();
 
-  // TODO: this gives up where it should wait.
-  const ssize_t result = call();
-  if (result < 0) return Error{errno};
-  return static_cast<std::size_t>(result);
+  // TODO
+  return Error{ENOSYS};
 }
