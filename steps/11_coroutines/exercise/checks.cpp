@@ -1,7 +1,6 @@
-// A wrong copy would crash a real thread and leave no clue. So the first checks call the two
+// A wrong copy would crash a real thread and leave no clue. So the first checks call the
 // functions on a stack that holds only a pattern, and then compare the bytes.
 #include <algorithm>
-#include <deque>
 
 #include <check_threads.hpp>
 #include <weft/coro/shared_stacks.cpp>  // NOLINT(bugprone-suspicious-include): they are private
@@ -15,24 +14,29 @@ constexpr int margin = 256, stack_bytes = 8192;
 constexpr std::byte scribble{0xff};
 alignas(16) std::byte memory[margin + stack_bytes + margin];
 std::byte* const top = memory + margin + stack_bytes;
-Stack stack = {.low = memory + margin, .high = top, .size = stack_bytes};
+SharedStack stack = {{.low = memory + margin, .high = top, .size = stack_bytes}};
 
 std::byte pattern(const Thread& thread, const std::byte* place) {
   return static_cast<std::byte>((place - memory + thread.id * 7) % 251 + 1);
 }
 
 SharedThread& new_thread() {
-  static std::deque<SharedThread> threads;
-  SharedThread& thread = threads.emplace_back();
-  thread.id = 100 + threads.size();
+  static SharedThread threads[8];
+  static int count = 0;
+  SharedThread& thread = threads[count++];
+  thread.id = 100 + count;
   thread.stack = &stack;
   return thread;
 }
 
-// The thread runs, stops with `live` bytes in use, and is evicted.
-void stop_and_copy(SharedThread& thread, int live) {
+// As if the thread had run, and stopped with `live` bytes in use.
+void stop(SharedThread& thread, int live) {
   for (std::byte& each : memory) each = pattern(thread, &each);
   thread.context.stack_pointer = top - live;
+}
+
+void stop_and_copy(SharedThread& thread, int live) {
+  stop(thread, live);
   expecting("copy_out saves the frames in a buffer that holds them all");
   copy_out(thread);
   for (const std::byte& each : memory) {
@@ -65,6 +69,19 @@ void bring_back(SharedThread& thread, int live) {
          "bytes below the stack pointer are copied too; only %d are in use", live);
 }
 
+bool holds_frames_of(const SharedThread& thread) {
+  for (const std::byte& each : live_bytes(thread)) {
+    if (each != pattern(thread, &each)) return false;
+  }
+  return true;
+}
+
+void move_in(SharedThread& thread, const char* when) {
+  expecting("replace_occupant returns when %s", when);
+  replace_occupant(thread);
+  expect(stack.occupant == &thread, "afterwards the stack's `occupant` is not `next`");
+}
+
 int depth_sum(int depth) {
   volatile int local[16] = {depth};
   yield();
@@ -94,7 +111,7 @@ CHECK("the buffer grows with the stack") {
   SharedThread& thread = new_thread();
   for (const int live : {512, 528, 4096}) {
     stop_and_copy(thread, live);
-    expect(!thread.saved || thread.capacity >= static_cast<std::size_t>(live),
+    expect(thread.capacity == 0 || thread.capacity >= static_cast<std::size_t>(live),
            "%d bytes were copied into a buffer for %zu", live, thread.capacity);
     bring_back(thread, live);
   }
@@ -106,6 +123,47 @@ CHECK("a stack that has shrunk is copied at its new size") {
   bring_back(thread, 512);
   stop_and_copy(thread, 384);
   bring_back(thread, 384);
+}
+
+CHECK("a thread comes back to an empty stack") {
+  SharedThread& thread = new_thread();
+  stop_and_copy(thread, 512);
+  std::fill(std::begin(memory), std::end(memory), scribble);
+  move_in(thread, "the stack has no occupant");
+  expect(holds_frames_of(thread), "a thread that has run before does not get its frames back");
+}
+
+CHECK("a new thread gets a first frame") {
+  SharedThread& thread = new_thread();
+  move_in(thread, "`next` has never run, and has no frames to copy in");
+  expect(thread.has_frames(), "a thread that has never run is not given a first frame");
+}
+
+CHECK("the occupant is saved before it is overwritten") {
+  SharedThread& first = new_thread();
+  SharedThread& second = new_thread();
+  stop_and_copy(first, 512);
+  stop(second, 768);
+  stack.occupant = &second;
+  move_in(first, "the stack has an occupant");
+  expect(holds_frames_of(first), "the newcomer's frames are not on the stack");
+  std::fill(memory, top, scribble);
+  expecting("the occupant's frames were saved, and can be copied back");
+  copy_in(second);
+  expect(top[-1] != pattern(first, top - 1),
+         "the occupant is saved only after the newcomer's frames have overwritten its own");
+  expect(holds_frames_of(second), "the occupant's frames were not saved");
+}
+
+CHECK("the occupant is saved for a new thread too") {
+  SharedThread& old = new_thread();
+  stop(old, 512);
+  stack.occupant = &old;
+  move_in(new_thread(), "a new thread takes an occupied stack");
+  expecting("the occupant's frames were saved, and can be copied back");
+  copy_in(old);
+  expect(holds_frames_of(old),
+         "the occupant's frames were not saved before a first frame was made");
 }
 
 CHECK("real threads take turns on one stack") {

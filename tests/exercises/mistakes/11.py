@@ -15,4 +15,12 @@ MISTAKES = [
     ("528 bytes were copied into a buffer for 512", "  copies[thread.id].assign",
      "  if (!thread.saved) resize_buffer(thread, thread.stack->high - bottom);\n"
      "  copies[thread.id].assign"),
+    ("the stack has no occupant; instead, it crashed", "if (old != nullptr) ", ""),
+    ("`occupant` is not `next`", "next.home().occupant = &next;", ""),
+    ("does not get its frames back", "is_new ?", "true ?"),
+    ("not given a first frame", "is_new ?", "false ?"),
+    ("the occupant's frames were not saved", "if (old != nullptr) evict(*old);", ""),
+    ("saved only after", "if (old != nullptr) evict(*old);", "", "next.home().occupant = &next;",
+     "if (old) evict(*old); next.home().occupant = &next;"),
+    ("before a first frame was made", "old != nullptr", "old && !is_new"),
 ]
