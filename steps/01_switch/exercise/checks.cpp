@@ -31,8 +31,7 @@ void check_stack_pointer(Subject& from, Subject& to, const Crash* crash) {
   expect(&from == &to || !from.stack.holds(sp),
          "the switch stays on the old stack: the stack pointer is never loaded from *to");
   expect(to.stack.holds(sp), "the stack pointer ends up on neither thread's stack");
-  expect(!crashed_in(crash, weft_switch),
-         "the switch crashes: is every slot read back as what was stored in it?");
+  if (crashed_in(crash, weft_switch)) fail_by(*crash);
 
   const std::ptrdiff_t off = sp - reinterpret_cast<char*>(to.stack.middle());
   expect(off == 0, "the stack pointer is off by %td: the switch takes %s off than it put on",
@@ -71,7 +70,7 @@ CHECK("each of three threads keeps its own registers") {
   switch_between(b, c);
 }
 
-CHECK("each thread keeps its own rounding mode") {
+CHECK("each thread keeps its own float mode") {
   weft::FloatMode wanted{}, got{};
   std::fesetround(FE_UPWARD);
   weft::store_float_mode(wanted);
@@ -80,10 +79,10 @@ CHECK("each thread keeps its own rounding mode") {
   switch_between(a, b);
   weft::store_float_mode(got);
 #if defined(__x86_64__)
-  expect(got.mxcsr == wanted.mxcsr, "mxcsr is not restored, so threads share a rounding mode");
+  expect(got.mxcsr == wanted.mxcsr, "mxcsr is not restored, so threads share a float mode");
   expect(got.x87 == wanted.x87, "the x87 control word is not restored: long double needs it");
 #else
-  expect(got.fpcr == wanted.fpcr, "fpcr is not restored, so threads share a rounding mode");
+  expect(got.fpcr == wanted.fpcr, "fpcr is not restored, so threads share a float mode");
 #endif
 }
 

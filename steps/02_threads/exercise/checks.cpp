@@ -5,6 +5,10 @@
 
 #include <steps/02_threads/main.cpp>  // NOLINT(bugprone-suspicious-include): it has no header
 
+void end_thread();
+void wait_for(int n);
+
+namespace grading {  // so that no name here can clash with one of the answer's
 namespace {
 
 using check::expect;
@@ -16,14 +20,12 @@ std::byte* const probe_top = probe_memory + stack_bytes;
 void *probe_sp, *checker_sp;
 
 struct {
-  bool entered;
   void* argument;
   std::uintptr_t frame;
   weft::FloatMode float_mode;
 } seen;
 
 void probe_entry(void* argument) {
-  seen.entered = true;
   seen.argument = argument;
   seen.frame = reinterpret_cast<std::uintptr_t>(__builtin_frame_address(0));
   weft::store_float_mode(seen.float_mode);
@@ -50,11 +52,14 @@ void run_probe() {
          excess);
   expect(!by_trampoline || frame.function == probe_entry,
          "weft_thread_start calls the frame's `function`, which is not set to the thread's");
+  expect(frame.return_address != reinterpret_cast<void (*)()>(probe_entry),
+         "the frame skips the trampoline, so nothing passes the argument: `return_address` is the "
+         "function itself, not weft_thread_start");
+  check::expecting("the first switch calls the function");
   const check::Crash* crash = check::crash_of([] { weft_switch(&checker_sp, &probe_sp); });
-  expect(
-      !crash || by_trampoline || frame.return_address == reinterpret_cast<void (*)()>(probe_entry),
-      "the first switch returns into nothing: `return_address` must be weft_thread_start");
-  expect(!crash && seen.entered, "the first switch crashes: is the frame's `float_mode` set?");
+  expect(!crash || crash->program_counter != reinterpret_cast<void*>(frame.return_address),
+         "the first switch returns into nothing: `return_address` must be weft_thread_start");
+  if (crash) check::fail_by(*crash);
 }
 
 void note_name(const char* name) { check::note(*name); }
@@ -65,7 +70,23 @@ void yield_from_main() {
   const auto* start = reinterpret_cast<const char*>(weft_thread_start);
   expect(crash->program_counter < start || crash->program_counter > start + 16,
          "the thread returned into nothing: thread_main must switch away for good");
-  check::fail("a thread crashed as it started or ended");
+  check::fail_by(*crash);
+}
+
+void end_from_within() {
+  end_thread();
+  check::fail("end_thread returns to its caller");
+}
+
+void take_three_turns(const char* name) {
+  yield();
+  yield();
+  note_name(name);
+}
+
+void outlast_the_waiter(const char* /*name*/) {
+  for (int turn = 0; turn < 5; ++turn) yield();
+  check::fail("wait_for goes on waiting, for a later thread that was given the same number");
 }
 
 }  // namespace
@@ -101,16 +122,66 @@ CHECK("a thread runs once, and ends") {
   create(note_name, "a");
   check::expecting("a thread whose function has returned lets the others run");
   yield_from_main();
-  expect(check::noted("a"), "the thread's function must run exactly once");
+  expect(check::noted("a"), "the thread's function must run once, with its name as the argument");
   expect(!threads[2].alive, "a thread that has ended is still alive, so it will be picked again");
 }
 
-CHECK("the end of one thread lets the next one run, and frees its place") {
+CHECK("the end of one thread lets the next one run, and frees its number") {
   check::expecting("a thread whose function has returned lets the others run");
   for (const char* name : {"a", "b", "c"}) create(note_name, name);
   yield_from_main();
-  expect(check::noted("abc"), "an ending thread must pass on to the next, not straight to main");
+  expect(!check::noted("a"), "an ending thread must pass on to the next, not straight to main");
+  expect(check::noted("abc"), "threads a, b and c should run in turn, but these ran: %s",
+         check::notes());
   create(note_name, "d");
   yield_from_main();
   expect(check::noted("abcd"), "a thread on a used stack does not run");
 }
+
+CHECK("end_thread ends a thread from inside its calls") {
+  create([](const char*) { end_from_within(); }, "a");
+  create(note_name, "b");
+  yield_from_main();
+  expect(!threads[2].alive, "a thread that has called end_thread is still alive");
+  expect(check::noted("b"), "after end_thread, the next thread does not run");
+}
+
+CHECK("wait_for returns once the thread has ended") {
+  create(take_three_turns, "a");
+  check::expecting("wait_for lets the other threads run, and returns when its thread has returned");
+  wait_for(2);
+  expect(check::noted("a"), "wait_for returns before the thread has ended");
+
+  create([](const char* name) { take_three_turns(name), end_from_within(); }, "b");
+  check::expecting("wait_for returns when its thread has called end_thread");
+  wait_for(2);
+  expect(check::noted("ab"), "wait_for returns early for the second thread to have a number");
+}
+
+CHECK("wait_for does not wait for a thread that is not alive") {
+  create([](const char*) { check::fail("wait_for yields although its thread is not alive"); }, "a");
+  wait_for(3);
+}
+
+CHECK("wait_for is not fooled when the number is used again") {
+  create(note_name, "a");
+  create([](const char*) { create(outlast_the_waiter, "c"); }, "b");
+  wait_for(2);
+}
+
+CHECK("several threads can wait at once") {
+  create(take_three_turns, "a");
+  for (const char* name : {"b", "c"}) {
+    create([](const char* own) { wait_for(2), note_name(own); }, name);
+  }
+  for (int round = 0; round < 3; ++round) {
+    expect(threads[3].alive && threads[4].alive,
+           "two threads should still be waiting for thread 2, but one is no longer alive");
+    yield();
+  }
+  expect(check::noted("abc"),
+         "when a ends, its waiters b and c should go on in that round, but the order was: %s",
+         check::notes());
+}
+
+}  // namespace grading

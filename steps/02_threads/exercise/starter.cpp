@@ -1,14 +1,23 @@
-// Takes the place of two functions in steps/02_threads/main.cpp.
+// Takes the place of thread_main and first_frame in steps/02_threads/main.cpp, and adds two
+// functions. You can use threads, current and yield, and add variables of your own.
+
+// Ends the running thread, however deep in its calls it is. Never returns.
+void end_thread() {
+  trace::record(trace::Kind::exit, current);
+  // TODO
+}
+
+// Lets the others run until the thread that is now number `n` has ended.
+void wait_for(int n) {
+  // TODO
+}
 
 // The outermost function of every new thread. `argument` is its Thread.
 void thread_main(void* argument) {
-  Thread* self = static_cast<Thread*>(argument);
-  self->function(self->name);
-  trace::record(trace::Kind::exit, current);
-  // TODO: nobody called this function, so it has nowhere to return to. End the thread.
+  // TODO
 }
 
-// Returns a stack pointer, just below `top`, such that switching to it calls `function(argument)`.
+// Returns a stack pointer, below `top`, such that switching to it calls `function(argument)`.
 // weft::SavedFrame, in src/weft/context/machine.hpp, is what weft_switch expects to find there.
 void* first_frame(std::byte* top, void (*function)(void*), void* argument) {
   // TODO

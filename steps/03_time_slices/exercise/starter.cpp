@@ -1,4 +1,4 @@
-// Takes the place of three functions in steps/03_time_slices/main.cpp.
+// Takes the place of three functions in steps/03_time_slices/main.cpp, and adds a fourth.
 //
 // allow_ticks(true) lets ticks in and allow_ticks(false) holds them back. Both return whether
 // they were let in before. yield() must be called with ticks held back.
@@ -20,4 +20,11 @@ void thread_main(void*) {
 void deposit_safely() {
   // TODO: no other thread may run between the start of this deposit and its end.
   deposit();
+}
+
+// Waits until the balance is at least `amount`, does the paperwork, and takes the money out.
+void withdraw(int amount) {
+  // TODO: this neither waits nor keeps the other threads out.
+  do_paperwork();
+  balance = balance - amount;
 }

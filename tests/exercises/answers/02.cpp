@@ -1,7 +1,18 @@
-// A gap above the frame, and a helper function.
+// A gap above the frame, and an ending thread that tells its waiters.
+int awaited[max_threads];
+
 void end_thread() {
+  for (int& n : awaited) {
+    if (n == current) n = 0;
+  }
   threads[current].alive = false;
   yield();
+}
+
+void wait_for(int n) {
+  if (!threads[n].alive) return;
+  awaited[current] = n;
+  while (awaited[current] != 0) yield();
 }
 
 void thread_main(void* argument) {

@@ -23,3 +23,12 @@ void deposit_safely() {
   in_section = false;
   if (tick_came) raise(SIGALRM);
 }
+
+void withdraw(int amount) {
+  const bool before = allow_ticks(false);
+  while (balance < amount) yield();
+  const int left = balance - amount;
+  do_paperwork();
+  balance = left;
+  allow_ticks(before);
+}

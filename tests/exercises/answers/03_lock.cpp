@@ -23,3 +23,13 @@ void deposit_safely() {
   deposit();
   locked = false;
 }
+
+void withdraw(int amount) {
+  const bool allowed = allow_ticks(false);
+  while (locked || balance < amount) yield();
+  locked = true;
+  allow_ticks(allowed);
+  do_paperwork();
+  balance = balance - amount;
+  locked = false;
+}

@@ -8,7 +8,7 @@
         \verb   \name, [x9], 8
         .endr
 .endm
-        .globl  weft_save, weft_restore
+        .globl  weft_save, weft_restore, weft_restore_with
 weft_save:
         mov     x10, sp
         stp     x10, x30, [x0]
@@ -16,8 +16,12 @@ weft_save:
         mov     w0, 0
         ret
 weft_restore:
+        mov     w1, wzr
+weft_restore_with:
         each    ldr
         ldp     x10, x11, [x0]
         mov     sp, x10
         mov     w0, 1
+        cmp     w1, 0
+        csel    w0, w1, w0, ne
         br      x11

@@ -1,5 +1,5 @@
 // Another order of registers, and the return address by pop and jmp.
-        .globl  weft_save, weft_restore
+        .globl  weft_save, weft_restore, weft_restore_with
 weft_save:
         pop     %rcx
         mov     %rsp, 0(%rdi)
@@ -13,6 +13,8 @@ weft_save:
         xor     %eax, %eax
         jmp     *%rcx
 weft_restore:
+        xor     %esi, %esi
+weft_restore_with:
         mov     16(%rdi), %r15
         mov     24(%rdi), %r14
         mov     32(%rdi), %r13
@@ -21,4 +23,6 @@ weft_restore:
         mov     56(%rdi), %rbp
         mov     0(%rdi), %rsp
         mov     $1, %eax
+        test    %esi, %esi
+        cmovne  %esi, %eax
         jmp     *8(%rdi)

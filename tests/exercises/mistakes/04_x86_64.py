@@ -1,6 +1,6 @@
 """Wrong edits of answers/04_x86_64.S."""
 
-QUICK = 7
+QUICK = 10
 
 MISTAKES = [
     ("address 1: is a $ missing?", "mov     $1, %eax", "mov     1, %eax"),
@@ -10,4 +10,12 @@ MISTAKES = [
     ("must be kept in the buffer", "jmp     *8(%rdi)", "jmp     *-8(%rsp)"),
     ("r14 is not restored", "mov     24(%rdi), %r14", ""),
     ("the stack pointer is not restored", "mov     0(%rdi), %rsp", ""),
+    ("what the stack pointer points at", "mov     %rsp, 0(%rdi)",
+     "mov (%rsp), %rdx; mov %rdx, 0(%rdi)"),
+    ("(buffer, 7) must make the save return 7, not 1", "cmovne  %esi, %eax", ""),
+    ("(buffer, -3) must make the save return -3, not 1", "cmovne", "cmovg"),
+    ("(buffer, 0) must make the save return 1, not 0", "cmovne", "mov", "xor     %esi, %esi",
+     "mov $1, %esi"),
+    ("upper half", "test    %esi, %esi", "test %rsi, %rsi"),
+    ("must give 1, not 99", "xor     %esi, %esi", ""),
 ]
