@@ -24,7 +24,8 @@ server_parts(step14_parts
   proxy/relay.cpp
   dns/message.cpp dns/resolver.cpp)
 
-weft_step(LAYER runtime FILES main.cpp tour/name_server.hpp LINK step14_parts PLOT --axis events)
+weft_step(LAYER runtime FILES main.cpp tour/name_server.hpp LINK step14_parts
+          PLOT --axis time --threads slow,http,quick,lookup)
 weft_step_program(httpd LAYER runtime FILES http/httpd.cpp LINK step14_parts)
 weft_step_program(proxy LAYER runtime FILES proxy/proxy.cpp LINK step14_parts)
 weft_step_program(lookup LAYER runtime FILES dns/lookup.cpp LINK step14_parts)

@@ -21,7 +21,6 @@ void* converse(void* argument) {
     if (got <= 0) break;
     const std::string replies = conversation.reply_to({buffer, static_cast<std::size_t>(got)});
     if (st_write(client, replies.data(), replies.size(), patience) < 0) break;
-    if (got == sizeof buffer) st_usleep(0);  // a client this fast may never make us wait
   }
   st_netfd_close(client);
   return nullptr;
