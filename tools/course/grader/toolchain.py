@@ -45,7 +45,7 @@ class Toolchain:
         if self.machine not in ("x86_64", "aarch64"):
             raise WeftError(f"{self.compiler[0]} compiles for neither x86_64 nor aarch64")
         identity = repr((self.compiler, self.ask("--version"), PROJECT))
-        self.folder = build.resolve() / "practice" / digest([os.fsencode(identity)])
+        self.folder = (build / "practice").resolve() / digest([os.fsencode(identity)])
 
     def ask(self, option: str) -> str:
         """What the compiler says about itself."""
