@@ -68,9 +68,12 @@ Result<Nanos> Shortcut::wait(Site site) {
 
 void Shortcut::note_read(bool emptied) {
   emptied_at_ = emptied ? scheduler.switches : 0;
-  // The moment ran out, yet no long wait followed: the bytes were only a little late.
-  if (std::exchange(ran_out_, false) && long_waits_ == 0)
-    long_waits_ = long_waits_before_a_guess - 1;
+  if (!std::exchange(ran_out_, false) || long_waits_ > 0) return;
+  // The moment ran out, yet no long wait followed. Most likely the bytes were only a little late,
+  // so the guessing goes on. But it may be another file: epoll is asked again, and now and then
+  // a long wait checks that it is still a stream.
+  identity_ = new_identity();
+  long_waits_ = long_waits_before_a_guess - (++late_reads_ % 16 == 0 ? 1 : 0);
 }
 
 }  // namespace weft::hooks

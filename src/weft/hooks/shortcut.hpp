@@ -32,6 +32,7 @@ class Shortcut {
   int fd_ = -1;
   std::uint8_t closes_ = 0;
   std::uint8_t long_waits_ = 0;  // since the last wrong guess
+  std::uint8_t late_reads_ = 0;
   bool ran_out_ = false;
   std::uint64_t emptied_at_ =
       0;  // a count of switches; after the next, epoll may have told of more
