@@ -69,6 +69,7 @@ def test_everyone_has_a_row(graded):
 def test_a_row_says_why(graded):
     rows = graded[2]
     assert rows["student-2"]["notes"] == "01: student-2/01_switch.S is the untouched starter"
+    assert "the reference answer, word for word" in rows["student-1"]["notes"]
     assert "(1).S earns 0, student-4/01_switch.S earns 10" in rows["student-4"]["review"]
     assert "01_switch.S: it is not plain text" in rows["student-5"]["review"]
 

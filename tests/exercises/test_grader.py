@@ -151,6 +151,21 @@ def test_an_answer_to_an_earlier_exercise_is_kept(practice, tmp_path, old, said)
     assert {file.read_text() for file in answer.parent.glob("*.old*")} == {"older still", old}
 
 
+def test_only_held_back_checks_get_the_seed(toolchain, tmp_path):
+    [model], [harness] = toolchain.parts("model-O0", "harness")
+    check = 'CHECK("draws") { check::fail("%d", check::draw(1, 1000000)); }\n'
+    (tmp_path / "checks.cpp").write_text("#include <check.hpp>\n" + check)
+    (tmp_path / "held_back.cpp").write_text('#include "checks.cpp"\n' + check)
+    toolchain.compile(model, tmp_path / "held_back.cpp", tmp_path / "all.o")
+    toolchain.link([tmp_path / "all.o", harness.object], tmp_path / "all", "-Wl,--wrap=main")
+
+    def draws(number):
+        return {subprocess.check_output([tmp_path / "all", number, "/dev/stdout", seed])
+                for seed in "1122"}
+
+    assert (len(draws("0")), len(draws("1"))) == (1, 2)
+
+
 def test_git_ignores_the_answers():
     assert "/mine/" in (ROOT / "steps/.gitignore").read_text().splitlines()
 

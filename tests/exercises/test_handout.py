@@ -1,15 +1,18 @@
 """The handout gives nothing away, and a student can work in it."""
 
+import json
 import os
 import subprocess
 import sys
 
 import pytest
+from test_class import sheet_in
 from test_submissions import write
 
 from course import markdown, references
 from course.grader import ROOT
 from course.grader.exercise import all_exercises
+from course.project import REFERENCE
 
 
 def run(folder, *command):
@@ -32,7 +35,7 @@ def handout(tmp_path_factory):
 
 def test_what_is_held_back_is_nowhere_in_it(handout):
     secrets = [*ROOT.glob("steps/**/held_back.cpp"), *ROOT.glob("steps/*/exercise/solution*"),
-               *ROOT.glob("steps/project/reference/*"), *ROOT.glob("tests/exercises/answers/*")]
+               *REFERENCE.iterdir(), *ROOT.glob("tests/exercises/answers/*")]
     handed_out = {path.read_bytes() for path in handout.rglob("*") if path.is_file()}
     assert secrets and not [path for path in secrets if path.read_bytes() in handed_out]
     assert not (handout / ".git").exists()
@@ -58,6 +61,26 @@ def test_the_course_works_in_it(handout, toolchain):
     exercise = all_exercises(toolchain.machine)[0]
     write(handout / "steps/mine", {exercise.file_name: exercise.solution()})
     assert "Passed" in run(handout, "make", "check-01").stdout
+
+
+def test_the_project_works_in_it_and_is_graded_with_more_checks(handout, toolchain, build_dir,
+                                                                tmp_path):
+    switch = all_exercises(toolchain.machine)[0].solution()
+    kernel = (REFERENCE / "kernel.c").read_text()
+    with_answers = write(tmp_path / "mine", {"kernel.c": kernel, "01_switch.S": switch})
+    ran = run(handout, "make", "check-kernel", f"MINE={with_answers}")
+    assert ran.returncode == 0, ran.stdout
+
+    write(tmp_path, {"roster.csv": "a\nb\nc\n", "in/a/kernel (1).C": kernel, "in/b/kernel.c": "",
+                     "in/a/01_switch (1).S": switch, "in/c/kernel.c": "not C"})
+    ran = practice(ROOT, "--build", build_dir, "grade", tmp_path / "in", "--only", "kernel", "-o",
+                   tmp_path, "--roster", tmp_path / "roster.csv", "--seed", "spring term")
+    assert ran.returncode == 0, ran.stdout
+    rows = sheet_in(tmp_path).values()
+    assert [int(row["kernel"]) / int(row["out of"]) for row in rows] == [1, 0, 0]
+    public, held_back = json.loads((tmp_path / "a/results.json").read_text())["tests"]
+    assert held_back["visibility"] == "after_published"
+    assert held_back["output"].splitlines()[0] not in public["output"]
 
 
 def test_answers_are_neither_overwritten_nor_handed_on(handout, tmp_path):

@@ -6,7 +6,7 @@ import zipfile
 
 import pytest
 
-from course.classroom.exercises import ExerciseAssignment
+from course.classroom.command import all_assignments
 from course.classroom.layouts import entry_for
 from course.classroom.marking import Marker, Row
 from course.classroom.roster import Student
@@ -110,13 +110,14 @@ def test_archives_unpack_only_below_their_own_names(tmp_path):
 @pytest.fixture
 def answers_in(toolchain, tmp_path):
     """The names of the files that answer each exercise."""
-    known = [ExerciseAssignment(toolchain, each, 0, 1) for each in all_exercises(toolchain.machine)]
+    known = all_assignments(toolchain, 0, 1)
 
     def run(folder):
         row = Row(Submission(CLASS[0], entries=[entry_for(folder)]))
         both = Marker(known, known, False).stage(row, tmp_path / "to")
         return {each.key: names for each in known
-                if (names := [file.name for file, in each.answers(*both)[0]])}
+                if (names := [" ".join(file.name for file in files)
+                              for files in each.answers(*both)[0]])}
     return run
 
 
@@ -133,8 +134,21 @@ def test_an_answer_is_found_beside_its_starter_and_backups(answers_in, sleep, tm
     assert answers_in(write(tmp_path / "s", files)) == {"07": [name]}
 
 
+@pytest.mark.parametrize("names, found", [
+    (["kernel (1).c", "01_switch (2).S"], ["kernel (1).c 01_switch (2).S"]),
+    (["kernel.cpp", "kernel.S", "01_switch.S"], ["kernel.cpp kernel.S"]),
+    (["threads.c", "kernel_trace.h"], ["threads.c"]),
+    (["a/kernel.c", "a/kernel.S", "b/kernel.cc", "b/kernel.s"],
+     ["kernel.c kernel.S", "kernel.cc kernel.s"]),
+])
+def test_a_kernel_is_found_with_its_switch(answers_in, tmp_path, names, found):
+    files = {name: f"int st_init(void) {{ return {number}; }}" for number, name in enumerate(names)}
+    assert answers_in(write(tmp_path / "s", {"kernel.c": "", **files}))["kernel"] == found
+
+
 def test_the_shipped_code_is_nobodys_answer(answers_in, sleep, tmp_path):
     for name in ("asm", "src", "steps", "tests"):
         shutil.copytree(ROOT / name, tmp_path / "s" / name, ignore=shutil.ignore_patterns("mine"))
+    shutil.rmtree(tmp_path / "s/steps/project/reference")
     write(tmp_path / "s", {"07_sleep.cpp": "int more;\n" + sleep.source.read_text()})
     assert answers_in(tmp_path / "s") == {}

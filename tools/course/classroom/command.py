@@ -12,12 +12,20 @@ from course.classroom.layouts import Entry
 from course.classroom.marking import Marker, Row
 from course.classroom.marks import Assignment
 from course.classroom.names import words
+from course.classroom.project import ProjectAssignment
 from course.classroom.roster import Student, read_roster
 from course.classroom.submissions import Submission, sort_by_student
 from course.grader.exercise import all_exercises
 from course.grader.toolchain import Toolchain
 from weft.errors import WeftError
 from weft.text import count, printable
+
+
+def all_assignments(toolchain: Toolchain, seed: int, seconds: float) -> list[Assignment]:
+    """The exercises in order, then the project."""
+    exercises = [ExerciseAssignment(toolchain, each, seed, seconds)
+                 for each in all_exercises(toolchain.machine)]
+    return [*exercises, ProjectAssignment(switch=exercises[0])]
 
 
 def choose(known: list[Assignment], keys: str | None) -> list[Assignment]:
@@ -69,8 +77,7 @@ def grade_class(toolchain: Toolchain, options: argparse.Namespace) -> None:
             raise WeftError(f"{written} is inside {folder}, where nothing may be written")
     if roster and roster.resolve() == sheet.resolve():
         raise WeftError(f"{sheet} is the roster; give -o another folder")
-    known: list[Assignment] = [ExerciseAssignment(toolchain, each, options.seed, options.seconds)
-                               for each in all_exercises(toolchain.machine)]
+    known = all_assignments(toolchain, options.seed, options.seconds)
     chosen = choose(known, options.only)
     output.mkdir(parents=True, exist_ok=True)  # now, rather than fail after the long part
 
@@ -97,10 +104,10 @@ def add_grade_options(parser: argparse.ArgumentParser) -> None:
                        help="the folder is one student's, as in a Gradescope autograder")
     parser.add_argument("-o", "--output", type=Path, required=True, metavar="DIR",
                         help="where to write grades.csv and each results.json")
-    parser.add_argument("--only", metavar="NN,NN", help="what to grade (default: all)")
+    parser.add_argument("--only", metavar="LIST", help="such as 05,06,kernel (default: all)")
     parser.add_argument("--take-best", action="store_true",
                         help="of a student's different files for one exercise, count the best")
     parser.add_argument("--seconds", type=positive, default=120, metavar="N",
-                        help="the most time for one answer (default: %(default)s)")
+                        help="the most time for an answer or a milestone (default: %(default)s)")
     parser.add_argument("--jobs", type=positive, default=len(os.sched_getaffinity(0)), metavar="N",
                         help="how many answers to grade at once (default: one for each core)")

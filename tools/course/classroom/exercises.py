@@ -1,5 +1,6 @@
 """An exercise as an assignment: which files answer it, and what they earn."""
 
+import contextlib
 import re
 import threading
 from functools import cached_property
@@ -7,16 +8,13 @@ from pathlib import Path
 
 from course.classroom.marks import Answer, Mark, Verdict
 from course.classroom.names import words
-from course.classroom.staging import Stage
-from course.grader.answer import (bare_code, definitions, is_whole_source, local_headers,
+from course.classroom.staging import Stage, language_of
+from course.grader.answer import (bare_code, code_of, definitions, is_whole_source, local_headers,
                                   read_answer)
 from course.grader.exercise import Exercise
 from course.grader.grading import COMPILES, LEVELS, Grade, grade
-from course.grader.toolchain import Toolchain
-from course.symbols import is_assembly
+from course.grader.toolchain import BuildError, Toolchain
 from weft.errors import WeftError
-
-ASSEMBLY = re.compile(r".*\.(s|asm)(\.txt)?", re.IGNORECASE)
 
 
 def passed_by(result: Grade) -> set[str]:
@@ -38,9 +36,8 @@ def verdicts_of(result: Grade) -> list[Verdict]:
     verdicts: dict[str, Verdict] = {}
     for each in result.outcomes:
         if each.name not in verdicts or not verdicts[each.name].diagnosis:
-            place = f"{each.level}, line {each.line}" if each.line else each.level
-            diagnosis = each.diagnosis and f"{each.diagnosis} ({place})"
-            verdicts[each.name] = Verdict(each.name, diagnosis, each.held_back)
+            verdicts[each.name] = Verdict(each.name, each.diagnosis, each.held_back, each.level,
+                                          each.line)
     return list(verdicts.values())
 
 
@@ -75,18 +72,15 @@ class ExerciseAssignment:
 
     def answers(self, stage: Stage, unclaimed: list[Path]) -> tuple[list[Answer], list[str]]:
         """Those that have its name, and those that define all of its functions."""
+        languages = [language_of(self.exercise.starter), language_of(self.exercise.source)]
         files = [file for file in stage.sources if self.is_named(file.name)]
-        files += [file for file in unclaimed
-                  if bool(ASSEMBLY.fullmatch(file.name)) == is_assembly(self.exercise.source)
+        files += [file for file in unclaimed if language_of(file) in languages
                   and len(self.functions_in(file)) == len(self.exercise.wanted)]
-        included = {file: local_headers(file) for file in files}
+        included = {header for file in files for header in local_headers(file)}
         different: dict[tuple[str, ...], Answer] = {}
         notes = []
-        for file in files:
-            code = tuple(bare_code(read_answer(each)) for each in (file, *included[file]))
-            if any(file in headers for headers in included.values()):
-                continue
-            if code == (bare_code(read_answer(self.exercise.starter)),):
+        for file in (file for file in files if file not in included):
+            if (code := code_of(file)) == code_of(self.exercise.starter):
                 notes.append(f"{file} is the untouched starter")
             elif (is_whole_source(self.exercise, read_answer(file))
                   and self.functions_in(file) == self.shipped):
@@ -101,7 +95,7 @@ class ExerciseAssignment:
         result = grade(self.toolchain, self.exercise, self.exercise.starter, True, seed=self.seed)
         checks = {each.name for each in result.outcomes} - {COMPILES}
         if not result.failure or result.failure.name == COMPILES:
-            raise WeftError(f"the starter of exercise {self.key} must compile, and fail a check")
+            raise BuildError(f"the starter of exercise {self.key} must compile, and fail a check")
         return checks, passed_by(result) & checks
 
     def mark(self, files: Answer) -> Mark:
@@ -114,7 +108,10 @@ class ExerciseAssignment:
         points = self.points * share_earned(checks, by_starter, passed_by(result))
         mark = Mark(points, verdicts_of(result))
         if result.out_of_time:
-            mark.doubts.append(f"its {self.seconds:g} s ran out before the last check")
+            mark.ran_out_of(self.seconds)
+        with contextlib.suppress(WeftError):  # A handout may lack it.
+            if code_of(answer) == (bare_code(self.exercise.solution()),):
+                mark.notes.append("it is the reference answer, word for word")
         if is_whole_source(self.exercise, read_answer(answer)):
             same = [name for name, code in self.functions_in(answer).items()
                     if code == self.shipped.get(name)]

@@ -30,7 +30,7 @@ def status_of(row: Row) -> str:
 
 def notes_on(mark: Mark) -> list[str]:
     """What was graded, and its first failure."""
-    failures = [verdict.diagnosis for verdict in mark.verdicts if verdict.diagnosis]
+    failures = [verdict.failure for verdict in mark.verdicts if verdict.failure]
     return [note for note in mark.notes if note not in mark.doubts] + failures[:1]
 
 

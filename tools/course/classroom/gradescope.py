@@ -11,7 +11,7 @@ from weft.text import count, printable
 
 def lines_of(verdicts: list[Verdict]) -> list[str]:
     """A line for each check."""
-    return [f"FAIL  {each.name}: {each.diagnosis}" if each.diagnosis else f"ok    {each.name}"
+    return [f"FAIL  {each.name}: {each.failure}" if each.diagnosis else f"ok    {each.name}"
             for each in verdicts]
 
 

@@ -9,15 +9,15 @@ from pathlib import Path
 
 from course.grader import ROOT
 from course.grader.exercise import all_exercises
+from course.project import REFERENCE
 from course.symbols import read_source
 from weft.errors import WeftError
 
 # Only these are copied, so that git's history and an instructor's own files stay behind.
 TOP = ("Makefile", "README.md", "CMakeLists.txt", "setup.cfg", ".gitignore", ".clang-format",
        ".clang-tidy", "asm", "docs", "src", "steps", "tests", "tools")
-WITHHELD = ("*held_back*", "steps/*/exercise/*solution*", "steps/project/reference", "steps/mine",
-            "tests/exercises", "tests/project", "*/__pycache__", "*/.*_cache", "*/.git", "*~",
-            "*.swp", "*.orig")
+WITHHELD = ("*held_back*", "steps/*/exercise/*solution*", "steps/mine",
+            "tests/exercises", "*/__pycache__", "*/.*_cache", "*/.git", "*~", "*.swp", "*.orig")
 LINK = re.compile(r"\[([^\[\]]*)\]\(([^()#:\s]+)(#[^()\s]*)?\)")
 
 
@@ -58,7 +58,7 @@ def write_handout(target: Path, private: list[Path]) -> None:
     target.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=target.parent) as scratch:
         tree = Path(scratch, "handout")
-        copy_tree(tree, {path.resolve() for path in (*private, *references)})
+        copy_tree(tree, {path.resolve() for path in (*private, *references, REFERENCE)})
         for page in tree.rglob("*.md"):
             unlink_withheld(tree, page)
         tree.rename(target)  # This too fails if the target has come to hold anything.

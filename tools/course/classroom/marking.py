@@ -9,10 +9,12 @@ from functools import cache
 from pathlib import Path
 
 from course.classroom.marks import Answer, Assignment, Mark
-from course.classroom.staging import SOURCE, Stage
+from course.classroom.staging import Stage, language_of
 from course.classroom.submissions import Submission
 from course.grader import ROOT
 from course.grader.answer import read_answer
+from course.grader.toolchain import BuildError
+from weft.errors import WeftError
 from weft.text import printable
 
 MOST_RIVALS = 5  # different answers to one assignment that are still graded
@@ -45,7 +47,7 @@ def shipped_files() -> dict[str, list[Path]]:
     files = defaultdict(list)
     for folder in ("asm", "src", "steps", "tests", "tools"):
         for path in (ROOT / folder).rglob("*"):
-            if SOURCE.fullmatch(path.name) and not path.is_relative_to(ROOT / "steps/mine"):
+            if language_of(path) and not path.is_relative_to(ROOT / "steps/mine"):
                 files[path.name].append(path)
     return files
 
@@ -71,7 +73,8 @@ class Marker:
         marks = {" with ".join(map(str, files)): assignment.mark(files) for files in answers}
         points = {answer: round(mark.points or 0, 2) for answer, mark in marks.items()}
         best = max(marks, key=lambda answer: points[answer])
-        mark = replace(marks[best], points=points[best], notes=[f"graded {best}"])
+        mark = replace(marks[best], points=points[best],
+                       notes=[f"graded {best}", *marks[best].notes])
         if len(answers) > 1:
             rivals = "different files answer it: " + ", ".join(
                 f"{answer} earns {earned:g}" for answer, earned in points.items())
@@ -82,8 +85,13 @@ class Marker:
 
     def mark(self, assignment: Assignment, stage: Stage, unclaimed: list[Path]) -> Mark:
         """One assignment of one submission."""
-        answers, notes = assignment.answers(stage, unclaimed)
-        mark = self.settle(assignment, answers) if answers else Mark()
+        try:
+            answers, notes = assignment.answers(stage, unclaimed)
+            mark = self.settle(assignment, answers) if answers else Mark()
+        except BuildError:  # The checks themselves do not build, so nobody can be graded.
+            raise
+        except (WeftError, OSError, RecursionError) as error:
+            return Mark(None, doubts=[stage.shown(f"it could not be graded: {error}")])
         mark.notes += notes
         if not answers:
             mark.doubts += [f"{name} is not a source file" for name in stage.others

@@ -15,7 +15,15 @@ class Verdict:
 
     name: str
     diagnosis: str | None
-    held_back: bool = False
+    held_back: bool
+    level: str  # at which it failed
+    line: int | None
+
+    @property
+    def failure(self) -> str | None:
+        """The diagnosis, with where it arose."""
+        place = ", ".join(filter(None, (self.level, f"line {self.line}" if self.line else "")))
+        return f"{self.diagnosis} ({place})" if self.diagnosis and place else self.diagnosis
 
 
 @dataclass
@@ -27,13 +35,20 @@ class Mark:
     notes: list[str] = field(default_factory=list)  # what was graded, or why nothing was
     doubts: list[str] = field(default_factory=list)  # for the instructor to settle
 
+    def ran_out_of(self, seconds: float) -> None:
+        """On a less busy machine it might have earned more."""
+        self.doubts.append(f"its {seconds:g} s ran out before the last check")
+
 
 class Assignment(Protocol):
     """An exercise, or the project."""
 
     key: str  # its column's heading
     title: str
-    points: float
+
+    @property
+    def points(self) -> float:
+        """The most that it gives."""
 
     def is_named(self, file_name: str) -> bool:
         """Whether a file of that name is meant for this."""

@@ -9,7 +9,7 @@ import zlib
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
-from pathlib import Path, PurePosixPath
+from pathlib import Path, PurePath, PurePosixPath
 from typing import IO
 
 from course.classroom.layouts import Entry, is_litter
@@ -17,7 +17,7 @@ from course.classroom.layouts import Entry, is_litter
 LARGEST_FILE = 256 << 10
 MOST_FILES = 10_000  # room for a whole checkout
 LARGEST_ARCHIVE = 1 << 30  # unpacked
-SOURCE = re.compile(r".*\.(c|cc|cpp|cxx|h|hh|hpp|inc|s|asm)(\.txt)?", re.IGNORECASE)
+LANGUAGES = {".c": "c", ".cpp": "cpp|cc|cxx", ".S": "s|asm", ".h": "h|hh|hpp|inc"}
 TAR = re.compile(r".*\.(tar|tgz|tar\.(gz|bz2|xz))", re.IGNORECASE)
 OTHER_ARCHIVE = re.compile(r".*\.(zip|rar|7z|gz|bz2|xz)", re.IGNORECASE)
 # What `make` leaves in a checkout. It has copies of the answers, spliced into the kernel.
@@ -29,6 +29,12 @@ UNREADABLE = (OSError, EOFError, ValueError, RuntimeError, zipfile.BadZipFile, t
 
 class TooMuch(Exception):
     """The rest of a submission is not looked at."""
+
+
+def language_of(file: PurePath) -> str | None:
+    """The usual suffix for a source file of its kind. Notepad may have added .txt to it."""
+    return next((usual for usual, suffixes in LANGUAGES.items()
+                 if re.fullmatch(rf".*\.({suffixes})(\.txt)?", file.name, re.IGNORECASE)), None)
 
 
 def is_wanted(name: PurePosixPath) -> bool:
@@ -106,7 +112,7 @@ class Stage:
             raise TooMuch(f"it has more than {MOST_FILES:,} files")
         if TAR.fullmatch(name.name) or OTHER_ARCHIVE.fullmatch(name.name):
             raise ValueError("only zip and tar archives are opened, and none inside another")
-        if not SOURCE.fullmatch(name.name) or not (file := opened()):
+        if not language_of(name) or not (file := opened()):
             self.others.append(name)
             return
         with file:

@@ -41,7 +41,7 @@ def unwrapped(text: str) -> str:
 def header_beside(file: Path, line: str) -> Path | None:
     """The learner's own header that this line of the file includes, if it does."""
     include = INCLUDE.match(line)
-    if not include or not include[1]:
+    if not include or not include[1] or os.path.isabs(include[1]):
         return None
     header = file.parent / include[1]
     return header.resolve() if os.path.isfile(header) else None
@@ -60,6 +60,11 @@ def local_headers(answer: Path) -> list[Path]:
 
     visit(answer)
     return ordered
+
+
+def code_of(answer: Path) -> tuple[str, ...]:
+    """The bare code of an answer and of its headers."""
+    return tuple(bare_code(read_answer(file)) for file in (answer, *local_headers(answer)))
 
 
 @lru_cache(maxsize=256)

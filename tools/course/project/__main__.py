@@ -19,6 +19,7 @@ from course.project.load import put_under_load
 from course.project.milestones import MILESTONES, Milestone
 from course.project.report import print_report
 from course.step import WEFT
+from weft import private_seed
 from weft.errors import WeftError
 from weft.text import printable
 
@@ -158,7 +159,7 @@ def make_parser() -> argparse.ArgumentParser:
     parser.add_argument("--mine", type=Path, default=Path(os.path.relpath(ROOT / "steps/mine")),
                         metavar="DIR", help="the folder of your answers")
     parser.add_argument("--milestone", type=int, choices=[each.number for each in MILESTONES])
-    parser.add_argument("--seed", type=int, default=0, help="varies the held-back checks")
+    private_seed.add_option(parser, "--seed", "the held-back checks")
     verbs = parser.add_subparsers(required=True, metavar="VERB")
 
     def add(verb: Callable[[Project], int]) -> argparse.ArgumentParser:

@@ -6,8 +6,9 @@ from functools import cached_property
 from pathlib import Path
 
 from course.grader import ROOT
+from course.grader.answer import read_answer
 from course.grader.exercise import find_exercise
-from course.grader.splice import line_marker, read_answer, spliced
+from course.grader.splice import line_marker, spliced
 from course.grader.toolchain import BuildError, Toolchain
 from course.project import HANDOUT
 from course.project.kernel import EXERCISE_SWITCH, OWN_SWITCH, Kernel

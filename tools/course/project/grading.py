@@ -130,7 +130,7 @@ class Grader:
 
     def _execute(self, *command: object) -> Ending:
         return run_limited([*self.builder.toolchain.emulator, *command], LAST_RESORT_SECONDS,
-                           MOST_OUTPUT, environment(self._steps))
+                           MOST_OUTPUT, environment(self._steps), self._steps.parent)
 
     def _run(self, check: Check, program: Path) -> Run:
         verdict_file = program.with_name("verdict")
