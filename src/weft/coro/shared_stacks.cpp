@@ -128,6 +128,7 @@ struct StackSet final : StackSharing {
 
   static void give_back(SharedStack& stack) {
     checkers::remove_stack(stack.checker_id, stack.memory());
+    checkers::expect_frames(stack.memory().last(4096));  // a private stack keeps its Thread there
     release_stack(*stack.pooled);
   }
 
