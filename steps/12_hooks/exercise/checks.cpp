@@ -4,6 +4,8 @@
 #include <sys/time.h>
 #include <unistd.h>
 
+#include <cstring>
+
 #include <check_threads.hpp>
 #include <weft/hooks/hooks.hpp>
 #include <weft/timer/wait.hpp>
@@ -18,9 +20,8 @@ int ends[2];
 char buffer[16];
 
 // With a timeout, so that a read which blocks the whole program still comes back to be told so.
-void connect_ends(int flags = 0) {
+void connect_ends(int flags = 0, timeval limit = {0, 50'000}) {
   socketpair(AF_UNIX, SOCK_STREAM | flags, 0, ends);
-  const timeval limit = {0, 50'000};
   setsockopt(ends[0], SOL_SOCKET, SO_RCVTIMEO, &limit, sizeof limit);
 }
 
@@ -36,6 +37,12 @@ void send_hello_later() {
 }
 
 ssize_t read_some() { return read(ends[0], buffer, sizeof buffer); }
+
+void expect_error(ssize_t count, int code, const char* what) {
+  const int got = errno;
+  expect(count == -1, "%s must give -1, not %zd", what, count);
+  expect(got == code, "%s must give %s, not %s", what, strerrorname_np(code), strerrorname_np(got));
+}
 
 // How often this process has waited in the OS. On the virtual clock it never needs to.
 long os_waits() {
@@ -99,6 +106,24 @@ CHECK("the socket's timeout works as it does in libc") {
   expect(errno == EAGAIN && now() >= 50'000'000, "a read must give EAGAIN when its time is up");
 }
 
+CHECK("a timeout has seconds as well as microseconds") {
+  connect_ends(0, {2, 0});
+  enable_hooks();
+  start("watchdog", [] {
+    sleep_for(1h);
+    fail("a read with a timeout of 2 s has waited for an hour");
+  });
+  read_some();
+  expect(now() / 1'000'000 == 2000, "a read with a timeout of 2 s took %ld ms", now() / 1'000'000);
+}
+
+CHECK("a socket with no timeout waits for as long as it takes") {
+  connect_ends(0, {});
+  enable_hooks();
+  start("writer", [] { sleep_for(1h), send_hello(); });
+  expect(read_some() == 5, "SO_RCVTIMEO is zero, which means no limit, but read gave up");
+}
+
 CHECK("it works on a pipe too") {
   expect(pipe(ends) == 0, "the check could not make a pipe");
   enable_hooks();
@@ -112,8 +137,37 @@ CHECK("it works on a pipe too") {
   expect(read_some() == 0, "at the end of the file, read must give 0");
 }
 
-CHECK("errors are libc's") {
+CHECK("an interrupt ends the wait") {
+  connect_ends();
+  enable_hooks();
+  start("interrupter", [] { interrupt(scheduler.primordial); });
+  expect_error(read_some(), EINTR, "a read that is interrupted");
+}
+
+CHECK("an error that comes during the wait is passed on") {
+  connect_ends();
+  enable_hooks();
+  expect(write(ends[0], "x", 1) == 1, "the check could not write");
+  start("peer", [] { close(ends[1]); });  // with a byte unread, which resets the connection
+  expect_error(read_some(), ECONNRESET, "a read from a connection that is reset");
+}
+
+CHECK("a read of no bytes does not wait") {
+  expect(pipe(ends) == 0, "the check could not make a pipe");
+  enable_hooks();
+  start("watchdog", [] { fail("a read of 0 bytes returns at once in libc, but the hook waits"); });
+  expect(read(ends[0], buffer, 0) == 0, "a read of 0 bytes must give 0");
+}
+
+CHECK("a descriptor that is not open for reading does not wait") {
+  expect(pipe(ends) == 0, "the check could not make a pipe");
+  enable_hooks();
+  start("watchdog", [] { fail("the hook waits to read from the writing end of a pipe"); });
+  expect_error(read(ends[1], buffer, 1), EBADF, "a read from the writing end of a pipe");
+}
+
+CHECK("a descriptor that is not open is refused") {
   enable_hooks();
   expecting("a read from a descriptor that is not open returns at once");
-  expect(read(999, buffer, 1) == -1 && errno == EBADF, "a bad descriptor must give -1 and EBADF");
+  expect_error(read(999, buffer, 1), EBADF, "a read from a descriptor that is not open");
 }
