@@ -1,4 +1,5 @@
 #include <st.h>
+#include <sys/resource.h>
 
 #include <check_threads.hpp>
 
@@ -29,7 +30,7 @@ const Thread& newest() { return *scheduler.run_queue.last; }
 
 CHECK("a thread is created, and runs when its turn comes") {
   create(1);
-  expect(newest().value == &token, "`arg` does not reach the thread");
+  expect(newest().argument == &token, "`arg` does not reach the thread");
   st_thread_yield();
   expect(noted("r"), "the thread's function never ran");
 }
@@ -56,7 +57,17 @@ CHECK("a failure to create is null and errno") {
   expecting("a call that cannot succeed returns its error");
   errno = 0;
   expect(!st_thread_create(echo, nullptr, 0, -1), "a stack of -1 bytes must be refused");
-  expect(errno == EINVAL, "st_thread_create fails without setting errno");
+  expect(errno != 0, "st_thread_create fails without setting errno");
+  expect(errno == EINVAL, "a stack of -1 bytes must set errno to EINVAL, not %d", errno);
+}
+
+CHECK("a null function is refused") {
+  this_thread();
+  errno = 0;
+  expect(!st_thread_create(nullptr, nullptr, 0, 0),
+         "a null `start` is accepted, and the thread would crash when it ran");
+  expect(errno == EINVAL, "a null `start` must set errno to EINVAL, not %d", errno);
+  expect(scheduler.run_queue.empty(), "a null `start` is refused, but a thread is made anyway");
 }
 
 CHECK("join waits, gives the result, and frees the thread") {
@@ -66,6 +77,13 @@ CHECK("join waits, gives the result, and frees the thread") {
   expect(status == 0, "a join that succeeds must return 0, not %d", status);
   expect(result == &token, "the thread's result is not stored in *result");
   expect(scheduler.all.last == &this_thread(), "the joined thread stays a zombie for ever");
+}
+
+CHECK("a result of null is a result") {
+  void* result = &token;
+  const int status = st_thread_join(st_thread_create(echo, nullptr, 1, 0), &result);
+  expect(status == 0, "a thread returned null, and its join is taken for a failure");
+  expect(result == nullptr, "a thread returned null, and that is not stored in *result");
 }
 
 CHECK("the result may be thrown away") {
@@ -81,6 +99,19 @@ CHECK("a failure to join is -1 and errno") {
   errno = 0;
   const int status = st_thread_join(handle, &result);
   expect(status == -1, "joining a detached thread must return -1, not %d", status);
-  expect(errno == EINVAL, "st_thread_join fails without setting errno");
+  expect(errno != 0, "st_thread_join fails without setting errno");
+  expect(errno == EINVAL, "joining a detached thread must set errno to EINVAL, not %d", errno);
   expect(result == &result, "a join that failed overwrote *result");
+}
+
+CHECK("errno is the kernel's reason") {
+  st_thread_t handle = create(1);
+  interrupt(this_thread());
+  expect(st_thread_join(handle, nullptr) == -1, "a join that is interrupted must return -1");
+  expect(errno == EINTR, "a join that is interrupted must set errno to EINTR, not %d", errno);
+  expect(st_thread_join(handle, nullptr) == 0, "after a join that failed, another must work");
+
+  const rlimit no_more = {0, 0};
+  if (setrlimit(RLIMIT_AS, &no_more) != 0 || st_thread_create(echo, nullptr, 0, 1 << 24)) return;
+  expect(errno == ENOMEM, "with no memory for a stack, errno must be ENOMEM, not %d", errno);
 }

@@ -1,17 +1,14 @@
-// Takes the place of two functions in src/weft/compat/st_threads.cpp. They translate, and no more.
+// Takes the place of two functions in src/weft/compat/st_threads.cpp. README.md has the contract.
 //
-//   create_thread(start, arg, role, options, WEFT_CALLER)   gives a Result<Thread*>
-//   join(thread, WEFT_CALLER)                               gives a Result<void*>
-//   to_c(result)                                            0, or -1 with errno set
-//   handle_of(thread), from_c(handle)                       between Thread and st_thread_t
+// Finding the kernel's side is part of the job. It is declared in src/weft/task/create.hpp and
+// src/weft/sync/join.hpp. Where a function takes a Site, pass WEFT_CALLER. The lesson's helpers
+// are all here.
 
-// A stack_size of 0 means the default. On failure: null, with errno set.
 st_thread_t st_thread_create(void* (*start)(void*), void* arg, int joinable, int stack_size) {
   // TODO
   return nullptr;
 }
 
-// Stores what the thread returned in *result, unless that is null. 0, or -1 with errno set.
 int st_thread_join(st_thread_t thread, void** result) {
   // TODO
   return -1;

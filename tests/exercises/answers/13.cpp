@@ -1,5 +1,6 @@
 // errno is set by hand.
 st_thread_t st_thread_create(void* (*start)(void*), void* arg, int joinable, int stack_size) {
+  if (start == nullptr) return fail(EINVAL), nullptr;
   Options options;
   if (stack_size != 0) options.stack_size = stack_size;
   const Role role = joinable != 0 ? Role::joinable : Role::detached;

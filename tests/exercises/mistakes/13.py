@@ -8,4 +8,10 @@ MISTAKES = [
     ("joinable = 2", "joinable != 0", "joinable == 1"),
     ("st_thread_create fails without setting errno", "errno = made.error().code;", ""),
     ("must return -1", "return fail(joined.error().code)", "return joined.error().code"),
+    ("a null `start` is accepted", "if (start == nullptr) return fail(EINVAL), nullptr;", ""),
+    ("a null `start` must set errno", "fail(EINVAL), ", ""),
+    ("-1 bytes must be refused", "stack_size != 0", "stack_size > 0"),
+    ("is not stored in *result", "(result != nullptr)", "(result && *joined)"),
+    ("must set errno to EINTR", "joined.error().code", "EINVAL"),
+    ("stays a zombie", "= join(from_c(thread),", "= wait_for_end(from_c(thread), true,"),
 ]
