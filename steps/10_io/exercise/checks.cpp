@@ -4,7 +4,9 @@
 
 #include <check_threads.hpp>
 #include <weft/io/retry.hpp>
-#include <weft/sync/join.hpp>
+
+// All that retry needs of its layer. The rest would double the time that a check takes.
+#include <weft/io/give_way.cpp>  // NOLINT(bugprone-suspicious-include)
 
 using namespace check;
 using namespace weft;

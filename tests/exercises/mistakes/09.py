@@ -22,7 +22,7 @@ MISTAKES = [
     ("a second epoll set", "epoll_event event{};",
      "epoll_event event{}; const int my_set = epoll_create(1);"),
     ("the number of one that was closed", "epoll_event event{};",
-     "static bool known[1024]; if (std::exchange(known[fd], true)) return {}; epoll_event event{};"),
+     "static bool seen[1024]; if (std::exchange(seen[fd], true)) return {}; epoll_event event{};"),
     ("ends early", "timeout + 999999", "timeout"),
     ("3000000 ms, not for 3", "(timeout + 999999) / 1000000", "timeout"),
     ("1 ms, not for 0", "(timeout + 999999) / 1000000", "timeout / 1000000 + 1"),
