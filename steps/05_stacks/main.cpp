@@ -4,7 +4,6 @@
 
 #include <csignal>
 #include <cstdio>
-#include <vector>
 
 #include <weft/context/context.hpp>
 #include <weft/stack/guard.hpp>
@@ -21,9 +20,9 @@ int switches = 0;
 // Each level takes a little over 1 KiB of stack.
 [[gnu::noinline]] void dive(int levels) {
   volatile char ballast[1024];
-  for (volatile char& byte : ballast) byte = 1;
+  ballast[0] = 1;
   if (levels > 1) dive(levels - 1);
-  ballast[0] = 0;  // still in use after the call, so an optimiser cannot drop the frame
+  ballast[1] = ballast[0];  // in use after the call, so an optimiser cannot drop the frame
 }
 
 void diver_main(void* levels) {
@@ -44,8 +43,8 @@ void run_diver(int levels, const char* name) {
 
 // Asks Linux which of the stack's pages have memory behind them.
 void show_memory(const char* when) {
-  std::vector<unsigned char> pages(stack->size / weft::page_size());
-  mincore(stack->low, stack->size, pages.data());
+  unsigned char pages[64] = {};  // one for each page
+  mincore(stack->low, stack->size, pages);
   std::size_t used = 0;
   for (const unsigned char page : pages) used += (page & 1) * weft::page_size();
   printf("%-22s %3zu KiB of addresses, %3zu KiB of memory\n", when, stack->size / 1024,
@@ -56,6 +55,7 @@ void show_memory(const char* when) {
 void on_fault(int, siginfo_t* fault, void*) {
   const bool guarded = stack->guard_contains(fault->si_addr);
   trace::record_text(trace::Kind::mark, diver, "SIGSEGV");
+  show_memory("at the fault:");
   printf("SIGSEGV at %p: %s\n", fault->si_addr,
          guarded ? "in the guard, so this is a stack overflow" : "not in the guard");
   fflush(stdout);

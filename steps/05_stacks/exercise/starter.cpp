@@ -1,18 +1,12 @@
-// Takes the place of Slab::take in src/weft/stack/slab.cpp.
-//
-// A slab is one mapping that starts at `base`, with room for `count` pairs of a guard
-// (`guard_size` bytes) and a stack (`size` bytes).
+// Takes the place of two member functions in src/weft/stack/slab.cpp. The exercise's README says
+// what each must do, and what you have to work with.
+
+Result<Slab*> Slab::map(std::size_t size) {
+  // TODO: a mapping, and a Slab that describes it.
+  return Error{ENOSYS};
+}
 
 Result<Stack*> Slab::take() {
-  const std::size_t index = std::countr_one(taken);  // the first stack that is free
-  Stack& stack = stacks[index];
-  if (!stack.slab) {  // it has never been used
-    // TODO: find pair number `index`, and make its guard with install_guard(start, bytes).
-    // TODO: if that fails, return its error(). It gives a Status, which is true on success.
-    // TODO: set the stack's `low`, `high`, `size` and `slab`.
-  }
-  taken |= std::uint64_t{1} << index;
-  touched |= taken;
-  ++in_use;
-  return &stack;
+  // TODO: one of this slab's stacks, with its guard.
+  return Error{ENOSYS};
 }

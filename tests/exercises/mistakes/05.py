@@ -14,4 +14,13 @@ MISTAKES = [
     ("misaligned by 15", "stack.low + size", "stack.low + size - 1"),
     ("handed out with no guard", "if (!guarded) return guarded.error();", ""),
     ("guarded a second time", "if (!stack.slab)", "if (true)"),
+    ("map returned a slab all the same", "start == MAP_FAILED", "!start"),
+    ("errno was not passed on", "Error{errno}", "Error{ENOMEM}"),
+    ("stacks and their guards take", "pairs * pair", "pairs * size"),
+    ("`count` is 85 instead of 64", "if (pairs > 64) pairs = 64;", ""),
+    ("not MAP_PRIVATE", "MAP_PRIVATE", "MAP_SHARED"),
+    ("not for reading and writing", "PROT_READ | PROT_WRITE", "PROT_READ"),
+    ("`taken` has 64 bits set after 32", "1ULL << index", "1 << index"),
+    ("have ever been taken", "touched |= taken", "touched = taken"),
+    ("`in_use` is 0", "++in_use;", ""),
 ]
