@@ -1,28 +1,23 @@
-// Takes the place of three functions in src/weft/sched/scheduler.hpp.
+// Takes the place of three functions in src/weft/sched/lifecycle.cpp. The exercise's README says
+// what each must do, and what you have to work with.
 
-/// Puts a thread at the back of the run queue.
-inline void make_runnable(Thread& thread) {
-  // TODO: set its state, and queue it.
+Result<Thread*> make_thread(void* (*entry)(void*), void* argument, std::size_t stack_size) {
+  // TODO: a stack, a record and a first frame.
+  return Error{ENOSYS};
 }
 
-/// Runs the thread at the front of the run queue. The caller has already queued, parked or ended
-/// itself.
-inline void schedule() {
-  Thread& self = *scheduler.current;
-
-  // TODO: call scheduler.find_work() when the lesson says to.
-  // TODO: take the next thread off the queue, and set its state. It may be `self`.
-  // TODO: make it scheduler.current, and count the switch in scheduler.switches.
-  // TODO: switch to it: by next.detour(self, next) if it has one, or else by
-  //       switch_context(self.context, next.context, scheduler.runtime).
+Result<Thread*> create_thread(void* (*entry)(void*), void* argument, std::size_t stack_size,
+                              Site site) {
+  // TODO: a thread that will run.
+  return Error{ENOSYS};
 }
 
-/// Makes a parked thread runnable. The caller goes on running.
-inline void wake(Thread& thread, Cause cause = Cause::thread, int detail = 0) {
-  // TODO: leave a thread alone unless it is parked.
+void exit_thread(void* result) {
+  // The attachments and the trace are told first, while the thread is still whole.
+  Thread& self = this_thread();
+  for (Attachment* each = self.attachments.first; each; each = each->next) each->on_exit(result);
+  trace::record(trace::Kind::exit, self.id, 0, 0, self.kept && self.id != primordial_id);
 
-  trace::wake(thread.id, cause, scheduler.current->id, detail);
-
-  // TODO: if it waits in a queue, take it out of that.
-  // TODO: store the cause, which its park will return, and make it runnable.
+  // TODO: end this thread, in place of the next line.
+  panic("exit_thread is not written yet");
 }

@@ -1,30 +1,40 @@
-// The links are set by hand, and the queue is left by `remove`.
-inline void make_runnable(Thread& thread) {
-  ThreadQueue& queue = scheduler.run_queue;
-  thread.in_queue = {nullptr, queue.last};
-  (queue.last ? queue.last->in_queue.next : queue.first) = &thread;
-  queue.last = &thread;
-  thread.state = State::runnable;
+// A bare record with no room beside it, and a function for dispose.
+static void give_back(Thread& thread) { release_stack(*thread.stack); }
+
+Result<Thread*> make_thread(void* (*entry)(void*), void* argument, std::size_t stack_size) {
+  this_thread();
+  if (scheduler.ended) free_ended_thread();
+  Result<Stack*> got = acquire_stack(stack_size);
+  if (!got) return got.error();
+  Stack* stack = *got;
+  std::byte* place = stack->high - (sizeof(Thread) + 15) / 16 * 16;
+  Thread* thread = new (place) Thread;
+  thread->stack = stack;
+  thread->entry = entry;
+  thread->argument = argument;
+  thread->scheduler_id = scheduler.id;
+  thread->detour = scheduler.detour;
+  thread->dispose = give_back;
+  thread->context = make_context(place, thread_main, thread);
+  return thread;
 }
 
-inline void schedule() {
-  if (scheduler.watchful || !scheduler.run_queue.first) scheduler.find_work();
-  Thread& next = *scheduler.run_queue.first;
-  scheduler.run_queue.remove(next);
-  next.state = State::running;
-  Thread& self = *std::exchange(scheduler.current, &next);
-  if (&self == &next) return;
-  scheduler.switches += 1;
-  if (next.detour) {
-    next.detour(self, next);
-  } else {
-    switch_context(self.context, next.context, scheduler.runtime);
-  }
+Result<Thread*> create_thread(void* (*entry)(void*), void* argument, std::size_t size, Site site) {
+  Result<Thread*> made = make_thread(entry, argument, size);
+  if (!made) return made.error();
+  admit(**made, site);
+  make_runnable(**made);
+  return made;
 }
 
-inline void wake(Thread& thread, Cause cause = Cause::thread, int /*detail*/ = 0) {
-  if (thread.state != State::parked) return;
-  thread.cause = cause;
-  if (thread.waiting_in) thread.waiting_in->remove(thread);
-  make_runnable(thread);
+void exit_thread(void* result) {
+  Thread& self = this_thread();
+  for (Attachment* each = self.attachments.first; each; each = each->next) each->on_exit(result);
+  trace::record(trace::Kind::exit, self.id, 0, 0, self.kept && self.id != primordial_id);
+  free_ended_thread();  // whoever ended before
+  self.state = State::zombie;
+  if (!self.kept) scheduler.ended = &self;
+  if (!self.kept) scheduler.all.remove(self);
+  schedule();
+  end_program();
 }

@@ -1,21 +1,41 @@
 """Wrong edits of answers/06.cpp."""
 
-QUICK = 1
+QUICK = 2
+
+FREE_EARLIER = "free_ended_thread();  // whoever ended before"
+FREE_IN_MAKE = "if (scheduler.ended) free_ended_thread();"
 
 MISTAKES = [
-    ("the woken thread went to the front of the queue", "  make_runnable(thread);\n",
-     "  run_next(thread);\n"),
-    ("the newest thread runs first", "*scheduler.run_queue.first;",
-     "*scheduler.run_queue.last;"),
-    ("still in the run queue", "scheduler.run_queue.remove(next);", ""),
-    ("woken twice", "if (thread.state != State::parked) return;", ""),
-    ("does not store the cause", "thread.cause = cause;", ""),
-    ("still in its wait queue", "if (thread.waiting_in)", "if (false)"),
-    ("must be State::runnable", "thread.state = State::runnable;", ""),
-    ("schedule calls find_work first", " || !scheduler.run_queue.first", ""),
-    ("watchful, but find_work is not called", "scheduler.watchful || ", ""),
-    ("nobody is watchful", "scheduler.watchful || ", "true || "),
-    ("is not State::running", "next.state = State::running;", ""),
-    ("although the same thread goes on", "if (&self == &next) return;", ""),
-    ("did not go through it", "if (next.detour)", "if (false)"),
+    ("while it was still standing on it", "scheduler.ended = &self;", "self.dispose(self);"),
+    ("a thread changes its state before it calls schedule", "self.state = State::zombie;", ""),
+    ("the first was not freed", FREE_EARLIER, ""),
+    ("the first was not freed", FREE_EARLIER, "", "schedule();",
+     "free_ended_thread(); schedule();"),
+    ("make_thread does not free the ended thread", FREE_IN_MAKE, ""),
+    ("too late to use its stack", FREE_IN_MAKE, "", "Stack* stack =",
+     "free_ended_thread(); Stack* stack ="),
+    ("without its attachments", FREE_IN_MAKE,
+     "if (scheduler.ended) give_back(*std::exchange(scheduler.ended, nullptr));"),
+    ("will overwrite it", "make_context(place,", "make_context(stack->high,",
+     "  thread->stack = stack;\n", "", "  return thread;", "thread->stack = stack; return thread;"),
+    ("misaligned by 8", "make_context(place,", "make_context(place - 8,"),
+    ("not on the thread's stack", "new (place) Thread", "new Thread"),
+    ("not given its starting values", "new (place) Thread;",
+     "reinterpret_cast<Thread*>(place); thread->state = State::parked;"),
+    ("does not pass the record", "thread_main, thread)", "thread_main, argument)"),
+    ("were asked for", "acquire_stack(stack_size)", "acquire_stack(default_stack_size)"),
+    ("does not start the scheduler", "  this_thread();\n", ""),
+    ("`detour` is not the scheduler's", "thread->detour = scheduler.detour;", ""),
+    ("`scheduler_id` is not", "thread->scheduler_id = scheduler.id;", ""),
+    ("`dispose` is not set", "thread->dispose = give_back;", ""),
+    ("make_thread returns the error of acquire_stack", "if (!got) return got.error();", ""),
+    ("create_thread returns the error of make_thread", "if (!made) return made.error();", ""),
+    ("it was not admitted", "admit(**made, site);", ""),
+    ("went to the front of the run queue", "make_runnable(**made)", "run_next(**made)"),
+    ("ran the thread at once", "return made;", "yield(); return made;"),
+    ("still in scheduler.all", "if (!self.kept) scheduler.all.remove(self);", ""),
+    ("a kept thread is left in scheduler.ended", "if (!self.kept) scheduler.ended",
+     "scheduler.ended"),
+    ("before the other threads had run", "schedule();", "if (self.id != 1) schedule();"),
+    ("exit_thread ends the program", "end_program();", "std::abort();"),
 ]

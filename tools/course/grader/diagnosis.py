@@ -55,6 +55,8 @@ def how_it_ended(verdict: str, ending: Ending) -> str:
         return "it printed more than the limit"
     if "weft: deadlock" in ending.output:
         return "the kernel reported a deadlock"
+    if rule := re.search(r"weft: broken invariant: (.*)", ending.output):
+        return f"an invariant was broken: {rule[1]}"
     if assertion := re.search(r"Assertion `(.*)' failed", ending.output):
         return f"the assertion `{assertion[1]}` failed"
     if stops := told(verdict, "stopped"):
