@@ -1,127 +1,218 @@
-// The clock and the OS's sleep are replaced here, so these checks take no time and see every wait.
-#include <poll.h>
+#include <algorithm>
+#include <compare>
+#include <cstdio>
+#include <string>
+#include <vector>
 
-#include <check_threads.hpp>
-#include <weft/timer/wait.hpp>
+#include <check.hpp>
+#include <weft/base/clock.hpp>
+#include <weft/sched/scheduler.hpp>
+
+#define private public  // NOLINT: the exercise is about the heap itself
+#include <weft/timer/sleep_queue.hpp>
+#undef private
 
 using namespace check;
 using namespace weft;
-using namespace std::chrono_literals;
 
 namespace {
 
-constexpr Nanos ms = 1'000'000;
-Nanos fake_time = 1000 * ms;
-Nanos awaited = 0;  // the deadline of the primordial thread's sleep
-int clock_reads = 0, os_waits = 0;
-bool cut_next_wait_short = false;
-
-// Sleeps, and returns for how long.
-Nanos sleep_ms(int length) {
-  const Nanos before = fake_time;
-  awaited = before + length * ms;
-  expecting("the sleeper is woken");
-  sleep_for(std::chrono::milliseconds(length));
-  return fake_time - before;
-}
-
-[[noreturn]] void refuse_sleep() {
-  fail("the idle thread sleeps in libc, where no descriptor can wake it: use wait_until");
-}
-
-struct OneEvent final : EventSource {
-  [[nodiscard]] bool has_waiters() const override { return waiter != nullptr; }
-  void wait(Nanos timeout) override {
-    expect(timeout != 0, "the idle thread spins: it only looks for events, and does not wait");
-    wake(*std::exchange(waiter, nullptr), Cause::descriptor);
-  }
-  Thread* waiter = nullptr;
+// Its thread never runs: the run queue shows whether it was woken.
+struct Sleeper {
+  Thread thread;
+  Timer timer{thread};
 };
+
+SleepQueue queue;
+
+Timer& new_timer(char letter = '?') {
+  this_thread();
+  auto* sleeper = new Sleeper;
+  sleeper->thread.id = letter;
+  sleeper->thread.scheduler_id = scheduler.id;
+  return sleeper->timer;
+}
+
+void check_heap(const char* after) {
+  const auto& heap = queue.heap_;
+  for (std::size_t i = 0; i < heap.size(); ++i) {
+    expect(heap[i].timer != nullptr, "after %s, entry %zu has no timer", after, i);
+    for (std::size_t other = 0; other < i; ++other) {
+      expect(heap[other].timer != heap[i].timer, "after %s, one timer has two entries: %zu and %zu",
+             after, other, i);
+    }
+  }
+  for (std::size_t i = 0; i < heap.size(); ++i) {
+    const Due own = heap[i].due;
+    const Due parent = heap[i == 0 ? 0 : (i - 1) / 2].due;
+    expect(own.deadline >= parent.deadline,
+           "after %s, entry %zu is due at %ld, earlier than its parent at %ld", after, i,
+           own.deadline, parent.deadline);
+    expect(own >= parent, "after %s, entry %zu ties with its parent, but has the lower `order`",
+           after, i);
+    expect(heap[i].timer->index == i, "after %s, the timer of entry %zu has `index` %ld", after, i,
+           static_cast<long>(heap[i].timer->index));
+    expect(own <= heap[i].timer->due,
+           "after %s, entry %zu is later than its timer, so its thread would oversleep", after, i);
+  }
+}
+
+// Lays out a heap by hand, and has settle put an entry into the hole.
+void settle(const std::vector<Nanos>& deadlines, std::size_t hole, Nanos deadline,
+            std::uint64_t order = 1000) {
+  queue.heap_.clear();
+  for (const Nanos each : deadlines) {
+    Timer& timer = new_timer();
+    timer.index = queue.heap_.size();
+    timer.due = {each, timer.index + 1};
+    queue.heap_.push_back({timer.due, &timer});
+  }
+  auto wanted = queue.heap_;
+  Timer& timer = new_timer();
+  timer.due = {deadline, order};
+  wanted[hole] = {timer.due, &timer};
+  // An early entry just past the end, for a settle that looks there.
+  Timer& beyond = new_timer();
+  queue.heap_.push_back({{-1, 0}, &beyond});
+  queue.heap_.pop_back();
+
+  char call[80];
+  std::snprintf(call, sizeof call, "settling %ld from place %zu of %zu", deadline, hole,
+                wanted.size());
+  expecting("%s keeps the heap in order", call);
+  queue.settle(hole, wanted[hole]);
+  expect(queue.heap_.size() == wanted.size(), "%s changes the heap's size", call);
+  const auto holds = [](const Timer* one) {
+    return std::ranges::count(queue.heap_, one, &SleepQueue::Entry::timer) > 0;
+  };
+  expect(!holds(&beyond), "%s takes a child from past the end of the heap", call);
+  expect(holds(&timer), "after %s, that entry is not in the heap", call);
+  std::size_t moved = 0;
+  for (std::size_t i = 0; i < wanted.size(); ++i) {
+    expect(holds(wanted[i].timer), "%s loses the entry for %ld", call, wanted[i].due.deadline);
+    moved += queue.heap_[i].timer != wanted[i].timer;
+  }
+  check_heap(call);
+  expect(std::size_t{1} << moved <= 2 * wanted.size(), "%s moves %zu entries: more than one path",
+         call, moved);
+}
+
+Timer& set(Timer& timer, Nanos deadline) {
+  const std::size_t counted = queue.timers_set_;
+  static std::uint64_t last_order = 0;
+  expecting("set puts the timer in the heap");
+  expect(bool(queue.set(timer, deadline)), "set returns an error");
+  expect(timer.due.deadline == deadline, "set does not store the deadline in the timer's `due`");
+  expect(timer.due.order > std::exchange(last_order, timer.due.order),
+         "the timer's `order` is not above all earlier ones, so ties have no order");
+  expect(queue.timers_set_ == counted + 1, "set does not add one to `timers_set_`");
+  expect(std::ranges::count(queue.heap_, &timer, &SleepQueue::Entry::timer) > 0,
+         "after set, the timer has no entry in the heap");
+  check_heap("set");
+  return timer;
+}
+
+Timer& set_again(Timer& timer, Nanos deadline) {
+  queue.cancel(timer);
+  return set(timer, deadline);
+}
+
+// The letters of the threads that it wakes, in order.
+std::string wake_due(Nanos time) {
+  expecting("wake_due deals with each entry that is due, and returns");
+  queue.wake_due(time);
+  std::string woken;
+  while (!scheduler.run_queue.empty()) {
+    Thread& thread = scheduler.run_queue.pop_front();
+    expect(thread.cause == Cause::timer, "a sleeper is not woken with Cause::timer");
+    thread.state = State::parked;
+    thread.cause = Cause::thread;
+    woken += static_cast<char>(thread.id);
+  }
+  check_heap("wake_due");
+  return woken;
+}
+
+void expect_woken(Nanos time, const char* wanted, const char* situation) {
+  const std::string woken = wake_due(time);
+  expect(woken == wanted, "%s: wake_due(%ld) should wake \"%s\", but woke \"%s\"", situation, time,
+         wanted, woken.c_str());
+}
 
 }  // namespace
 
-extern "C" int clock_gettime(clockid_t /*clock*/, timespec* time) noexcept {
-  if (++clock_reads > 1000) {
-    expect(idle.nappers.empty(), "a thread that slept for no time is never woken");
-    expect(fake_time < awaited, "the deadline has passed, but the sleeper is not woken");
-    fail("the idle thread spins: it reads the clock over and over instead of waiting in the OS");
-  }
-  fake_time += 100;
-  *time = {fake_time / one_second, fake_time % one_second};
-  return 0;
+CHECK("settle moves an early entry up") {
+  settle({0}, 0, 20);
+  settle({20, 30, 50, 45, 35, 0}, 5, 60);
+  settle({20, 30, 50, 45, 35, 0}, 5, 25);
+  settle({20, 30, 50, 45, 0}, 4, 25);
+  settle({20, 30, 50, 45, 35, 55, 0}, 6, 10);
 }
 
-extern "C" int ppoll(pollfd* /*fds*/, nfds_t /*count*/, const timespec* timeout,
-                     const sigset_t* /*mask*/) {
-  expect(scheduler.run_queue.empty(), "the idle thread blocks although a thread is runnable");
-  expect(idle.nappers.empty(), "the idle thread blocks although a nap is over at its next turn");
-  expect(timeout || sleep_queue->next_deadline() == never,
-         "the idle thread waits for ever although a timer is set");
-  if (!timeout) fail("nothing could end this wait, so the program hangs: call idle.standstill");
-  const Nanos length = timeout->tv_sec * one_second + timeout->tv_nsec;
-  fake_time += std::exchange(cut_next_wait_short, false) ? length / 2 : length;
-  ++os_waits;
-  clock_reads = 0;
-  return 0;
+CHECK("settle moves a late entry down") {
+  settle({0, 30, 25, 45, 35}, 0, 50);
+  settle({0, 25, 30, 45, 35}, 0, 50);
+  settle({0, 25, 30, 45}, 0, 50);
+  settle({0, 25, 30, 45, 35}, 0, 27);
+  settle({10, 0, 30, 45, 35, 40, 50}, 1, 60);
+  settle({10, 0, 30, 45, 35, 40, 50}, 1, 5);
 }
 
-extern "C" int nanosleep(const timespec* /*length*/, timespec* /*left*/) { refuse_sleep(); }
-extern "C" int usleep(useconds_t /*length*/) { refuse_sleep(); }
-
-[[gnu::constructor]] static void leave_the_virtual_clock() { unsetenv("WEFT_CLOCK"); }
-
-CHECK("a sleeper wakes at its deadline") {
-  const Nanos slept = sleep_ms(50);
-  expect(slept >= 50 * ms, "the sleeper woke early: after %ld ms of 50", slept / ms);
-  expect(slept < 51 * ms, "the sleeper woke late: after %ld ms instead of 50", slept / ms);
-  expect(os_waits == 1, "the idle thread polls: it entered the OS %d times for one sleep",
-         os_waits);
+CHECK("settle keeps ties in order") {
+  settle({10, 10, 10, 10, 0}, 4, 10, 0);
+  settle({0, 10, 10, 10, 10}, 0, 10);
 }
 
-CHECK("a wait that a signal cuts short wakes nobody") {
-  cut_next_wait_short = true;
-  const Nanos slept = sleep_ms(50);
-  expect(slept >= 50 * ms,
-         "the sleeper woke early: the wait ended after %ld ms of 50, so ask the clock", slept / ms);
+CHECK("set puts a new timer in the heap") {
+  for (const Nanos deadline : {50, 30, 60, 20, 40, 10, 30}) set(new_timer(), deadline);
 }
 
-CHECK("sleepers wake in the order of their deadlines") {
-  start("C", [] { sleep_for(30ms), note_self(); });
-  start("A", [] { sleep_for(10ms), note_self(); });
-  start("B", [] { sleep_for(20ms), note_self(); });
-  sleep_ms(40);
-  expect(noted("ABC"), "sleeps of 10, 20 and 30 ms ended as \"%s\" instead of \"ABC\"", notes());
+CHECK("a cancelled timer can be set again") {
+  set(new_timer(), 30);
+  Timer& timer = set(new_timer(), 50);
+  set_again(timer, 70);
+  set_again(timer, 10);
 }
 
-CHECK("a runnable thread is not kept waiting") {
-  start("A", [] { sleep_for(1s); });
-  yield();
-  yield();  // nobody else is runnable now, so the idle thread gets a look
+CHECK("wake_due wakes those that are due, in order") {
+  expect_woken(5, "", "with no sleepers");
+  const Timer& last = set(new_timer('D'), 40);
+  for (const char letter : {'C', 'A', 'B'}) set(new_timer(letter), 10L * (letter - 'A' + 1));
+  const char* situation = "A, B, C and D are due at 10, 20, 30 and 40";
+  expect_woken(9, "", situation);
+  expect_woken(10, "A", situation);
+  expect_woken(35, "BC", situation);
+  expect_woken(99, "D", situation);
+  expect(last.index == Timer::nowhere && queue.heap_.empty() && queue.timers_set_ == 0,
+         "a timer that has expired is not removed");
 }
 
-CHECK("a sleep of zero ends at the next turn") {
-  start("A", [] { sleep_for(1s); });
-  expecting("a thread that slept for no time is woken");
-  sleep_for(0ms);
+CHECK("a cancelled timer wakes nobody") {
+  queue.cancel(set(new_timer('A'), 10));
+  set(new_timer('B'), 20);
+  const std::string woken = wake_due(30);
+  expect(woken.find('A') == std::string::npos, "the thread of a cancelled timer is woken");
+  expect(woken == "B", "a sleeper that is due behind a cancelled timer is not woken");
+  expect(queue.heap_.empty(), "a cancelled timer is not removed when its entry comes due");
 }
 
-CHECK("a thread that waits for a descriptor is no deadlock") {
-  start_idle_thread();
-  OneEvent event;
-  event.waiter = &this_thread();
-  idle.events = &event;
-  expecting("the idle thread waits, since an event could still come");
-  park();
+CHECK("a timer that is later than its entry keeps its own time") {
+  Timer& timer = set(new_timer('A'), 10);
+  set(new_timer('B'), 20);
+  timer.due.deadline = 50;
+  const std::string woken = wake_due(30);
+  expect(woken.find('A') == std::string::npos,
+         "a thread is woken at the time of its stale entry, before its timer is due");
+  expect(woken == "B", "a sleeper that is due behind a stale entry is not woken");
+  expect(timer.index != Timer::nowhere, "a timer is removed because its entry was stale");
+  set(new_timer('C'), 60);
+  timer.due.deadline = 70;
+  expect_woken(80, "CA", "A's entry is stale, its timer is due at 70, and C's at 60");
 }
 
-CHECK("each turn is noted") {
-  sleep_ms(10);
-  expect(fake_time - idle.last_turn < ms, "idle.last_turn is not the time after the wait");
-}
-
-CHECK("the program ends after its last thread") {
-  std::atexit(pass);
-  sleep_ms(1);
-  expecting("with no timer and no descriptor left, the turn is to call idle.standstill");
-  exit_thread();
+CHECK("equal deadlines wake in the order in which they were set") {
+  Timer& first = set(new_timer('A'), 10);
+  for (const char letter : {'B', 'C', 'D', 'E'}) set(new_timer(letter), 10);
+  set_again(first, 10);
+  expect_woken(10, "BCDEA", "A to E are set for 10, and then A is cancelled and set for 10 again");
 }

@@ -2,15 +2,29 @@
 
 QUICK = 2
 
+SETTLE_IN_SET = "settle(timer.index, {timer.due, &timer});"
+
 MISTAKES = [
-    ("the idle thread spins", "wait_until(deadline);", "wait_until(0);"),
-    ("the sleeper woke early", "wake_due(now())", "wake_due(deadline)"),
-    ("the sleeper woke late", "wait_until(deadline);", "wait_until(deadline + 5'000'000);"),
-    ("the idle thread polls", "wait_until(deadline);", "wait_until(now() + 100'000);"),
-    ("the sleeper is not woken", "sleep_queue->wake_due(now());", ""),
-    ("blocks although a thread is runnable", "if (has_work())", "if (false)"),
-    ("although a timer is set", "wait_until(deadline);", "wait_until(never);"),
-    ("an event could still come", " || awaits_events()", ""),
-    ("call idle.standstill", "idle.standstill();", "wait_until(never);"),
-    ("sleeps in libc", "wait_until(deadline);", "timespec t{0, 1}; nanosleep(&t, nullptr);"),
+    ("earlier than its parent", "(index - 1) / 2", "index / 2"),
+    ("the thread of a cancelled timer is woken", "if (!cancelled) wake", "wake"),
+    ("earlier than its parent", "heap_[child].due < heap_[best].due",
+     "heap_[child].due < entry.due"),
+    ("from past the end of the heap", "child < heap_.size()", "child <= heap_.size()"),
+    ("earlier than its parent", "child < heap_.size()", "child + 1 < heap_.size()"),
+    ("has `index`", "heap_[index].timer->index = index;", ""),
+    ("has `index` -1", "entry.timer->index = index;", ""),
+    ("ties with its parent", "heap_[parent].due < entry.due",
+     "heap_[parent].due.deadline <= entry.due.deadline"),
+    ("ties have no order", "++last_order_", "last_order_"),
+    ("`timers_set_`", "++timers_set_;", ""),
+    ("one timer has two entries", "if (timer.index == Timer::nowhere)", "if (true)"),
+    ("after set, entry 1 is due at 30", SETTLE_IN_SET, ""),
+    ("would oversleep", "  }\n  " + SETTLE_IN_SET, SETTLE_IN_SET + "}"),
+    ('should wake "A", but woke ""', "<= time", "< time"),
+    ("not woken with Cause::timer", ", Cause::timer)", ")"),
+    ("deals with each entry that is due, and returns", "remove(timer);", ""),
+    ("at the time of its stale entry", "      continue;\n", ""),
+    ("due behind a stale entry is not woken", "continue;", "return;"),
+    ("removed because its entry was stale", "settle(0, {timer.due, &timer});", "remove(timer);"),
+    ('should wake "CA"', "timer.due != heap_[0].due", "timer.due.deadline > time"),
 ]
