@@ -13,6 +13,7 @@ from course.grader import ROOT
 from course.grader.exercise import find_exercise
 from course.grader.grading import LEVELS, grade
 from course.grader.reports import as_text
+from course.symbols import extract
 
 ROSTER = "ID,Name\n" + "".join(f"student-{number},\n" for number in range(1, 7)) + "@7,=1+1\n"
 
@@ -127,7 +128,9 @@ def with_a_header(exercise):
 
 
 def whole(exercise):
-    return {"a.cpp": f'#include "a.h"\n{exercise.source.read_text()}', "a.h": ""}
+    added = "".join(extract(exercise.reference, name) for name in exercise.adds)
+    source = exercise.source.read_text().replace(" private:", f"{added} private:", 1)
+    return {"a.cpp": f'#include "a.h"\n{source}', "a.h": ""}
 
 
 @pytest.mark.parametrize("shape", [wrapped, with_a_header, whole])

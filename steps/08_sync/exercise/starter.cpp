@@ -1,10 +1,21 @@
-// Takes the place of Mutex::hand_over in src/weft/sync/mutex.hpp, inside the class.
-//
-// `waiters.first` has waited longest, or is null. `waiters.owner` is the id of the thread that
-// holds the mutex, or 0 if it is free. A woken waiter does not look again: it takes it that the
-// mutex is now its own.
+// Goes inside the class Mutex, in src/weft/sync/mutex.hpp. The exercise's README says what each
+// function must do, and what you have to work with.
 
-/// Called by unlock.
+bool try_lock() {
+  // TODO: take the mutex, if that needs no wait.
+  return false;
+}
+
+Status unlock() {
+  // TODO: let go of the mutex.
+  return Error{ENOSYS};
+}
+
 static void hand_over(WaitQueue& waiters) {
-  // TODO: give the mutex to its next holder, or free it.
+  // TODO: decide who holds the mutex next.
+}
+
+Status lock_for(Timeout timeout, Site site = here()) {
+  // TODO: take the mutex, or give up.
+  return Error{ENOSYS};
 }

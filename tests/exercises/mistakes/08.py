@@ -1,14 +1,27 @@
 """Wrong edits of answers/08.cpp."""
 
-QUICK = 0
+QUICK = 1
+
+PASS_ON = "if (!woken) unlock();"
 
 MISTAKES = [
+    ("although its caller holds the mutex", PASS_ON, ""),
+    ("neither reported nor pending", PASS_ON, "if (waiters_.owner == this_thread().id) return {};"),
+    ("a lock_for that failed has changed the owner", PASS_ON, "if (!woken) hand_over(waiters_);"),
+    ("its caller does not hold the mutex", "return woken;", "return {};"),
+    ("does not fail with ETIME", "return woken;", "return woken ? woken : Error{EINTR};"),
+    ("still waits after its time has run out", "timeout, site);", "never, site);"),
+    ("still waits after an interrupt", "{Reason::mutex}", "{Reason::mutex, false}"),
+    ("does not park in the mutex's queue", "&waiters_,", "nullptr,"),
+    ("does not take a free mutex at once", "if (try_lock()) return {};", ""),
+    ("does not fail with EDEADLK", "return Error{EDEADLK};", "return {};"),
+    ("a try_lock that failed has changed the owner", "if (is_free) ", ""),
+    ("another thread's mutex", "this_thread().id != waiters_.owner", "!locked()"),
+    ("unlock switches", "return Status{};", "yield(); return Status{};"),
     ("another thread can take it as well", "waiters.owner = next.id;", ""),
     ("the waiter is not woken", "wake(next);", ""),
     ("a later waiter got the mutex", "*waiters.first", "*waiters.last"),
-    ("3 waiters were woken", "wake(next);", "while (waiters.first) wake(*waiters.first);"),
+    ("3 waiters were woken", "wake(next);", "wake_all(waiters);"),
     ("returns when nobody waits", "if (waiters.empty()) return;", ""),
     ("still in the mutex's queue", "wake(next);", "make_runnable(next);"),
-    ("to the only waiter; instead, it crashed", "wake(next);",
-     "wake(next); waiters.owner = waiters.first->id;"),
 ]
