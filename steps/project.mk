@@ -32,6 +32,6 @@ my-gdb-kernel: ## Open it in gdb, or the check that CHECK=3.2 names
 	$(call setup,plot course)
 	@$(KERNEL) gdb $(if $(CHECK),--check "$(CHECK)")
 
-wrk-kernel: ## Run an HTTP server on your kernel, under wrk
+wrk-kernel: ## Run an HTTP server on your kernel, under wrk, for 3 seconds or FOR=N
 	$(call setup,plot course)
-	@$(KERNEL) wrk
+	@$(KERNEL) wrk $(if $(FOR),--seconds "$(FOR)")

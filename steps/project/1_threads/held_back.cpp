@@ -4,16 +4,26 @@
 
 using namespace check;
 
+namespace {
+
+// On x86-64 there are two modes: fegetround reads that of long double, and a double uses the other.
+bool rounds(int mode) {
+  const volatile double one = 1;
+  return std::fegetround() == mode && (one / 3 > 1.0 / 3) == (mode == FE_UPWARD);
+}
+
+}  // namespace
+
 KERNEL_CHECK("each thread has its own rounding mode") {
   expecting("a thread to set its rounding mode and yield");
   spawn([] {
     std::fesetround(FE_UPWARD);
     st_thread_yield();
-    expect(std::fegetround() == FE_UPWARD, "a thread lost its rounding mode in a yield");
+    expect(rounds(FE_UPWARD), "a thread lost its rounding mode in a yield");
     pass();
   });
   st_thread_yield();
-  expect(std::fegetround() == FE_TONEAREST, "one thread's rounding mode has leaked into main");
+  expect(rounds(FE_TONEAREST), "one thread's rounding mode has leaked into main");
   let_others_run();
   fail("main has yielded ten times, and the other thread has not had two turns");
 }

@@ -61,7 +61,8 @@ KERNEL_CHECK("sleepers wake earliest first, even when all are overdue") {
     }
     let_others_run();
     if (overdue) simulation::compute(100 * millisecond);
-    st_usleep(100 * millisecond);
+    sleep_exactly(100 * millisecond,
+                  overdue ? "a sleep that began when others were overdue" : "a sleep among others");
     note('M');
   }
   expect_notes("abcdeMabcdeM",

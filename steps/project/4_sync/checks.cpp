@@ -1,7 +1,4 @@
 // Milestone 4.
-#include <csignal>
-#include <cstdlib>
-
 #include <waiting.hpp>
 
 using namespace check;
@@ -194,23 +191,8 @@ KERNEL_CHECK("a zombie keeps its result until it is joined") {
          static_cast<void*>(&result), result);
 }
 
-KERNEL_CHECK("a deadlock ends the program with a failure") {
-  expecting("the program to end when its only thread waits for a condition");
-  const auto judge = [](int status, void*) {
-    expect(noted("w"), "the program ended before main had begun to wait");
-    expect(status != 0,
-           "every thread waits for ever, but the program exits with 0, as if all "
-           "were well");
-    pass();
-  };
-  on_exit(judge, nullptr);
-  st_cond_t condition = st_cond_new();
-  std::signal(SIGABRT, [](int) { pass(); });
-  note('w');
-  st_cond_wait(condition);
-  fail("st_cond_wait returned, though there is no thread that could have signalled");
-}
+KERNEL_CHECK("a deadlock ends the program with a failure") { deadlock_and_expect_failure(); }
 
 KERNEL_CHECK("seeded programs that lock, signal and join run in Weft's order") {
-  run_random_programs(4, 6);
+  run_random_programs(4, 15);
 }

@@ -44,8 +44,10 @@ KERNEL_CHECK("with only a descriptor to wait for, the kernel sleeps in Linux") {
 KERNEL_CHECK("a wait for a descriptor can time out") {
   expecting("st_netfd_poll to time out");
   const Call& poll = begin_poll(socket_channel(), POLLIN, 20 * millisecond);
+  const Call& glance = begin_poll(socket_channel(), POLLIN, 0);
   st_usleep(40 * millisecond);
   poll.expect_timeout(20 * millisecond, "st_netfd_poll on a silent socket");
+  glance.expect_timeout(0, "st_netfd_poll on a silent socket, with a timeout of 0");
 }
 
 KERNEL_CHECK("a descriptor is ready for as long as it has bytes") {
@@ -127,7 +129,7 @@ KERNEL_CHECK("a descriptor's number can be used again") {
     send_byte(channel.far);
     let_idle_run();
     poll.expect_result(0, what);
-    st_netfd_close(channel.fd);
+    expect(st_netfd_close(channel.fd) == 0, "st_netfd_close failed, though its waiter has left");
     close(channel.far);
   }
 }
@@ -143,4 +145,4 @@ KERNEL_CHECK("busy threads do not starve a descriptor") {
   }
 }
 
-KERNEL_CHECK("seeded programs that poll run in Weft's order") { run_random_programs(5, 6); }
+KERNEL_CHECK("seeded programs that poll run in Weft's order") { run_random_programs(5, 10); }

@@ -65,3 +65,15 @@ KERNEL_CHECK("hundreds of descriptors can be waited for") {
     }
   }
 }
+
+KERNEL_CHECK("a deadlock is still seen after waits for descriptors") {
+  expecting("one wait for a socket to time out, and another to be woken");
+  const Channel channel = socket_channel();
+  begin_poll(channel, POLLIN, millisecond);
+  let_idle_run();
+  const Call& poll = begin_poll(channel, POLLIN);
+  send_byte(channel.far);
+  let_idle_run();
+  poll.expect_result(0, "st_netfd_poll, after a byte has come");
+  deadlock_and_expect_failure();
+}

@@ -121,4 +121,4 @@ KERNEL_CHECK("st_connect reports a refusal") {
   expect_error(Port().connect(client), ECONNREFUSED, "st_connect to a port with no listener");
 }
 
-KERNEL_CHECK("seeded programs that read run in Weft's order") { run_random_programs(6, 6); }
+KERNEL_CHECK("seeded programs that read run in Weft's order") { run_random_programs(6, 10); }

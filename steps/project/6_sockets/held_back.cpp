@@ -30,6 +30,16 @@ KERNEL_CHECK("st_accept can time out") {
   accept.expect_timeout(20 * millisecond, "st_accept with no client");
 }
 
+KERNEL_CHECK("st_connect can time out") {
+  expecting("st_connect to time out");
+  const Port port;
+  port.listen_and_be_full();
+  st_netfd_t client = nullptr;
+  const Call& connect = begin([&] { return port.connect(client, 20 * millisecond); });
+  st_usleep(40 * millisecond);
+  connect.expect_timeout(20 * millisecond, "st_connect to a listener that does not answer");
+}
+
 KERNEL_CHECK("st_read passes a real error on") {
   expecting("st_read to fail when its connection is reset");
   const Channel channel = socket_channel();

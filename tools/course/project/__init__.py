@@ -9,6 +9,5 @@ from course.grader import ROOT
 
 HANDOUT = ROOT / "steps/project"
 
-# What a copy of the tree for a class leaves out. Everything else works without them.
+# A handout for a class leaves this out, and each held_back.cpp. The rest works without them.
 REFERENCE = HANDOUT / "reference"
-HELD_BACK = sorted(HANDOUT.glob("*/held_back.cpp"))

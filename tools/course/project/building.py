@@ -1,6 +1,7 @@
 """Compiles a learner's kernel, and links programs with it or with Weft."""
 
 import re
+import subprocess
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -74,11 +75,6 @@ class Builder:
         return self.toolchain.run(*self.toolchain.compiler, *LANGUAGES[source.suffix], *OPTIONS,
                                   *options, "-c", source.resolve(), "-o", output)
 
-    def symbols(self, objects: list[Path], option: str) -> set[str]:
-        """What `nm` lists. A C++ function's name has its parameters after it."""
-        listing = self.toolchain.run("nm", "--demangle", "--extern-only", option, *objects)
-        return set(re.findall(r"^[0-9a-f ]+ \w (.*)", listing, re.MULTILINE))
-
     def switch_text(self, switch: Path) -> str:
         """An answer to exercise 01 counts on the file round it, as it did in the exercise."""
         if switch.name == EXERCISE_SWITCH:
@@ -103,8 +99,8 @@ class Builder:
             objects.append(folder / "switch.o")
             warnings += self.compile(folder / "switch.S", objects[1],
                                      f"-I{kernel.switch.resolve().parent}")
-        defined = self.symbols(objects, "--defined-only")
-        refuse_if_unfit(defined, self.symbols(objects, "--undefined-only") - defined)
+        defined = symbols(objects, "--defined-only")
+        refuse_if_unfit(defined, symbols(objects, "--undefined-only") - defined)
         return Compiled([*objects, self.stand_ins(defined, folder), *self.trace_calls], defined,
                         warnings)
 
@@ -119,6 +115,13 @@ class Builder:
         self.compile(HANDOUT / f"programs/{name}.c", program.with_suffix(".o"), level)
         self.toolchain.link([program.with_suffix(".o"), *kernel], program)
         return program
+
+
+def symbols(objects: list[Path], option: str) -> set[str]:
+    """What `nm` lists. A C++ function's name has its parameters after it."""
+    listing = subprocess.check_output(["nm", "--demangle", "--extern-only", option, *objects],
+                                      text=True, errors="replace")
+    return set(re.findall(r"^[0-9a-f ]+ \w (.*)", listing, re.MULTILINE))
 
 
 def refuse_if_unfit(defined: set[str], needed: set[str]) -> None:

@@ -1,6 +1,7 @@
 #include <descriptors.hpp>
 
 #include <fcntl.h>
+#include <sys/syscall.h>
 
 #include <cstring>
 
@@ -79,11 +80,19 @@ Port::Port() : number(socket(AF_INET, SOCK_STREAM, 0)) {
   require(bind(number, name, size) == 0 && getsockname(number, name, &size) == 0, "bind");
 }
 
-int Port::connect(st_netfd_t& client) const {
-  simulation::allow_for_tcp();
+int Port::connect(st_netfd_t& client, st_utime_t timeout) const {
+  if (timeout == no_timeout) simulation::allow_for_tcp();
   client = adopt(socket(AF_INET, SOCK_STREAM, 0));
-  return st_connect(client, reinterpret_cast<const sockaddr*>(&address), sizeof address,
-                    no_timeout);
+  return st_connect(client, reinterpret_cast<const sockaddr*>(&address), sizeof address, timeout);
+}
+
+void Port::listen_and_be_full() const {
+  require(listen(number, 0) == 0, "listen");
+  const int client = socket(AF_INET, SOCK_STREAM, 0);
+  require(::connect(client, reinterpret_cast<const sockaddr*>(&address), sizeof address) == 0,
+          "connect");
+  pollfd queued = {number, POLLIN, 0};
+  require(syscall(SYS_ppoll, &queued, 1L, nullptr, nullptr, 0L) == 1, "ppoll");  // in real time
 }
 
 }  // namespace check

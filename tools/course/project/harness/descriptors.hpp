@@ -35,7 +35,9 @@ Call& begin_read(const Channel& channel, st_utime_t timeout = no_timeout);
 struct Port {
   Port();
   /// The result of st_connect to here, from `client`, which is made for it.
-  int connect(st_netfd_t& client) const;
+  int connect(st_netfd_t& client, st_utime_t timeout = no_timeout) const;
+  /// Fills its backlog, so that Linux ignores further clients.
+  void listen_and_be_full() const;
   int number;
   sockaddr_in address = {};
 };

@@ -20,6 +20,7 @@ constexpr Micros beat = 100 * millisecond;
 constexpr int most_threads = 7, actions_each = 8;
 
 int milestone;
+bool restless;  // if so its threads seldom sleep, and so several are runnable at most moments
 int threads_made, threads_alive;
 std::set<Micros> beats_taken;
 st_cond_t conditions[2];
@@ -75,7 +76,10 @@ class Actor {
                                   &Actor::join_child, &Actor::receive,      &Actor::send};
     constexpr int known_at_milestone[] = {0, 2, 2, 3, 7, 9, 9};
     if (threads_made < 3) return create_child();
-    (this->*actions[random_below(known_at_milestone[milestone])])();
+    const Action action = actions[random_below(known_at_milestone[milestone])];
+    const bool sleeps =
+        action == &Actor::sleep || action == &Actor::receive || action == &Actor::send;
+    (this->*(restless && sleeps && random_below(4) ? &Actor::yield : action))();
   }
 
   void yield() {
@@ -105,7 +109,7 @@ class Actor {
     const int which = random_below(2);
     say("asks for mutex %d", which);
     say_outcome("st_mutex_lock", st_mutex_lock(mutexes[which]));
-    random_below(2) ? yield() : sleep();
+    restless || random_below(2) ? yield() : sleep();
     say_outcome("st_mutex_unlock", st_mutex_unlock(mutexes[which]));
   }
 
@@ -172,6 +176,7 @@ void run_random_programs(int last_milestone, int count) {
     // What a kernel's own calls add to the clock must never come to a whole beat.
     simulation::compute(beat - simulation::now() % beat);
     threads_made = 0;
+    restless = program % 2 == 1;
     Actor().run();
     for (int turns = 0; threads_alive > 0; ++turns) {
       if (turns == 1000) give_up("some of its threads never finish");

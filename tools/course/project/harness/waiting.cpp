@@ -1,5 +1,7 @@
 #include <waiting.hpp>
 
+#include <csignal>
+#include <cstdlib>
 #include <cstring>
 
 namespace check {
@@ -28,6 +30,11 @@ void sleep_exactly(Micros length, const char* what) {
   expect(result == 0, "st_usleep returned %d, not 0", result);
 }
 
+void let_idle_run() {
+  sleep_exactly(10 * millisecond, "main's sleep of 10 ms");
+  let_others_run();
+}
+
 void expect_no_spinning(const char* when) {
   const simulation::Usage used = simulation::usage;
   expect(used.looks + used.clock_readings < 100,
@@ -50,6 +57,23 @@ void stay_busy_until(const bool& done, int count, const char* starved) {
   for (int others = 1; others < count; ++others) spawn(work);
   work();
   let_others_run();
+}
+
+void deadlock_and_expect_failure() {
+  expecting("the program to end when its only thread waits for a condition");
+  const auto judge = [](int status, void*) {
+    expect(noted("w"), "the program ended before main had begun to wait");
+    expect(status != 0,
+           "every thread waits for ever, but the program exits with 0, as if all "
+           "were well");
+    pass();
+  };
+  on_exit(judge, nullptr);
+  st_cond_t condition = st_cond_new();
+  std::signal(SIGABRT, [](int) { pass(); });
+  note('w');
+  st_cond_wait(condition);
+  fail("st_cond_wait returned, though there is no thread that could have signalled");
 }
 
 void Call::expect_waiting(const char* what) const {

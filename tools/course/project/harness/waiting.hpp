@@ -20,6 +20,9 @@ void expect_no_spinning(const char* when);
 /// Keeps `count` threads, main among them, computing and yielding until `done`.
 void stay_busy_until(const bool& done, int count, const char* starved);
 
+/// Has `main`, the only thread, wait for ever. The program must then end with a failure.
+[[noreturn]] void deadlock_and_expect_failure();
+
 /// One call, made by a thread of its own so that main can look on.
 struct Call {
   bool returned = false;
@@ -50,6 +53,6 @@ Call& begin(Function function) {
 }
 
 /// Sleeps for long enough that the idle thread has had its turn, and those it woke theirs.
-inline void let_idle_run() { st_usleep(10 * millisecond); }
+void let_idle_run();
 
 }  // namespace check
