@@ -20,13 +20,17 @@ struct stCoEpoll_t {};  // each OS thread has one poller, so there is nothing to
 namespace {
 
 Thread& thread_of(stCoRoutine_t* coroutine) {
-  if (!coroutine) panic("%s passes a null pointer as a coroutine", Label(this_thread()).text);
+  if (!coroutine) blame("passes a null pointer as a coroutine");
   return *reinterpret_cast<Thread*>(coroutine);
 }
 
 // Not inlined, or its Label would be in every frame that a shared stack has to copy.
 [[noreturn, gnu::noinline]] void refuse_to(const char* verb, const Thread& coroutine) {
   panic("cannot %s %s: %s", verb, Label(coroutine).text, describe_state(coroutine));
+}
+
+[[gnu::noinline]] void suspend_or_refuse(Site site) {
+  if (suspend(site).error().code == EPERM) refuse_to("yield from", this_thread());
 }
 
 std::size_t size_or_default(int size) { return size > 0 ? size : default_stack_size; }
@@ -54,16 +58,18 @@ int co_create(stCoRoutine_t** coroutine, const stCoRoutineAttr_t* attributes,
 }
 
 void co_resume(stCoRoutine_t* coroutine) {
-  if (!resume(thread_of(coroutine), WEFT_CALLER)) refuse_to("resume", thread_of(coroutine));
+  Thread& thread = thread_of(coroutine);
+  if (!is_suspended(thread)) refuse_to("resume", thread);
+  resume(thread, WEFT_CALLER);
 }
 
 [[gnu::flatten]] void co_yield_ct() {
-  Thread& self = this_thread();
+  Thread* self = scheduler.current;
   // With nothing to check afterwards, the switch can return straight into the program.
-  if (is_coroutine(self) && !self.attachments.find<Body>()) {
-    return stop_until_resumed(self, WEFT_CALLER);
+  if (self && is_coroutine(*self) && !self->attachments.find<Body>()) [[likely]] {
+    return stop_until_resumed(*self, WEFT_CALLER);
   }
-  if (suspend(WEFT_CALLER).error().code == EPERM) refuse_to("yield from", this_thread());
+  suspend_or_refuse(WEFT_CALLER);
 }
 
 void co_release(stCoRoutine_t* coroutine) {

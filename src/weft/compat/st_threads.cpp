@@ -40,7 +40,8 @@ int st_set_eventsys(int eventsys) {
 int st_get_eventsys() { return event_system_chosen ? ST_EVENTSYS_ALT : -1; }
 const char* st_get_eventsys_name() { return event_system_chosen ? "epoll" : ""; }
 
-st_thread_t st_thread_create(void* (*start)(void*), void* arg, int joinable, int stack_size) {
+[[gnu::flatten]] st_thread_t st_thread_create(void* (*start)(void*), void* arg, int joinable,
+                                              int stack_size) {
   if (!start) {
     errno = EINVAL;
     return nullptr;
@@ -56,7 +57,7 @@ void st_thread_exit(void* result) { exit_thread(result); }
 void st_thread_interrupt(st_thread_t thread) { interrupt(from_c(thread)); }
 void st_thread_yield() { yield(); }
 
-int st_thread_join(st_thread_t thread, void** result) {
+[[gnu::flatten]] int st_thread_join(st_thread_t thread, void** result) {
   const Result<void*> joined = join(from_c(thread), WEFT_CALLER);
   if (joined && result) *result = *joined;
   return to_c(joined);

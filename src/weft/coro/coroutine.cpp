@@ -42,6 +42,19 @@ Status stop(Thread& coroutine) {
 
 }  // namespace
 
+[[gnu::noinline]] void trace_resume(Site site) {
+  const ThreadId self = scheduler.current->id, coroutine = scheduler.run_queue.first->id;
+  trace::record(trace::Kind::resume, self, coroutine);
+  trace::park(self, Reason::resume, coroutine, site);
+}
+
+[[gnu::noinline]] void trace_suspend(Site site) {
+  const ThreadId self = scheduler.current->id;
+  const Thread* next = scheduler.run_queue.first;
+  trace::record(trace::Kind::suspend, self, next && is_resuming(*next) ? next->id : 0);
+  trace::park(self, Reason::suspended, 0, site);
+}
+
 const char* describe_state(const Thread& coroutine) {
   if (!is_coroutine(coroutine)) return "it is not a coroutine";
   if (has_joiner(coroutine)) return "a thread is waiting for its end";

@@ -20,6 +20,10 @@ inline bool is_suspended(const Thread& thread) {
 /// Ends "cannot resume it: ...", and the like: "it has finished", "it is running".
 const char* describe_state(const Thread& coroutine);
 
+/// Each records its event and then the caller's `park`. Out of line, to keep the switch short.
+void trace_resume(Site site);
+void trace_suspend(Site site);
+
 /// Runs a coroutine until it suspends, blocks or ends. EINVAL if it has finished or is no
 /// coroutine; EBUSY if it is running or blocked.
 [[gnu::always_inline]] inline Status resume(Thread& coroutine, Site site = here()) {
@@ -27,32 +31,37 @@ const char* describe_state(const Thread& coroutine);
     return Error{is_coroutine(coroutine) && coroutine.state != State::zombie ? EBUSY : EINVAL};
   }
   Thread& self = *scheduler.current;
-  trace::record(trace::Kind::resume, self.id, coroutine.id);
-  trace::park(self.id, Reason::resume, coroutine.id, site);
   self.why = {Reason::resume, false, static_cast<std::uint32_t>(coroutine.id)};
   run_next(self);
   run_next(coroutine);
+  if (trace::enabled) [[unlikely]]
+    trace_resume(site);
   schedule();
   return {};
 }
 
 /// The heart of suspend, for a caller that is known to be a coroutine with no handle to cancel it.
 [[gnu::always_inline]] inline void stop_until_resumed(Thread& self, Site site) {
-  if (trace::enabled) [[unlikely]] {
-    const Thread* next = scheduler.run_queue.first;
-    trace::record(trace::Kind::suspend, self.id, next && is_resuming(*next) ? next->id : 0);
-  }
-  park({Reason::suspended, false}, nullptr, site);
+  self.state = State::parked;
+  self.why = {Reason::suspended, false};
+  self.waiting_in = nullptr;
+  if (trace::enabled) [[unlikely]]
+    trace_suspend(site);
+  schedule();
+}
+
+/// A cancellation is an interrupt that stays pending, so this seldom has to look further.
+inline bool is_cancelled(const Thread& thread) {
+  const Body* body = thread.interrupted ? thread.attachments.find<Body>() : nullptr;
+  return body && body->cancelled;
 }
 
 /// Stops the running coroutine until it is resumed. EPERM if the caller is no coroutine.
 [[gnu::always_inline]] inline Status suspend(Site site = here()) {
-  Thread& self = this_thread();
-  if (!is_coroutine(self)) return Error{EPERM};
-  const Body* body = self.attachments.find<Body>();
-  if (!body || !body->cancelled) stop_until_resumed(self, site);
-  if (!body || !body->cancelled) return {};
-  take_interrupt(self);  // throws, unless it is being unwound already
+  if (!scheduler.current || !is_coroutine(*scheduler.current)) return Error{EPERM};
+  if (!is_cancelled(*scheduler.current)) stop_until_resumed(*scheduler.current, site);
+  if (!is_cancelled(*scheduler.current)) return {};
+  take_interrupt(*scheduler.current);  // throws, unless it is being unwound already
   return Error{EINTR};
 }
 

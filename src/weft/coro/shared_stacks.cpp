@@ -47,15 +47,13 @@ std::span<std::byte> live_bytes(const Thread& thread) {
   thread.capacity = size;
 }
 
-// Frames come in multiples of 16 bytes. For a few, pieces of that size beat memcpy, whose wide
-// loads must wait for the narrow stores that the switch has only just made.
+// Frames come in multiples of 16 bytes, and the switch's own is at least 64. For a few, pieces of
+// that size beat memcpy, whose wide loads must wait for the narrow stores that have just been made.
 void copy_frames(std::byte* to, const std::byte* from, std::size_t size) {
-  if (size > 512) return void(std::memcpy(to, from, size));
-#pragma GCC unroll 32
-  for (std::size_t done = 0; done < 512; done += 16) {
-    if (done == size) return;
-    std::memcpy(to + done, from + done, 16);
-  }
+  if (size > 512) [[unlikely]]
+    return void(std::memcpy(to, from, size));
+  for (std::ptrdiff_t at = size - 64; at > 0; at -= 64) std::memcpy(to + at, from + at, 64);
+  std::memcpy(to, from, 64);
 }
 
 // Moves the occupant's frames off its stack.
@@ -99,7 +97,7 @@ void evict(SharedThread& occupant) {
 }
 
 // Makes `next` the occupant of its stack. The caller must be running on some other stack.
-void replace_occupant(SharedThread& next) {
+[[gnu::flatten, gnu::noinline]] void replace_occupant(SharedThread& next) {
   SharedStack& stack = next.home();
   if (stack.occupant) evict(*stack.occupant);
   if (next.has_frames()) {
@@ -169,7 +167,7 @@ struct StackSet final : StackSharing {
 };
 
 // The detour of a thread on a shared stack: its frames must be there before it runs.
-[[gnu::flatten]] void switch_to_shared(Thread& self, Thread& next) {
+void switch_to_shared(Thread& self, Thread& next) {
   auto& thread = static_cast<SharedThread&>(next);
   if (thread.home().occupant != &thread) {
     // A thread cannot overwrite the stack it is standing on. So when both are on one stack, the

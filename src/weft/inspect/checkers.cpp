@@ -7,6 +7,7 @@
 #define VALGRIND_STACK_REGISTER(low, high) ((void)(low), 0)
 #define VALGRIND_STACK_DEREGISTER(id) (void)(id)
 #define VALGRIND_MAKE_MEM_UNDEFINED(start, size) (void)(start)
+#define VALGRIND_MAKE_MEM_DEFINED(start, size) (void)(start)
 #endif
 
 // Weak, so each is null unless the program is linked with the sanitizer.
@@ -55,6 +56,8 @@ void expect_frames(Memory memory) {
   forget_frames(memory);
   VALGRIND_MAKE_MEM_UNDEFINED(memory.data() - red_zone, memory.size() + red_zone);
 }
+
+void may_be_padding(Memory memory) { VALGRIND_MAKE_MEM_DEFINED(memory.data(), memory.size()); }
 
 void add_root(Memory memory) {
   if (__lsan_register_root_region) __lsan_register_root_region(memory.data(), memory.size());

@@ -31,6 +31,9 @@ void forget_frames(Memory memory);
 /// As forget_frames, before other frames are copied in.
 void expect_frames(Memory memory);
 
+/// These bytes are looked at on purpose, though they may never have been set.
+void may_be_padding(Memory memory);
+
 /// Pointers in this memory keep their targets from being reported as leaks.
 void add_root(Memory memory);
 /// The same for locals that the sanitizer has moved off a stopped thread's stack, to catch their

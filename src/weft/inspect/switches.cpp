@@ -42,8 +42,10 @@ void observed_switch(Thread& self, Thread& next) {
   }
 
   scheduler.current = &next;
+  const bool shared = sharing.find_frames && frames_of(next).on_shared_stack;
+  // From here on, a thread that is ending has lost any locals that the sanitizer had moved.
   void* const checker_state = checkers::at_work ? check_departure(self, next) : nullptr;
-  if (sharing.find_frames && frames_of(next).on_shared_stack) {
+  if (shared) {
     sharing.switch_to(self, next);
   } else {
     switch_context(self.context, next.context, scheduler.runtime);

@@ -49,7 +49,7 @@ bool File::borrow_flag() {
 // A TCP read that did not fill its buffer has emptied the socket. A moment later another could only
 // say EAGAIN, so that system call is saved; epoll will report whatever has come since.
 bool File::was_just_emptied() {
-  const std::optional<Moment> emptied = std::exchange(emptied_, {});
+  const Moment emptied = std::exchange(emptied_, no_moment);
   return emptied == Moment{} && !is_irregular(fd_) && !this_thread().interrupted;
 }
 
@@ -97,7 +97,8 @@ Result<std::size_t> File::read_fully(std::span<char> buffer, Timeout timeout, Si
 
 // A socket whose peer has gone gives EPIPE here, not a SIGPIPE that would kill every thread.
 Result<std::size_t> File::write_some(std::span<iovec> buffers, Timeout timeout, Site site) {
-  return retry({fd_, POLLOUT, identity_}, timeout, site, [&] {
+  const Manner manner = S_ISREG(kind_.type) ? Manner::at_once : Manner::usual;
+  return retry({fd_, POLLOUT, identity_, manner}, timeout, site, [&] {
     constexpr int flags = MSG_NOSIGNAL | MSG_DONTWAIT;
     if (!S_ISSOCK(kind_.type)) return attempt_transfer(fd_, kind_.type, POLLOUT, buffers);
     if (buffers.size() == 1) return send(fd_, buffers[0].iov_base, buffers[0].iov_len, flags);
@@ -112,6 +113,8 @@ Status File::write_all(std::span<iovec>& rest, Timeout timeout, Site site) {
     if (!sent) return sent.error();
     skip_bytes(rest, *sent);
   }
+  // Only afterwards: a write to a regular file cannot block, so threads may share the buffer.
+  if (S_ISREG(kind_.type)) give_way_afterwards();
   return {};
 }
 

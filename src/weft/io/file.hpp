@@ -95,7 +95,7 @@ class File {
   bool was_just_emptied();
   Result<std::size_t> write_some(std::span<iovec> buffers, Timeout timeout, Site site);
 
-  std::optional<Moment> emptied_;
+  Moment emptied_ = no_moment;
 };
 
 /// The two ends of a new pipe.

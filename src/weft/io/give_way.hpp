@@ -12,11 +12,16 @@ struct Moment {
   Nanos tick = clock_is_virtual() ? 0 : coarse_now();
   bool operator==(const Moment&) const = default;
 };
+inline constexpr Moment no_moment = {0, -1};
 
-/// Notes one such call. True if the running thread has been making them for a whole tick.
+/// Notes one such call. True if the running thread has been making them for a whole tick, and
+/// some other thread may want a turn.
 bool has_run_long();
 
 /// If it has, lets the others have a turn. It fails only if the descriptor is closed meanwhile.
 Status give_way(Readiness readiness, Site site);
+
+/// The same after a call, for a caller that has no further use for the descriptor.
+void give_way_afterwards();
 
 }  // namespace weft

@@ -38,7 +38,8 @@ class Epoll {
 
  private:
   int fd_ = -1;
-  std::array<epoll_event, 4096> ready_;
+  // Few enough that what the idle thread touches for them is still in the cache when they run.
+  std::array<epoll_event, 256> ready_;
 };
 
 }  // namespace weft

@@ -29,6 +29,7 @@ enum class Manner : std::uint8_t {
   usual,
   in_turn,             ///< Any one of the waiters will do, so they are woken a few at a time.
   through_interrupts,  ///< An interrupt stays pending.
+  at_once,             ///< The call never waits, and no other thread may run before it.
 };
 
 /// Parks until something happens to one of the descriptors. ETIME at the deadline; EINTR if

@@ -77,7 +77,8 @@ void stop_scheduler() {
   return primordial;
 }
 
-Result<Thread*> make_thread(void* (*entry)(void*), void* argument, std::size_t stack_size) {
+[[gnu::flatten]] Result<Thread*> make_thread(void* (*entry)(void*), void* argument,
+                                             std::size_t stack_size) {
   this_thread();  // starts the scheduler, if this is the first call
   free_ended_thread();
   const Result<Stack*> stack = acquire_stack(stack_size);

@@ -58,10 +58,11 @@ inline void run_next(Thread& thread) {
 /// Runs the thread at the front of the run queue, and returns when the caller's turn comes again.
 /// The caller has already queued, parked or ended itself. Every switch is made here.
 [[gnu::always_inline]] inline void schedule() {
-  Thread& self = *scheduler.current;
-  invariant(self.state != State::running, "a thread changes its state before it calls schedule");
-  if (scheduler.run_queue.empty() || scheduler.watchful) scheduler.find_work();
+  invariant(scheduler.current->state != State::running, "a thread stops before it calls schedule");
+  if (scheduler.run_queue.empty() || scheduler.watchful) [[unlikely]]
+    scheduler.find_work();
 
+  Thread& self = *scheduler.current;
   Thread& next = scheduler.run_queue.pop_front();
   invariant(next.state == State::runnable, "every thread in the run queue is runnable");
   next.state = State::running;
@@ -69,7 +70,8 @@ inline void run_next(Thread& thread) {
 
   scheduler.current = &next;
   ++scheduler.switches;
-  if (next.detour) return next.detour(self, next);
+  if (next.detour) [[unlikely]]
+    return next.detour(self, next);
   switch_context(self.context, next.context, scheduler.runtime);
 }
 
@@ -86,11 +88,11 @@ inline void yield() {
 [[gnu::always_inline]] inline Cause park(Why why = {.interruptible = false},
                                          ThreadQueue* queue = nullptr, Site site = here()) {
   Thread& self = this_thread();
-  trace::park(self.id, why.reason, queue ? trace::address(queue) : why.object, site);
   self.state = State::parked;
   self.why = why;
   self.waiting_in = queue;
   if (queue) queue->push_back(self);
+  trace::park(self.id, why.reason, queue ? trace::address(queue) : why.object, site);
   schedule();
   return scheduler.current->cause;
 }

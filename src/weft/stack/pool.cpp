@@ -25,17 +25,18 @@ struct Shelf {
 struct Pool {
   std::size_t page = page_size();
   std::map<std::size_t, Shelf> shelves;  // by size
-  Shelf* last_shelf = nullptr;           // most programs use only one size
-  std::size_t last_size = 0, slab_count = 0, warm_bytes = 0;
+  Shelf* shelf = nullptr;                // the one used last, since most programs use only one
+  std::size_t size = 0;                  // of its stacks
+  std::size_t slab_count = 0, warm_bytes = 0;
   int round = 0;
   Nanos round_end = 0;
 };
 constinit thread_local Pool* pool = nullptr;
 
-Shelf& shelf_for(std::size_t size) {
-  if (size != pool->last_size) pool->last_shelf = &pool->shelves[size];
-  pool->last_size = size;
-  return *pool->last_shelf;
+[[gnu::noinline]] bool choose_shelf(std::size_t size) {
+  if (!allocating([&] { pool->shelf = &pool->shelves[size]; })) return false;
+  pool->size = size;
+  return true;
 }
 
 void free_if_unused(Shelf& shelf, Slab& slab) {
@@ -47,7 +48,7 @@ void free_if_unused(Shelf& shelf, Slab& slab) {
 
 // Returns to the system the warm stacks that were released before that round, but at most `most`.
 // False if there may be more.
-bool cool_down(int round, std::size_t most = SIZE_MAX) {
+[[gnu::noinline]] bool cool_down(int round, std::size_t most = SIZE_MAX) {
   for (auto& [size, shelf] : pool->shelves) {
     for (; most > 0 && !shelf.warm.empty() && shelf.warm.last->round < round; --most) {
       Stack& stack = *shelf.warm.last;
@@ -62,8 +63,7 @@ bool cool_down(int round, std::size_t most = SIZE_MAX) {
   return most > 0;
 }
 
-[[gnu::noinline]] Result<Stack*> take_cold(std::size_t size) {
-  Shelf& shelf = shelf_for(size);
+Result<Stack*> take_from_slab(Shelf& shelf, std::size_t size) {
   if (shelf.with_room.empty()) {
     const Result<Slab*> mapped = Slab::map(size);
     if (!mapped) return mapped.error();
@@ -75,6 +75,13 @@ bool cool_down(int round, std::size_t most = SIZE_MAX) {
   if (slab.full()) shelf.with_room.remove(slab);
   free_if_unused(shelf, slab);  // if its very first stack could not be guarded
   return stack;
+}
+
+[[gnu::noinline]] Result<Stack*> take_cold(Shelf& shelf, std::size_t size) {
+  const Result<Stack*> stack = take_from_slab(shelf, size);
+  if (stack || pool->warm_bytes == 0) return stack;
+  empty_pool();  // stacks of other sizes may be holding what is lacking
+  return take_from_slab(shelf, size);
 }
 
 [[gnu::noinline]] bool start_pool() {
@@ -92,24 +99,21 @@ Result<Stack*> acquire_stack(std::size_t size) {
   if (size > max_stack_size) return Error{EINVAL};
   if (!pool && !start_pool()) return Error{ENOMEM};
   size = (std::max(size, min_stack_size) + stack_overhead + pool->page - 1) & ~(pool->page - 1);
-  if (!allocating([&] { shelf_for(size); })) return Error{ENOMEM};
-  if (Shelf& shelf = shelf_for(size); !shelf.warm.empty()) {
-    pool->warm_bytes -= size;
-    return &shelf.warm.pop_front();
-  }
-  if (const Result<Stack*> stack = take_cold(size); stack || pool->warm_bytes == 0) return stack;
-  empty_pool();  // stacks of other sizes may be holding what is lacking
-  return take_cold(size);
+  if (size != pool->size && !choose_shelf(size)) return Error{ENOMEM};
+  if (pool->shelf->warm.empty()) return take_cold(*pool->shelf, size);
+  pool->warm_bytes -= size;
+  return &pool->shelf->warm.pop_front();
 }
 
 void release_stack(Stack& stack) {
   stack.round = pool->round;
-  shelf_for(stack.size).warm.push_front(stack);
+  if (stack.size != pool->size) choose_shelf(stack.size);
+  pool->shelf->warm.push_front(stack);
   pool->warm_bytes += stack.size;
-  trim_pool();
+  if (pool->warm_bytes > always_kept) trim_pool();
 }
 
-Nanos trim_pool() {
+[[gnu::noinline]] Nanos trim_pool() {
   if (!pool || pool->warm_bytes <= always_kept) return never;
   const Nanos time = coarse_now();
   if (time >= pool->round_end && cool_down(pool->round, 4096)) {  // a few milliseconds' work

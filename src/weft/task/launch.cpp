@@ -3,6 +3,8 @@
 #include <cstring>
 #include <exception>
 
+#include <weft/inspect/checkers.hpp>
+
 namespace weft {
 
 // A cancellation is an interrupt that stays pending for good.
@@ -16,12 +18,18 @@ bool Body::on_interrupt() {
   return is_news || ended_wait;  // otherwise a destructor is waiting, and may
 }
 
-void refuse_shared_locals(std::span<const std::byte> closure) {
+[[gnu::noinline]] bool prepare_to_search(std::span<std::byte> closure) {
+  if (!frames_of(this_thread()).on_shared_stack) return false;
+  explicit_bzero(closure.data(), closure.size());
+  return true;
+}
+
+void refuse_shared_locals(std::span<std::byte> closure) {
   const Thread& self = this_thread();
-  if (!frames_of(self).on_shared_stack) return;
   for (; closure.size() >= sizeof(void*); closure = closure.subspan(sizeof(void*))) {
     const void* word = nullptr;
     std::memcpy(&word, closure.data(), sizeof word);
+    checkers::may_be_padding(std::as_writable_bytes(std::span(&word, 1)));
     if (!self.stack->contains(word)) continue;
     blame(
         "is on a shared stack, and gives a new thread a reference to one of its locals, which "

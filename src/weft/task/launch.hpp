@@ -29,10 +29,24 @@ struct Outcome : Body {
   std::optional<std::conditional_t<std::is_void_v<T>, bool, T>> result;
 };
 
+/// A new thread must not be lent locals that are on a shared stack. The first says whether the
+/// caller is on one, and if so clears the room for a closure, so that no stale bytes will be found
+/// there. The second aborts if the closure then points into that stack.
+bool prepare_to_search(std::span<std::byte> closure);
+void refuse_shared_locals(std::span<std::byte> closure);
+
 /// A lambda or other callable, kept with the thread that runs it.
 template <class Function, class T = std::decay_t<std::invoke_result_t<Function&>>>
 struct BodyOf final : Outcome<T> {
-  explicit BodyOf(Function&& function) : function(std::move(function)) {}
+  explicit BodyOf(Function&& callable) {
+    // Either it has a reference in it, or something as rare, or it may be one pointer.
+    constexpr bool may_refer =
+        !std::is_standard_layout_v<Function> || sizeof(Function) == sizeof(void*);
+    const std::span closure(reinterpret_cast<std::byte*>(&function), sizeof(Function));
+    const bool suspect = may_refer && sharing.find_frames && prepare_to_search(closure);
+    function.emplace(std::move(callable));
+    if (suspect) refuse_shared_locals(closure);
+  }
 
   // When a scheduler stops, none of its threads' code runs, so these two are forgotten.
   ~BodyOf() override {
@@ -67,17 +81,9 @@ struct BodyOf final : Outcome<T> {
   std::optional<Function> function;
 };
 
-/// Aborts if a new thread's closure refers to locals of the caller's that are on a shared stack.
-void refuse_shared_locals(std::span<const std::byte> closure);
-
 /// create_thread for a callable.
 template <class Function>
 Result<Thread*> create_thread(Function function, Role role, const Options& options, Site site) {
-  // Only a reference member, or something as rare, spoils a closure's layout.
-  if constexpr (!std::is_standard_layout_v<Function> || sizeof(Function) == sizeof(void*)) {
-    if (sharing.find_frames)
-      refuse_shared_locals(std::as_bytes(std::span(std::addressof(function), 1)));
-  }
   return create_thread(BodyOf<Function>::run, nullptr, role, options, site, [&](Thread& thread) {
     if (role == Role::coroutine && !make_joinable(thread)) return false;  // its handle may wait
     thread.argument = thread.attachments.add<BodyOf<Function>>(std::move(function));

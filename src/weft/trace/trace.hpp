@@ -27,7 +27,8 @@ std::uint64_t census_room();
 void append(Kind kind, std::uint64_t thread, std::uint64_t a, std::uint64_t b, unsigned detail);
 void append_text(Kind kind, std::uint64_t thread, std::string_view text);
 
-/// Records an event. Call it before making the change that it describes: a census may come first.
+/// Records an event. While the caller is running, a census may come first, so call this before
+/// making the change that it describes.
 inline void record(Kind kind, std::uint64_t thread, std::uint64_t a = 0, std::uint64_t b = 0,
                    unsigned detail = 0) {
   if (enabled) [[unlikely]] {
