@@ -1,6 +1,6 @@
 # The kinds of fault that docs/guarantees.md rules out.
 weft_gtest(faults apis.cpp machine_test.cpp stacks_test.cpp descriptors_test.cpp timers_test.cpp
-           injected_test.cpp model_test.cpp shared_files_test.cpp
+           injected_test.cpp model_test.cpp shared_files_test.cpp waits_test.cpp
            registers.S unprobed.cpp LINK kernel_support)
 set_target_properties(faults PROPERTIES UNITY_BUILD ON)
 set_source_files_properties(unprobed.cpp PROPERTIES COMPILE_OPTIONS -fno-stack-clash-protection)

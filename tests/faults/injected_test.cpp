@@ -138,11 +138,14 @@ TEST(Injected, AcceptReportsRunningOutOfDescriptorsAndLosesNoClient) {
   EXPECT_EQ(read_text(accepted), "patient");
 }
 
-TEST(Injected, AcceptPassesOverAClientThatGaveUp) {
+TEST(Injected, AcceptPassesOverAConnectionThatDiedInTheQueue) {
   Socket listener = listen_on_loopback();
-  const Socket client = Socket::connect(listener.local_address()).value();
-  taps::accept.fail(ECONNABORTED, 0, 1);
-  EXPECT_EQ(code(listener.accept()), 0);
+  for (const int error : {ECONNABORTED, EPROTO, ENOPROTOOPT, ENETDOWN, ENETUNREACH, ENONET,
+                          EHOSTDOWN, EHOSTUNREACH}) {
+    const Socket client = Socket::connect(listener.local_address()).value();
+    taps::accept.fail(error, 0, 1);
+    EXPECT_EQ(code(listener.accept()), 0);
+  }
 }
 
 TEST(Scale, AServerAtItsRealDescriptorLimitCanStillWait) {

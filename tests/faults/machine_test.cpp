@@ -188,6 +188,20 @@ TEST_P(EachApi, ABacktraceEndsAtTheEntryFrame) {
   api.run({body, body});
 }
 
+TEST(FramePointers, LeadFromAStartFunctionToANullReturnAddress) {
+  static int depth = 0;
+  const auto walk = [](void*) -> void* {
+    // A frame begins with its caller's frame pointer, and then the return address.
+    auto* frame = static_cast<void**>(__builtin_frame_address(0));
+    for (; frame[1] && depth < 10; ++depth) frame = static_cast<void**>(frame[0]);
+    return nullptr;
+  };
+  weft::create_thread(walk, nullptr).value();
+  weft::yield();
+  EXPECT_GT(depth, 0);
+  EXPECT_LT(depth, 10);
+}
+
 TEST(Program, DoesNotAskForAnExecutableStack) {
   const auto stack_flags = [](dl_phdr_info* program, std::size_t, void*) -> int {
     for (const auto& segment : std::span(program->dlpi_phdr, program->dlpi_phnum)) {

@@ -144,6 +144,17 @@ TEST(Scale, WithoutProbesALargeFrameDoesJumpTheGuard) {
   EXPECT_NE(std::count(low, low + default_stack_size * 3 / 4, std::byte{1}), 0);
 }
 
+TEST(Scale, AnOverflowByTheFrameOfASignalIsNamed) {
+  static void (*descend)() = [] {
+    volatile char frame[256] = {};
+    kill(getpid(), SIGUSR1);
+    descend();
+    frame[0] = frame[1];
+  };
+  std::signal(SIGUSR1, [](int) {});
+  EXPECT_DEATH(spawn("greedy", descend).join(), overflow_report);
+}
+
 TEST(Scale, FortyThousandGuardedStacks) {
   Crowd crowd;
   expect_crowd_of(40'000, crowd);

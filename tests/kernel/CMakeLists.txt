@@ -12,7 +12,7 @@ target_link_options(kernel_support INTERFACE ${wraps})
 target_compile_options(kernel_support PUBLIC "$<$<CONFIG:RelWithDebInfo>:-O0;-g1>")
 
 weft_gtest(kernel threads_test.cpp sync_test.cpp time_test.cpp io_test.cpp coroutine_test.cpp
-           endings_test.cpp LINK kernel_support)
+           endings_test.cpp owners_test.cpp LINK kernel_support)
 set_target_properties(kernel PROPERTIES UNITY_BUILD ON)
 
 add_test(NAME kernel_on_old_linux COMMAND kernel)

@@ -71,7 +71,7 @@ TEST(Seams, ADetourSeesEverySwitchToItsThread) {
 TEST(Invariants, NameTheRuleThatWasBroken) {
   EXPECT_DEATH(make_runnable(start("a")), "invariant: a thread is in the run queue only once");
   EXPECT_DEATH(run_next(start("a")), "invariant: a thread is in the run queue only once");
-  EXPECT_DEATH((start("a"), schedule()), "invariant: a thread changes its state before");
+  EXPECT_DEATH((start("a"), schedule()), "invariant: a thread stops before");
   EXPECT_DEATH((start("a").state = State::parked, yield()), "invariant: every thread in the run");
   EXPECT_DEATH(reap(this_thread()), "invariant: a running thread ends only by exit_thread");
 }

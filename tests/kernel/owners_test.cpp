@@ -1,0 +1,176 @@
+// What becomes of a signal, a Task or a Coroutine when something cuts in.
+#include <future>
+#include <istream>
+#include <optional>
+#include <thread>
+
+#include "kernel/support/harness.hpp"
+
+using namespace harness;
+using namespace weft;
+
+TEST(Signals, PassOnFromAWaiterThatIsInterrupted) {
+  Condition more;
+  Task first = spawn([&] { return code(more.wait()); });
+  Task second = spawn([&] { return code(more.wait()); });
+  yield();
+  more.signal();
+  first.interrupt();
+  EXPECT_EQ(first.join(), EINTR);
+  EXPECT_EQ(second.join(), 0);
+}
+
+TEST(Signals, PassOnFromACoroutineThatIsDestroyed) {
+  Condition more;
+  std::optional<Coroutine> first(std::in_place, [&] { more.wait(); });
+  first->resume();
+  Task second = spawn([&] { return code(more.wait()); });
+  yield();
+  more.signal();
+  first.reset();
+  EXPECT_EQ(second.join(), 0);
+}
+
+TEST(Signals, PassOnFromACoroutineThatIsReleased) {
+  static Condition more;
+  const auto wait_for_more = [](void*) -> void* { return more.wait(), nullptr; };
+  Thread& first = *create_thread(wait_for_more, nullptr, Role::coroutine).value();
+  resume(first);
+  Task second = spawn([] { return code(more.wait()); });
+  yield();
+  more.signal();
+  release(first);
+  EXPECT_EQ(second.join(), 0);
+}
+
+TEST(Signals, ThatWereSeenDoNotPassOnLater) {
+  use_virtual_clock();
+  Condition more;
+  Task first = spawn([&] { return more.wait(), code(sleep_for(1h)); });
+  Task second = spawn([&] { return code(more.wait(1s)); });
+  yield();
+  more.signal();
+  yield();
+  first.interrupt();
+  EXPECT_EQ(second.join(), ETIME);
+}
+
+TEST(Signals, MayOutliveTheirCondition) {
+  auto more = std::make_unique<Condition>();
+  Task first = spawn([&] { return code(more->wait()); });
+  Task second = spawn([&] { return code(more->wait()); });
+  yield();
+  more->signal();
+  more->signal();
+  more.reset();
+  Condition* reused = (more = std::make_unique<Condition>()).get();
+  Thread& third = launch([=] { reused->wait(); });
+  scheduler.run_queue.remove(third), third.state = State::parked, run_next(third);
+  first.interrupt();
+  EXPECT_EQ(first.join(), EINTR);
+  EXPECT_TRUE(reused->has_waiters());
+  reused->signal();
+}
+
+TEST(Owners, AnExceptionInterruptsATaskOnItsWay) {
+  int woken = 0;
+  const auto fail = [&] {
+    const Task server = spawn([&] { woken = code(sleep_for(1h)); });
+    throw std::runtime_error("no such port");
+  };
+  EXPECT_THROW(fail(), std::runtime_error);
+  EXPECT_EQ(woken, EINTR);
+}
+
+TEST(Owners, ButNotATaskThatBeginsAndEndsInADestructor) {
+  int woken = -1;
+  const auto fail = [&] {
+    const AtEnd tidy_up{[&] { const Task helper = spawn([&] { woken = code(sleep_for(1ms)); }); }};
+    throw std::runtime_error("no such port");
+  };
+  EXPECT_THROW(fail(), std::runtime_error);
+  EXPECT_EQ(woken, 0);
+}
+
+TEST(Owners, ThatAreStaticDoNotHoldUpTheExit) {
+  const auto exit_with_owners = [](void (*leave)()) {
+    static const Task sleeper = spawn([] { sleep_for(1h); });
+    static Coroutine blocked([] { sleep_for(1h); });
+    blocked.resume();
+    static const Task leaver = spawn(leave);
+    sleep_for(1h);
+  };
+  EXPECT_EXIT(exit_with_owners([] { std::exit(3); }), testing::ExitedWithCode(3), "");
+
+  const auto exit_from_afar = [] {
+    static Task<> sleeper;
+    sleeper = spawn([] { sleep_for(1h); });
+    std::thread([] { std::exit(4); }).join();
+  };
+  EXPECT_EXIT(exit_from_afar(), testing::ExitedWithCode(4), "");
+}
+
+TEST(Cancellation, SticksWhenAStreamOrAFutureSwallowsIt) {
+  struct Source : std::streambuf {
+    int underflow() override { return sleep_for(1h), EOF; }
+  };
+  bool went_on = false;
+  for (const bool by_stream : {true, false}) {
+    Coroutine reader([&] {
+      Source source;
+      std::istream in(&source);
+      std::packaged_task<void()> task([] { sleep_for(1h); });
+      by_stream ? void(in.get()) : task();
+      sleep_for(1h);
+      went_on = true;
+    });
+    reader.resume();
+  }
+  EXPECT_FALSE(went_on);
+}
+
+TEST(Cancellation, SticksWhenItComesDuringAnotherException) {
+  int woken = 0;
+  {
+    Coroutine worker([&] {
+      try {
+        const AtEnd tidy_up{[&] { woken = code(sleep_for(1h)); }};
+        throw 1;
+      } catch (int) {
+      }
+      sleep_for(1h);
+    });
+    worker.resume();
+  }
+  EXPECT_EQ(woken, EINTR);
+}
+
+TEST(Resuming, InALoopLetsABlockedCoroutineGetOn) {
+  use_virtual_clock();
+  Coroutine generator([] { sleep_for(10s), suspend(), yield(), suspend(); });
+  long calls = 0;
+  for (; !generator.done(); ++calls) generator.resume();
+  EXPECT_LT(calls, 1'000'000);
+}
+
+TEST(SharedLocals, AreNotLentToANewThread) {
+  const SharedStacks stacks(1);
+  const auto lend = [] {
+    long sum = 0, count = 0;
+    spawn([&] { sum += ++count; }).join();
+  };
+  EXPECT_DEATH(spawn({.name = "parent", .shared = stacks}, lend).join(),
+               "thread 2 \"parent\" is on a shared stack, and gives a new thread a reference");
+  const auto lend_beside_a_copy = [] {
+    std::string text = "short";
+    spawn([&text, copy = text] { text = copy; }).join();
+  };
+  EXPECT_DEATH(spawn({.shared = stacks}, lend_beside_a_copy).join(), "a reference");
+
+  long elsewhere = 0;
+  spawn({.shared = stacks}, [&] {
+    const std::string copied = "short";
+    spawn([&elsewhere, copied] { elsewhere = std::ssize(copied); }).join();
+  }).join();
+  EXPECT_EQ(elsewhere, 5);
+}
