@@ -63,7 +63,7 @@ bool in_pool(const Stack* stack) {
 }
 
 void check_layout(const Thread& thread, std::size_t size) {
-  expect(thread.stack != nullptr, "the record's `stack` is not set");
+  if (!thread.stack) fail("the record's `stack` is not set");
   const Stack& stack = *thread.stack;
   const auto* record = reinterpret_cast<const std::byte*>(&thread);
   const auto* frame = static_cast<const std::byte*>(thread.context.stack_pointer);
@@ -99,6 +99,16 @@ CHECK("make_thread puts a record and a first frame on a stack") {
   check_layout(make(note_letter, "B", 8 * usual), 8 * usual);
 }
 
+CHECK("a used stack gets a fresh record") {
+  this_thread();
+  Stack& used = **acquire_stack(usual);
+  std::memset(used.high - 2048, 1, 2048);
+  release_stack(used);
+  const Thread& thread = make(note_letter, "A");
+  expect(!thread.kept && !thread.interrupted && !thread.waiting_in && !thread.attachments.first,
+         "the record still holds what was on the used stack: it is not given its starting values");
+}
+
 CHECK("make_thread fills in the record, and puts it in no list") {
   this_thread();
   scheduler.detour = [](Thread&, Thread&) {};
@@ -126,20 +136,10 @@ CHECK("dispose gives the stack back") {
   Thread& thread = make(note_letter, "A");
   const Stack* stack = thread.stack;
   expect(!in_pool(stack), "the stack of a new thread is in the pool already");
-  expect(thread.dispose != nullptr, "the record's `dispose` is not set");
+  if (!thread.dispose) fail("the record's `dispose` is not set");
   expecting("dispose gives the stack back to the pool");
   thread.dispose(thread);
   expect(in_pool(stack), "`dispose` does not give the thread's stack back to the pool");
-}
-
-CHECK("a used stack gets a fresh record") {
-  this_thread();
-  Stack& used = **acquire_stack(usual);
-  std::memset(used.high - 2048, 1, 2048);
-  release_stack(used);
-  const Thread& thread = make(note_letter, "A");
-  expect(!thread.kept && !thread.interrupted && !thread.waiting_in && !thread.attachments.first,
-         "the record still holds what was on the used stack: it is not given its starting values");
 }
 
 CHECK("create_thread queues a thread, and its caller goes on") {

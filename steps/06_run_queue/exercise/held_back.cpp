@@ -19,6 +19,7 @@ CHECK("threads come and go in any order, and none is lost") {
   std::set<const Stack*> stacks;
   int kept = 0;
   for (int born = 0; born < 200; ++born) {
+    // NOLINTNEXTLINE(bugprone-infinite-loop): the other threads count it down
     for (const int most = draw(0, 5); passing > most;) let_them_end();
     Thread& thread = create(live, "A");
     thread.kept = draw(0, 9) == 0;

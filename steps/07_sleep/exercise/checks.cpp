@@ -27,8 +27,9 @@ SleepQueue queue;
 
 Timer& new_timer(char letter = '?') {
   this_thread();
+  sleep_queue = &queue;
   auto* sleeper = new Sleeper;
-  sleeper->thread.id = letter;
+  sleeper->thread.id = static_cast<unsigned char>(letter);
   sleeper->thread.scheduler_id = scheduler.id;
   return sleeper->timer;
 }

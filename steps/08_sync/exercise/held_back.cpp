@@ -34,6 +34,7 @@ CHECK("under any mix of waits and interrupts, one thread holds the mutex at a ti
   take();
   for (int i = 0; i < 6; ++i) start("W", work);
   let_go();
+  // NOLINTNEXTLINE(bugprone-infinite-loop): the other threads count it down
   while (busy > 0) sleep_for(milliseconds(100));
   expect(!mutex.locked(), "the mutex stays locked after its last holder");
 }
