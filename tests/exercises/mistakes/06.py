@@ -7,7 +7,7 @@ FREE_IN_MAKE = "if (scheduler.ended) free_ended_thread();"
 
 MISTAKES = [
     ("while it was still standing on it", "scheduler.ended = &self;", "self.dispose(self);"),
-    ("a thread changes its state before it calls schedule", "self.state = State::zombie;", ""),
+    ("an invariant was broken", "self.state = State::zombie;", ""),
     ("the first was not freed", FREE_EARLIER, ""),
     ("the first was not freed", FREE_EARLIER, "", "schedule();",
      "free_ended_thread(); schedule();"),
