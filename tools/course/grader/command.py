@@ -116,7 +116,9 @@ class Practice:
     def gdb(self) -> int:
         """Debug the step as built from that copy, with a breakpoint on each function of yours."""
         step = Step.numbered(self.exercise.number, self.options.tree)
-        stops = [f"--eval-command=break {symbol}" for symbol in self.exercise.wanted]
+        # A header may overload the name of a function that is in a .cpp file.
+        file = f"{self.exercise.file_name}:" if self.exercise.source.suffix == ".cpp" else ""
+        stops = [f"--eval-command=break {file}{symbol}" for symbol in self.exercise.wanted]
         command = [*WEFT, "gdb", "-q", *stops, "--eval-command=run",
                    "--args", *step.command(self.options.arguments)]
         os.execve(command[0], command, step.environment())
