@@ -175,24 +175,27 @@ static void bulk(void) { open_ends(SOCK_STREAM, width), run_threads(stream, 2 * 
 static st_netfd_t listener;
 static struct sockaddr_in server;
 
-static void* connect_or_accept(void* number) {
+static void visit(void) {
   const struct linger reset = {1, 0}; /* leaves no port in TIME_WAIT to slow the next run */
+  char buffer[buffer_size];
+  st_netfd_t end = st_netfd_open_socket(socket(AF_INET, SOCK_STREAM, 0));
+  REQUIRE(end && st_connect(end, (struct sockaddr*)&server, sizeof server, minute) == 0);
+  REQUIRE(st_read(end, buffer, sizeof buffer, minute) == message_size);
+  setsockopt(st_netfd_fileno(end), SOL_SOCKET, SO_LINGER, &reset, sizeof reset);
+  ++completed;
+  st_netfd_close(end);
+}
+
+static void greet(void) {
   char buffer[buffer_size] = {0};
-  for (long round = operations / width; round > 0; --round) {
-    st_netfd_t end;
-    if ((long)number % 2) {
-      REQUIRE(end = st_accept(listener, NULL, NULL, minute));
-      REQUIRE(st_write(end, buffer, message_size, minute) == message_size);
-      st_read(end, buffer, sizeof buffer, minute);
-    } else {
-      REQUIRE(end = st_netfd_open_socket(socket(AF_INET, SOCK_STREAM, 0)));
-      REQUIRE(st_connect(end, (struct sockaddr*)&server, sizeof server, minute) == 0);
-      REQUIRE(st_read(end, buffer, sizeof buffer, minute) == message_size);
-      setsockopt(st_netfd_fileno(end), SOL_SOCKET, SO_LINGER, &reset, sizeof reset);
-      ++completed;
-    }
-    st_netfd_close(end);
-  }
+  st_netfd_t end = st_accept(listener, NULL, NULL, minute);
+  REQUIRE(end && st_write(end, buffer, message_size, minute) == message_size);
+  st_read(end, buffer, sizeof buffer, minute);
+  st_netfd_close(end);
+}
+
+static void* connect_or_accept(void* number) {
+  for (long round = operations / width; round > 0; --round) (long)number % 2 ? greet() : visit();
   return NULL;
 }
 
@@ -201,12 +204,26 @@ static void churn(void) {
   run_threads(connect_or_accept, 2 * width);
 }
 
+/* herd: `width` threads wait in accept on one listener, and connections come one at a time. */
+static void* keep_accepting(void* unused) {
+  while (completed < operations) greet();
+  return unused;
+}
+
+static void herd(void) {
+  REQUIRE(listener = st_netfd_open_socket(bound_socket(SOCK_STREAM, &server)));
+  for (long i = 0; i < width; ++i) start(keep_accepting, i);
+  st_usleep(1000);
+  start_timing();
+  while (completed < operations) visit();
+}
+
 int main(int argc, char** argv) {
   const struct Workload workloads[] = {{"ring", ring},   {"timed", timed}, {"deadlines", deadlines},
                                        {"spawn", spawn}, {"burst", burst}, {"nap", nap},
                                        {"mutex", mutex}, {"queue", queue}, {"echo", echo},
                                        {"udp", udp},     {"crowd", crowd}, {"bulk", bulk},
-                                       {"churn", churn}, {NULL, NULL}};
+                                       {"churn", churn}, {"herd", herd},   {NULL, NULL}};
   REQUIRE(st_init() == 0);
   return run_workload(argc, argv, workloads);
 }

@@ -35,3 +35,24 @@ def test_example_runs(program, tmp_path):
     path = Path(os.environ["WEFT_BUILD_DIR"]) / "tests/docs" / program
     done = subprocess.run([path], cwd=tmp_path, capture_output=True, text=True, timeout=60)
     assert (done.returncode, done.stderr) == (0, "")
+
+
+OUT_OF_DESCRIPTORS_ONCE = """
+#include <errno.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+int accept4(int fd, void* peer, void* size, int flags) {
+  static int calls;
+  return calls++ ? syscall(SYS_accept4, fd, peer, size, flags) : (errno = EMFILE, -1);
+}
+"""
+
+
+def test_the_echo_server_outlasts_the_descriptor_limit(tmp_path):
+    programs = Path(os.environ["WEFT_BUILD_DIR"]) / "tests/docs"
+    [source] = [path for path in programs.glob("*api*.cpp") if ".accept()" in path.read_text()]
+    subprocess.run(["cc", "-shared", "-fPIC", "-xc", "-", "-o", tmp_path / "limit.so"],
+                   input=OUT_OF_DESCRIPTORS_ONCE, text=True, check=True)
+    done = subprocess.run([programs / source.stem], env={"LD_PRELOAD": "./limit.so"}, cwd=tmp_path,
+                          capture_output=True, text=True, timeout=60)
+    assert (done.stdout, done.stderr) == ("hello\n", "accept: Too many open files\n")
