@@ -34,8 +34,7 @@ class Shortcut {
   std::uint8_t long_waits_ = 0;  // since the last wrong guess
   std::uint8_t late_reads_ = 0;
   bool ran_out_ = false;
-  std::uint64_t emptied_at_ =
-      0;  // a count of switches; after the next, epoll may have told of more
+  std::uint64_t emptied_at_ = 0;  // in switches; after another, epoll may have told of more
   Identity identity_ = unknown_identity;
 };
 

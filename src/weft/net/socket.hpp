@@ -5,9 +5,9 @@
 ///     if (auto client = listener.accept()) client->write("hello\n");
 #pragma once
 
-#include <weft/io/connect.hpp>
 #include <weft/io/file.hpp>
 #include <weft/net/address.hpp>
+#include <weft/net/connect.hpp>
 
 namespace weft {
 
