@@ -2,6 +2,7 @@
 //
 // allow_ticks(true) lets ticks in and allow_ticks(false) holds them back. Both return whether
 // they were let in before. yield() must be called with ticks held back.
+// `balance` is volatile, so the compiler may warn of `-=` on it: write the subtraction out.
 
 // Linux calls this on the stack of whichever thread is running, with ticks held back.
 void on_tick(int) {

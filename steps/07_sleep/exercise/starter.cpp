@@ -6,7 +6,7 @@ void SleepQueue::settle(std::size_t index, Entry entry) {
 }
 
 Status SleepQueue::set(Timer& timer, Nanos deadline) {
-  timer.provisional = false;  // this deadline is exact, not an estimate
+  timer.provisional = false;  // keep this line: it marks the deadline as exact, not a guess
   // TODO: set the timer.
   return {};
 }
