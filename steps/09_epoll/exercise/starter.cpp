@@ -1,6 +1,7 @@
 // Takes the place of three functions in src/weft/poll/poller.cpp. README.md has the contract.
 //
-//   descriptors[fd].waiters               a list of Watch, oldest first, to loop over with `for`
+//   descriptors[fd].waiters               a list of Watch, oldest first
+//   for (Watch& watch : list)             visits each in turn
 //   watch.thread, watch.events            a Thread*, and the events that it asked for
 //   wake(thread, Cause::descriptor, fd)   step 06's wake, which takes a Thread&
 

@@ -4,9 +4,10 @@
 //   thread.context.stack_pointer    a void*; null until it has a first frame
 //   thread.stack->high              a std::byte*, just above the top of its stack
 //   thread.saved, thread.capacity   its buffer, null at first, and the size of that
-//   resize_buffer(thread, size)     replaces the buffer with an empty one
+//   resize_buffer(thread, size)     replaces the buffer with an empty one of that size
 //   thread.home().occupant          a SharedThread*: whose frames are on its stack, or null
-//   evict(thread)                   calls your copy_out, unless the thread has ended
+//   evict(thread)                   calls your copy_out, unless the thread has ended, and leaves
+//                                   its stack with no occupant
 //   make_first_frame(thread)        writes one at the top of its stack
 
 // Keeps a copy of a stopped thread's frames.
