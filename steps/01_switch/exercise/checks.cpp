@@ -17,6 +17,17 @@ const auto nowhere = reinterpret_cast<void (*)()>(0x800);
 
 void*& saved(Subject& thread) { return *reinterpret_cast<void**>(thread.record.middle()); }
 
+// ldmxcsr faults on a value that is no float mode, and Linux reports that as a bad address.
+void check_float_mode_load([[maybe_unused]] const Crash& crash) {
+#if defined(__x86_64__)
+  const auto* code = static_cast<const unsigned char*>(crash.program_counter);
+  const bool is_ldmxcsr = code[0] == 0x0f && code[1] == 0xae && (code[2] >> 3 & 7) == 2;
+  expect(!is_ldmxcsr || crash.unmapped_address,
+         "ldmxcsr is given something that is no float mode: the 4 bytes of stmxcsr are not in that "
+         "place, or another store, such as fnstcw's, has overlapped them");
+#endif
+}
+
 void check_stack_pointer(Subject& from, Subject& to, const Crash* crash) {
   const char* sp = stack_pointer_after(crash);
   if (crashed_in(crash, weft_switch)) {
@@ -31,7 +42,10 @@ void check_stack_pointer(Subject& from, Subject& to, const Crash* crash) {
   expect(&from == &to || !from.stack.holds(sp),
          "the switch stays on the old stack: the stack pointer is never loaded from *to");
   expect(to.stack.holds(sp), "the stack pointer ends up on neither thread's stack");
-  if (crashed_in(crash, weft_switch)) fail_by(*crash);
+  if (crashed_in(crash, weft_switch)) {
+    check_float_mode_load(*crash);
+    fail_by(*crash);
+  }
 
   const std::ptrdiff_t off = sp - reinterpret_cast<char*>(to.stack.middle());
   expect(off == 0, "the stack pointer is off by %td: the switch takes %s off than it put on",

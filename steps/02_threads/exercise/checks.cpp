@@ -169,6 +169,36 @@ CHECK("wait_for is not fooled when the number is used again") {
   wait_for(2);
 }
 
+CHECK("the end of another thread does not end the wait") {
+  create(take_three_turns, "a");
+  create(note_name, "b");
+  wait_for(2);
+  expect(check::noted("ba"),
+         "wait_for(2) returns when thread 3 ends: what it watches must be thread 2's alone");
+}
+
+CHECK("threads can wait for different threads") {
+  static bool may_end[max_threads];
+  create(note_name, "a");  // so that numbers 2 and 3 have different pasts
+  yield_from_main();
+  const auto stay = [](const char*) {
+    while (!may_end[current]) yield();
+  };
+  create(stay, "b");
+  create(stay, "c");
+  create([](const char*) { wait_for(2); }, "d");
+  create([](const char*) { wait_for(3); }, "e");
+  const char* shared = "each waiter needs its own record of what it waits for, not a shared one";
+  for (int round = 0; round < 3; ++round) yield();
+  expect(threads[4].alive && threads[5].alive,
+         "of two waiters for different threads, one returns before either has ended: %s", shared);
+  may_end[2] = true;
+  yield();
+  expect(!threads[4].alive && threads[5].alive,
+         "threads 2 and 3 have a waiter each, and the end of 2 does not release just its own: %s",
+         shared);
+}
+
 CHECK("several threads can wait at once") {
   create(take_three_turns, "a");
   for (const char* name : {"b", "c"}) {
@@ -182,6 +212,15 @@ CHECK("several threads can wait at once") {
   expect(check::noted("abc"),
          "when a ends, its waiters b and c should go on in that round, but the order was: %s",
          check::notes());
+}
+
+CHECK("a number that is used again can be waited for again") {
+  create(note_name, "a");
+  create([](const char*) { create(take_three_turns, "c"), wait_for(2); }, "b");
+  wait_for(2);
+  expect(check::noted("a"),
+         "a waiter misses its thread's end if the number is used again and waited for: the second "
+         "wait_for wipes out what the first has yet to see");
 }
 
 }  // namespace grading

@@ -179,7 +179,12 @@ CHECK("critical sections nest") {
 
 CHECK("withdraw takes the money, after the paperwork") {
   balance = 5;
-  run([] { withdraw(2), withdraw(3); }, [] {}, nullptr,
+  const auto watch = [] {
+    for (int turn = 0; turn < 20; ++turn) let_others_run();
+    expect(!alive[2] || balance != 3,
+           "withdraw(3) waits although the balance is exactly 3: an equal balance is enough");
+  };
+  run([] { withdraw(2), withdraw(3); }, watch, nullptr,
       "withdraw returns if the balance is the amount or more");
   expect(balance == 0, "withdrawing 2 and 3 from 5 left a balance of %d", balance);
   expect(clock_readings == 4, "two withdrawals called do_paperwork %d times", clock_readings / 2);
@@ -187,14 +192,18 @@ CHECK("withdraw takes the money, after the paperwork") {
 
 CHECK("withdraw waits for the money") {
   watching_switches = true;
+  static int paid = 0;
   const auto take_two = [] {
     withdraw(2);
+    expect(paid < 2 || balance != -2,
+           "withdraw(2) waited for the balance to go from 0 to 2, and then left -2: it subtracts "
+           "from the balance as it was before the wait");
     expect(balance >= 0,
            "withdraw takes more money than there is, instead of waiting until it has come");
   };
   const auto pay_slowly = [] {
     for (int turn = 0; turn < 20; ++turn) {
-      if (turn % 10 == 9) deposit_safely();
+      if (turn % 10 == 9) ++paid, deposit_safely();
       let_others_run();
     }
   };
@@ -220,6 +229,19 @@ CHECK("two threads never withdraw the same money") { compete_for_coins(); }
 CHECK("no money is withdrawn twice if a tick comes just before ticks are held back") {
   tick_before_mask = [] { return true; };
   compete_for_coins();
+}
+
+CHECK("two waiting threads each get their own state of ticks back") {
+  static int holder;  // the one that calls with ticks held back
+  const auto take_one = [] {
+    const bool allowed = current != holder;
+    allow_ticks(allowed);
+    withdraw(1);
+    expect(ticks_are_allowed() == allowed,
+           "one thread calls withdraw with ticks let in and one with them held back, and one "
+           "returns with the other's state: the two were saved in one place");
+  };
+  for (holder = 2; holder <= 3; ++holder) run(take_one, take_one, deposit_twice, withdrawals_end);
 }
 
 }  // namespace grading

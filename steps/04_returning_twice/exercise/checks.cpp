@@ -65,6 +65,14 @@ void go_back(Subject& from, Subject& to, const char* name, Function* function,
          "%s jumps to an address that is not the saved one: the return address must be kept in "
          "the buffer, since later calls overwrite the stack",
          name);
+  if (crash && std::bit_cast<std::uintptr_t>(crash->program_counter) == callers_variable) {
+    expect(to.record.middle()[1] != callers_variable,
+           "slot 1 holds a variable of the caller's, from just above the return address");
+    fail(
+        "%s goes to what is on top of the restored stack, as `ret` does on x86-64: the return "
+        "address is no longer there, but in slot 1",
+        name);
+  }
   if (crash) fail_by(*crash);
   expect(static_cast<int>(probe_out.call_site) == to.number,
          "%s returns to its own caller, not to the one who called weft_save", name);

@@ -101,6 +101,12 @@ void check_guard(const Slab& slab, const Stack& stack) {
          depth >> 10);
 }
 
+void check_bits(const char* name, std::uint64_t bits, int stacks) {
+  expect(std::popcount(bits) == stacks, "`%s` has %d bits set after %d stacks were taken%s", name,
+         std::popcount(bits), stacks,
+         stacks == 32 || stacks == 33 ? ": is it done in 32 bits? A plain 1 << n is an int" : "");
+}
+
 void check_usable(const Stack& stack) {
   for (std::byte* page = stack.low; page < stack.high; page += page_size()) {
     expect(!faults(page), "a guard covers part of the stack itself, %td bytes above `low`",
@@ -164,8 +170,8 @@ CHECK("every stack of a slab has its own memory and its own guard") {
       expect(taken[earlier]->high <= taken[i]->low || taken[i]->high <= taken[earlier]->low,
              "stacks %d and %d overlap", earlier, i);
     }
-    expect(std::popcount(slab.taken) == i + 1, "`taken` has %d bits set after %d stacks were taken",
-           std::popcount(slab.taken), i + 1);
+    check_bits("taken", slab.taken, i + 1);
+    check_bits("touched", slab.touched, i + 1);
   }
   expect(slab.full(), "`in_use` is %d after %d stacks were taken", slab.in_use, slab.count);
   for (int i = 0; i < slab.count; ++i) {
@@ -194,5 +200,9 @@ CHECK("a stack that cannot be guarded is refused") {
   expect(stack.error().code == ENOMEM, "install_guard's error was not passed on");
   expect(slab.in_use == 0 && slab.taken == 0, "a stack that was refused still counts as taken");
   guards_fail = false;
-  check_guard(slab, take(slab));
+  const Stack& next = take(slab);
+  expect(next.low && faults(next.low - 1),
+         "after install_guard has failed, the next take skips the guard: the stack was marked as "
+         "used before its guard was made");
+  check_guard(slab, next);
 }

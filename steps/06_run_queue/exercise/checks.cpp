@@ -177,6 +177,9 @@ CHECK("an ended thread is a zombie, and waits to be freed") {
   const Stack* stack = thread.stack;
   let_them_end();
   expect(!in_pool(stack), "the thread gave its stack back while it was still standing on it");
+  expect(thread.state != State::runnable,
+         "a thread that has ended is runnable again, as after a yield: it must switch away without "
+         "joining the run queue");
   expect(thread.state == State::zombie, "a thread that has ended is not State::zombie");
   expect(scheduler.ended == &thread, "the ended thread is not left in scheduler.ended");
   expect(count_all() == 1, "the ended thread is still in scheduler.all");

@@ -34,7 +34,19 @@ Timer& new_timer(char letter = '?') {
   return sleeper->timer;
 }
 
-void check_heap(const char* after) {
+// For an entry that is earlier than its parent.
+const char* how_it_went_wrong(std::size_t child, const Timer* settled) {
+  const auto& heap = queue.heap_;
+  if (child == 0) return "";
+  if (heap[child].timer == settled) return ": the settled entry has not gone far enough up";
+  if (heap[(child - 1) / 2].timer != settled) return "";
+  return child % 2 == 1 && child + 1 == heap.size()
+             ? ": the settled entry stops above a left child that has no right sibling"
+             : ": the settled entry has not gone far enough down";
+}
+
+// `settled` is the timer whose entry was put in a hole, if that is known.
+void check_heap(const char* after, const Timer* settled = nullptr) {
   const auto& heap = queue.heap_;
   for (std::size_t i = 0; i < heap.size(); ++i) {
     expect(heap[i].timer != nullptr, "after %s, entry %zu has no timer", after, i);
@@ -47,9 +59,11 @@ void check_heap(const char* after) {
     const Due own = heap[i].due;
     const Due parent = heap[i == 0 ? 0 : (i - 1) / 2].due;
     expect(own.deadline >= parent.deadline,
-           "after %s, entry %zu is due at %ld, earlier than its parent at %ld", after, i,
-           own.deadline, parent.deadline);
-    expect(own >= parent, "after %s, entry %zu ties with its parent, but has the lower `order`",
+           "after %s, entry %zu is due at %ld, earlier than its parent at %ld%s", after, i,
+           own.deadline, parent.deadline, settled ? how_it_went_wrong(i, settled) : "");
+    expect(own >= parent,
+           "after %s, entry %zu ties with its parent, but has the lower `order`: every comparison "
+           "must be of whole `Due`s, not of deadlines",
            after, i);
     expect(heap[i].timer->index == i, "after %s, the timer of entry %zu has `index` %ld", after, i,
            static_cast<long>(heap[i].timer->index));
@@ -58,14 +72,16 @@ void check_heap(const char* after) {
   }
 }
 
-// Lays out a heap by hand, and has settle put an entry into the hole.
+// Lays out a heap by hand, and has settle put an entry into the hole. Of two siblings, the left
+// was set first, unless `right_first`.
 void settle(const std::vector<Nanos>& deadlines, std::size_t hole, Nanos deadline,
-            std::uint64_t order = 1000) {
+            std::uint64_t order = 1000, bool right_first = false) {
   queue.heap_.clear();
   for (const Nanos each : deadlines) {
     Timer& timer = new_timer();
     timer.index = queue.heap_.size();
-    timer.due = {each, timer.index + 1};
+    const bool later = right_first && timer.index % 2 == 1;
+    timer.due = {each, 2 * timer.index + (later ? 4 : 1)};
     queue.heap_.push_back({timer.due, &timer});
   }
   auto wanted = queue.heap_;
@@ -93,7 +109,7 @@ void settle(const std::vector<Nanos>& deadlines, std::size_t hole, Nanos deadlin
     expect(holds(wanted[i].timer), "%s loses the entry for %ld", call, wanted[i].due.deadline);
     moved += queue.heap_[i].timer != wanted[i].timer;
   }
-  check_heap(call);
+  check_heap(call, &timer);
   expect(std::size_t{1} << moved <= 2 * wanted.size(), "%s moves %zu entries: more than one path",
          call, moved);
 }
@@ -162,6 +178,7 @@ CHECK("settle moves a late entry down") {
 CHECK("settle keeps ties in order") {
   settle({10, 10, 10, 10, 0}, 4, 10, 0);
   settle({0, 10, 10, 10, 10}, 0, 10);
+  settle({0, 10, 10, 10, 10}, 0, 10, 1000, true);
 }
 
 CHECK("set puts a new timer in the heap") {

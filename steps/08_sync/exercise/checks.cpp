@@ -156,6 +156,10 @@ CHECK("lock_for takes a free mutex at once, and only once") {
   expect(queue.owner == this_thread().id, "a lock_for that failed has changed the owner");
 }
 
+CHECK("a timeout of zero still takes a free mutex") {
+  expect(bool(lock_and_look(0)), "lock_for gives up on a timeout of zero before it has tried");
+}
+
 CHECK("lock_for waits its turn") {
   take();
   start("A", lock_and_note);
@@ -200,4 +204,21 @@ CHECK("an interrupt after the hand-over loses neither itself nor the mutex") {
          "an interrupt that came after the hand-over is lost: neither reported nor pending");
   expect(timed.error != EINTR || !timed.pending,
          "lock_for fails with EINTR, and leaves the interrupt pending as well");
+}
+
+CHECK("a pending interrupt matters only if lock_for has to wait") {
+  interrupt(this_thread());
+  expect(bool(lock_and_look(50)),
+         "lock_for refuses a free mutex because an interrupt is pending: only a wait can be "
+         "interrupted");
+  expect(timed.pending, "lock_for takes a free mutex, and loses the interrupt that was pending");
+  expect(lock_for(mutex, 50).error().code == EDEADLK,
+         "with an interrupt pending, lock_for does not fail with EDEADLK for the mutex's holder");
+  start("T", [](void* letter) {
+    interrupt(this_thread());
+    return lock_for_50(letter);
+  });
+  expect(queue.empty(), "lock_for waits although an interrupt was pending when it began");
+  expect(timed.error == EINTR,
+         "lock_for must wait and has an interrupt pending, but gives no EINTR");
 }

@@ -205,6 +205,22 @@ CHECK("a report may have several events") {
   expect_woken(writer, "the socket became readable and writable in one report, but its writer");
 }
 
+CHECK("a descriptor is still watched after a report") {
+  const Pair pair = sockets();
+  fill(pair.near);
+  const Thread& reader = waiter(pair.near, POLLIN);
+  const Thread& writer = waiter(pair.near, POLLOUT);
+  send_bytes(pair.far);
+  expect_woken(reader, "bytes came, but a reader who waits beside a writer");
+  overheard.reported = 0;
+  drain(pair.far);
+  settle();
+  expect(overheard.reported != 0 || !(overheard.asked & EPOLLONESHOT),
+         "after the report for a reader, EPOLLONESHOT silences the descriptor, although a writer "
+         "still waits for it");
+  expect_woken(writer, "after a report for its reader the socket has room, but its writer");
+}
+
 CHECK("a thread may ask for several events") {
   const Pair pair = sockets();
   fill(pair.near);

@@ -68,6 +68,9 @@ CHECK("the end of the file is a success") {
 CHECK("an error is passed on") {
   const Result<std::size_t> result = run([] { return failing(ECONNRESET); });
   expect(scheduler.switches == 0, "retry waits after ECONNRESET; only EAGAIN means \"not yet\"");
+  expect(result.value_or(0) != SIZE_MAX,
+         "the call's -1 is returned as a count: test it while it is signed, since a std::size_t is "
+         "never below 0");
   expect(!result, "a call that failed is returned as a success");
   expect(result.error().code == ECONNRESET, "the call's errno is not the error returned");
 }
@@ -135,6 +138,36 @@ CHECK("wakes in vain do not stretch the timeout") {
   expect(now() / ms == 50, "a wait of 50 ms, with wakes in vain, took %ld", now() / ms);
 }
 
+CHECK("each call's timeout counts from its own start") {
+  const auto time_a_wait = [] {
+    sleep_for(1s);  // at time zero, a length and a deadline are the same number
+    const Nanos before = now();
+    static_cast<void>(run(read_byte, 50ms));
+    return (now() - before) / ms;
+  };
+  const Nanos first = time_a_wait();
+  expect(first == 50,
+         "a wait of 50 ms that began at 1 s on the clock took %ld ms: a deadline is a time on the "
+         "clock, not a length",
+         first);
+  const Nanos second = time_a_wait();
+  expect(second == 50,
+         "a second call's wait of 50 ms took %ld ms: the first call's deadline, or its having "
+         "timed out, is remembered",
+         second);
+}
+
+CHECK("two threads each keep their own deadline") {
+  start("other", [] {
+    start("pest", [] { wake(*caller, Cause::descriptor); });
+    static_cast<void>(retry({ends[1], POLLIN, new_identity()}, 200ms, here(), counted_call));
+  });
+  static_cast<void>(run(read_byte, 50ms));
+  expect(now() / ms == 50,
+         "a wait of 50 ms took %ld while another thread waited for 200: they share one deadline",
+         now() / ms);
+}
+
 CHECK("there is a last try when the time is up") {
   const Result<std::size_t> result =
       run([] { return now() < 50 * ms ? failing(EAGAIN) : 7; }, 50ms);
@@ -159,7 +192,11 @@ CHECK("a timeout of zero still tries") {
 
 CHECK("an interrupt ends the wait") {
   start("interrupter", [] { interrupt(*caller); });
-  expect(run(read_byte).interrupted(), "an interrupt from another thread must give EINTR");
+  const Result<std::size_t> result = run(read_byte);
+  expect(result.error().code != EAGAIN,
+         "an interrupted wait gives EAGAIN, the call's old errno: a wait's error is in its Status");
+  expect(result.interrupted(), "an interrupt from another thread must give EINTR, not: %s",
+         result.error().message().c_str());
 }
 
 CHECK("a descriptor that is closed ends the wait") {

@@ -1,5 +1,7 @@
 // A wrong copy would crash a real thread and leave no clue. So the first checks call the
 // functions on a stack that holds only a pattern, and then compare the bytes.
+#include <malloc.h>
+
 #include <algorithm>
 
 #include <check_threads.hpp>
@@ -53,7 +55,11 @@ void bring_back(SharedThread& thread, int live) {
 
   const auto intact = [&](const std::byte& each) { return each == pattern(thread, &each); };
   const auto written = [](std::byte each) { return each != scribble; };
-  expect(std::any_of(std::begin(memory), std::end(memory), written), "nothing was copied back");
+  const bool any_written = std::any_of(std::begin(memory), std::end(memory), written);
+  expect(
+      any_written || thread.capacity == 0 || !thread.saved || written(*thread.saved),
+      "copy_in copies the wrong way, from the stack into the buffer: the destination comes first");
+  expect(any_written, "nothing was copied back");
   expect(std::none_of(top, std::end(memory), written), "copy_in writes above the top of the stack");
   expect(std::any_of(bottom, top, written), "the frames came back to another address");
   const auto good = std::count_if(bottom, top, intact);
@@ -78,7 +84,10 @@ bool holds_frames_of(const SharedThread& thread) {
 
 void move_in(SharedThread& thread, const char* when) {
   expecting("replace_occupant returns when %s", when);
+  const bool was_occupied = stack.occupant != nullptr;
   replace_occupant(thread);
+  expect(stack.occupant || !was_occupied,
+         "afterwards the stack's `occupant` is null: evict clears it, so set it after that");
   expect(stack.occupant == &thread, "afterwards the stack's `occupant` is not `next`");
 }
 
@@ -105,6 +114,24 @@ CHECK("each thread has its own copy") {
   expect(top[-1] != pattern(second, top - 1), "two threads share one buffer");
   bring_back(first, 512);
   bring_back(second, 512);
+}
+
+CHECK("a buffer that is too small is replaced before the copy") {
+  mallopt(M_PERTURB, 0x55);  // so that a new buffer never holds what an old one did
+  SharedThread& thread = new_thread();
+  resize_buffer(thread, stack_bytes);  // more than it admits to, so that an overrun does no harm
+  thread.capacity = 512;
+  stop_and_copy(thread, 528);
+  const bool replaced = thread.saved && thread.capacity > 512;
+  const bool is_empty =
+      replaced && std::equal(thread.saved + 1, thread.saved + thread.capacity, thread.saved);
+  std::fill(std::begin(memory), std::end(memory), scribble);
+  expecting("copy_in puts the saved frames back");
+  copy_in(thread);
+  expect(
+      !is_empty || holds_frames_of(thread),
+      "copy_out leaves an empty buffer when the stack has grown: resize_buffer keeps nothing, so "
+      "copy after it");
 }
 
 CHECK("the buffer grows with the stack") {

@@ -4,7 +4,9 @@
 #include <sys/time.h>
 #include <unistd.h>
 
+#include <csignal>
 #include <cstring>
+#include <ctime>
 
 #include <check_threads.hpp>
 #include <weft/hooks/hooks.hpp>
@@ -51,6 +53,26 @@ long os_waits() {
   return usage.ru_nvcsw;
 }
 
+// A read from a socket has blocked every thread. Whether one from a pipe does too narrows it down.
+[[noreturn]] void explain_blocking() {
+  expect(pipe(ends) == 0, "the check could not make a pipe");
+  std::signal(SIGUSR1, [](int) { send_hello(); });  // ends the read if this one blocks as well
+  sigevent event = {};
+  event.sigev_notify = SIGEV_SIGNAL;
+  event.sigev_signo = SIGUSR1;
+  timer_t timer = {};
+  const itimerspec soon = {{}, {0, 200'000'000}};
+  if (timer_create(CLOCK_MONOTONIC, &event, &timer) == 0) {
+    timer_settime(timer, 0, &soon, nullptr);
+    const std::uint64_t switches = scheduler.switches;
+    read_some();
+    expect(scheduler.switches == switches,
+           "a read parks on a pipe, but on a socket it goes to libc and blocks every thread; this "
+           "one differs in being O_RDWR, not O_RDONLY, and in having SO_RCVTIMEO");
+  }
+  fail("the real read was called with nothing to read, and blocked every thread");
+}
+
 }  // namespace
 
 CHECK("bytes that are there are read at once") {
@@ -78,10 +100,15 @@ CHECK("a read that would block parks only its own thread") {
   expecting("the hook parks its thread until there are data");
   const long waits = os_waits();
   const auto before = std::chrono::steady_clock::now();
+  errno = EDOM;
   const ssize_t count = read_some();
+  const bool errno_is_stale = count == -1 && errno == EDOM;
   // Both, since a busy machine alone can make it slow, and a disk alone can make it wait.
   const bool blocked = os_waits() > waits && std::chrono::steady_clock::now() - before >= 45ms;
-  expect(!blocked, "the real read was called with nothing to read, and blocked every thread");
+  if (blocked) explain_blocking();
+  expect(!errno_is_stale,
+         "read gives -1 with an old errno: a -1 of yours does not set it, and retry waits only "
+         "after EAGAIN");
   expect(scheduler.switches > 0, "read returns without waiting, but the descriptor is blocking");
   expect(count == 5, "after the wait, read gave %zd instead of the 5 bytes that came", count);
 }

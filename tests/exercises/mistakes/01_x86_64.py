@@ -1,4 +1,4 @@
-"""Wrong edits of answers/01_x86_64.S."""
+"""Wrong edits of answers/01_x86_64.S. The wrong answers are model-written."""
 
 QUICK = 18
 
@@ -24,4 +24,5 @@ MISTAKES = [
     ("the saved frame is 72 bytes", "sub     $8", "sub     $16", "add     $8", "add     $16"),
     ("over its caller's variables", "push    %r15", "mov %r15, 8(%rsp); push %r15"),
     ("it was still computing", "ret\n", "1: jmp 1b\n"),
+    ("has overlapped them", "fnstcw  4(", "fnstcw  2(", "fldcw   4(", "fldcw   2("),
 ]

@@ -1,6 +1,12 @@
-"""Wrong edits of answers/02.cpp."""
+"""Wrong edits of answers/02.cpp. The wrong answers are model-written."""
 
 QUICK = 6
+
+# Not yet a mistake: the answer with a count of endings for each number.
+COUNTED = ("int awaited[max_threads];", "int awaited[max_threads], endings[max_threads];",
+           "void end_thread() {", "void end_thread() { ++endings[current];",
+           "awaited[current] = n;", "const int seen = endings[n];",
+           "awaited[current] != 0", "endings[n] == seen")
 
 MISTAKES = [
     ("the stack is misaligned by 8 at the thread's entry", "top - 32", "top - 8"),
@@ -23,4 +29,9 @@ MISTAKES = [
     ("returns when its thread has returned; instead", "  end_thread();",
      "  threads[current].alive = false; yield();"),
     ("should go on in that round, but the order was: ab", "n = 0;", "{ n = 0; break; }"),
+    ("returns when thread 3 ends", "if (n == current) n = 0;", "n = 0;"),
+    ("its own record of what it waits for", *COUNTED, "const int seen =",
+     "static int seen; seen ="),
+    ("wipes out what the first has yet to see", *COUNTED, "const int seen = endings[n];",
+     "const int seen = endings[n] = 0;"),
 ]

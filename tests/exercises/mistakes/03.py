@@ -1,4 +1,4 @@
-"""Wrong edits of answers/03.cpp."""
+"""Wrong edits of answers/03.cpp. The wrong answers are model-written."""
 
 QUICK = 4
 
@@ -20,7 +20,7 @@ MISTAKES = [
     ("its caller was holding them back", "in_section = true;", "allow_ticks(false);",
      "in_section = false;", "allow_ticks(true);"),
     ("takes more money than there is", "while (balance", "if (balance"),
-    ("returns if the balance is the amount or more", "balance < amount", "balance <= amount"),
+    ("an equal balance is enough", "balance < amount", "balance <= amount"),
     ("called do_paperwork 0 times", "do_paperwork();", ""),
     ("called with ticks held back, and returned with them let in", "(before);", "(true);"),
     ("called with ticks let in, and returned with them held back", "allow_ticks(before);", ""),
@@ -29,4 +29,7 @@ MISTAKES = [
      "  while (balance < amount) yield();\n  const bool before"),
     ("withdrew the same money", "while (balance < amount) yield();", "", "  const bool before",
      "  while (balance < amount) raise(SIGALRM);\n  const bool before"),
+    ("returns with the other's state", "const bool before =", "static bool before; before ="),
+    ("as it was before the wait", "const int left = balance - amount;", "", "  while (balance",
+     "  const int left = balance - amount;\n  while (balance"),
 ]

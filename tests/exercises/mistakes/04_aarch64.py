@@ -1,4 +1,4 @@
-"""Wrong edits of answers/04_aarch64.S."""
+"""Wrong edits of answers/04_aarch64.S. The wrong answers are model-written."""
 
 QUICK = 7
 

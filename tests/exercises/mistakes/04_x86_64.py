@@ -1,4 +1,4 @@
-"""Wrong edits of answers/04_x86_64.S."""
+"""Wrong edits of answers/04_x86_64.S. The wrong answers are model-written."""
 
 QUICK = 10
 
@@ -18,4 +18,6 @@ MISTAKES = [
      "mov $1, %esi"),
     ("upper half", "test    %esi, %esi", "test %rsi, %rsi"),
     ("must give 1, not 99", "xor     %esi, %esi", ""),
+    ("on top of the restored stack", "jmp     *8(%rdi)", "ret"),
+    ("slot 1 holds a variable", "mov     %rcx, 8(%rdi)", "mov (%rsp), %rdx; mov %rdx, 8(%rdi)"),
 ]

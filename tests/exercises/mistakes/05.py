@@ -1,4 +1,4 @@
-"""Wrong edits of answers/05.cpp."""
+"""Wrong edits of answers/05.cpp. The wrong answers are model-written."""
 
 QUICK = 1
 
@@ -23,4 +23,8 @@ MISTAKES = [
     ("`taken` has 64 bits set after 32", "1ULL << index", "1 << index"),
     ("have ever been taken", "touched |= taken", "touched = taken"),
     ("`in_use` is 0", "++in_use;", ""),
+    ("`touched` has 64 bits set after 32 stacks were taken: is it done in 32 bits?",
+     "touched |= taken", "touched |= 1 << index"),
+    ("marked as used before its guard", "const Status guarded",
+     "stack.slab = this; stack.low = guard + guard_size; const Status guarded"),
 ]

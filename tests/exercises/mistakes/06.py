@@ -1,4 +1,4 @@
-"""Wrong edits of answers/06.cpp."""
+"""Wrong edits of answers/06.cpp. The wrong answers are model-written."""
 
 QUICK = 2
 
@@ -37,4 +37,5 @@ MISTAKES = [
      "scheduler.ended"),
     ("before the other threads had run", "schedule();", "if (self.id != 1) schedule();"),
     ("exit_thread ends the program", "end_program();", "std::abort();"),
+    ("runnable again, as after a yield", "schedule();", "yield();"),
 ]

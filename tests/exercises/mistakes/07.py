@@ -1,4 +1,4 @@
-"""Wrong edits of answers/07.cpp."""
+"""Wrong edits of answers/07.cpp. The wrong answers are model-written."""
 
 QUICK = 2
 
@@ -27,4 +27,9 @@ MISTAKES = [
     ("due behind a stale entry is not woken", "continue;", "return;"),
     ("removed because its entry was stale", "settle(0, {timer.due, &timer});", "remove(timer);"),
     ('should wake "CA"', "timer.due != heap_[0].due", "timer.due.deadline > time"),
+    ("a left child that has no right sibling", "child < heap_.size()",
+     "2 * index + 2 < heap_.size()"),
+    ("must be of whole `Due`s", "heap_[child].due < heap_[best].due",
+     "(best == index ? heap_[child].due < entry.due"
+     " : heap_[child].due.deadline < heap_[best].due.deadline)"),
 ]

@@ -1,4 +1,4 @@
-"""Wrong edits of answers/08.cpp."""
+"""Wrong edits of answers/08.cpp. The wrong answers are model-written."""
 
 QUICK = 1
 
@@ -24,4 +24,8 @@ MISTAKES = [
     ("3 waiters were woken", "wake(next);", "wake_all(waiters);"),
     ("returns when nobody waits", "if (waiters.empty()) return;", ""),
     ("still in the mutex's queue", "wake(next);", "make_runnable(next);"),
+    ("refuses a free mutex because an interrupt is pending", "if (try_lock())",
+     "if (Status calm = check_interrupt(this_thread()); !calm) return calm; if (try_lock())"),
+    ("on a timeout of zero", "if (try_lock())",
+     "if (timeout.is_zero()) return Error{ETIME}; if (try_lock())"),
 ]

@@ -1,4 +1,4 @@
-"""Wrong edits of answers/09.cpp."""
+"""Wrong edits of answers/09.cpp. The wrong answers are model-written."""
 
 QUICK = 1
 
@@ -29,4 +29,5 @@ MISTAKES = [
     ("for a timeout of `never`", "? -1", "? 0"),
     ("became readable together", "count-- != 0", "count != 0 && each == got"),
     ("-1 and EINTR", "if (count < 0) return;", ""),
+    ("EPOLLONESHOT silences the descriptor", "EPOLLET", "EPOLLONESHOT"),
 ]

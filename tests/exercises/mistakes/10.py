@@ -1,4 +1,4 @@
-"""Wrong edits of answers/10.cpp."""
+"""Wrong edits of answers/10.cpp. The wrong answers are model-written."""
 
 QUICK = 1
 
@@ -23,4 +23,10 @@ MISTAKES = [
      "int timeouts = 0; if (timeout.is_zero()) return Error{ETIME};"),
     ("leaves EAGAIN behind", "const KeepErrno keep;", ""),
     ("must begin with give_way", "give_way(readiness, site)", "Status{}"),
+    ("test it while it is signed", "ssize_t result", "std::size_t result"),
+    ("the call's old errno", "return woken.error();", "return Error{errno};"),
+    ("not a length", "timeout.deadline()", "timeout.length()"),
+    ("is remembered", "const Nanos deadline", "static const Nanos deadline"),
+    ("is remembered", "int timeouts", "static int timeouts"),
+    ("they share one deadline", "const Nanos deadline", "static Nanos deadline; deadline"),
 ]

@@ -1,6 +1,15 @@
-"""Wrong edits of answers/11.cpp."""
+"""Wrong edits of answers/11.cpp. The wrong answers are model-written."""
 
 QUICK = 1
+
+# Not yet a mistake: the answer with its copies in `thread.saved`.
+GROW = "if (size > thread.capacity) resize_buffer(thread, size);"
+IN_SAVED = ("copies[thread.id].assign(bottom, thread.stack->high);",
+            "const std::size_t size = thread.stack->high - bottom;"
+            + GROW + "std::memcpy(thread.saved, bottom, size);",
+            "std::memcpy(thread.context.stack_pointer, copy.data(), copy.size());",
+            "auto* to = static_cast<std::byte*>(thread.context.stack_pointer);"
+            "std::memcpy(to, thread.saved, thread.stack->high - to);")
 
 MISTAKES = [
     ("the top 16 bytes were not copied", "thread.stack->high", "thread.stack->high - 16"),
@@ -23,4 +32,9 @@ MISTAKES = [
     ("saved only after", "if (old != nullptr) evict(*old);", "", "next.home().occupant = &next;",
      "if (old) evict(*old); next.home().occupant = &next;"),
     ("before a first frame was made", "old != nullptr", "old && !is_new"),
+    ("evict clears it", "  next.home().occupant = &next;", "", "  if (old !=",
+     "  next.home().occupant = &next; if (old !="),
+    ("copies the wrong way", *IN_SAVED, "memcpy(to, thread.saved,", "memcpy(thread.saved, to,"),
+    ("resize_buffer keeps nothing", *IN_SAVED, GROW, "if (!thread.saved) " + GROW,
+     "bottom, size);", "bottom, size); " + GROW),
 ]

@@ -1,4 +1,4 @@
-"""Wrong edits of answers/12.cpp."""
+"""Wrong edits of answers/12.cpp. The wrong answers are model-written."""
 
 QUICK = 0
 
@@ -18,4 +18,7 @@ MISTAKES = [
     ("must give ECONNRESET, not EAGAIN", "got.timed_out()", "!got && !got.interrupted()"),
     ("a read of 0 bytes", "if (size == 0) return 0;", ""),
     ("the writing end of a pipe", "== O_WRONLY", "== -1"),
+    ("a -1 of yours does not set it", ": fail(EAGAIN);", ": -1;"),
+    ("parks on a pipe, but on a socket", "== O_WRONLY) return fail(EBADF);",
+     "!= O_RDONLY) return libc().read(fd, buffer, size);"),
 ]

@@ -1,4 +1,4 @@
-"""Wrong edits of answers/13.cpp."""
+"""Wrong edits of answers/13.cpp. The wrong answers are model-written."""
 
 QUICK = 0
 
