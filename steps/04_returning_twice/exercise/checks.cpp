@@ -61,11 +61,11 @@ void go_back(Subject& from, Subject& to, const char* name, Function* function,
   const char* sp = stack_pointer_after(crash);
   check_constants(crash, function);
   check_constants(crash, weft_restore);
-  expect(!crash || std::bit_cast<std::uintptr_t>(crash->program_counter) != untouched,
+  expect(!crash || reinterpret_cast<std::uintptr_t>(crash->program_counter) != untouched,
          "%s jumps to an address that is not the saved one: the return address must be kept in "
          "the buffer, since later calls overwrite the stack",
          name);
-  if (crash && std::bit_cast<std::uintptr_t>(crash->program_counter) == callers_variable) {
+  if (crash && reinterpret_cast<std::uintptr_t>(crash->program_counter) == callers_variable) {
     expect(to.record.middle()[1] != callers_variable,
            "slot 1 holds a variable of the caller's, from just above the return address");
     fail(
