@@ -7,6 +7,7 @@
 #include <netdb.h>
 #include <sys/epoll.h>
 #include <sys/eventfd.h>
+#include <sys/mman.h>
 #include <sys/select.h>
 #include <sys/sendfile.h>
 #include <sys/stat.h>
@@ -917,10 +918,31 @@ TEST_F(Hooks, ASignalHandlersWriteDoesNotGiveWay) {
   std::signal(SIGUSR1, before);
 }
 
+TEST_F(Hooks, SelectReadsNoFurtherThanLinuxWould) {
+  const Ends ends = pipe_ends();
+  ASSERT_EQ(write(ends[1], "x", 1), 1);
+  fd_set readable;
+  FD_ZERO(&readable);
+  FD_SET(ends[0], &readable);
+  EXPECT_EQ(spawn_hooked([&] { return select(1 << 30, &readable, {}, {}, {}); }).join(), 1);
+}
+
+TEST_F(Hooks, SendfileFailsInACoroutineThatIsDestroyed) {
+  const Ends ends = unix_ends(SOCK_STREAM);
+  const int file = keep(memfd_create("zeros", 0));
+  ASSERT_EQ(ftruncate(file, 1 << 24), 0);
+  int error = 0;
+  weft::Coroutine([&] {
+    weft::enable_hooks();
+    error = sendfile(ends[0], file, nullptr, 1 << 24) < 0 ? errno : 0;
+  }).resume();
+  EXPECT_EQ(error, EINTR);
+}
+
 TEST_F(Hooks, AConnectionWakesOnlyAFewOfThoseWhoAccept) {
   const int server = listener();
-  std::vector<weft::Task<>> pool(200);
   bool accepted = false;
+  std::vector<weft::Task<>> pool(200);
   for (weft::Task<>& task : pool) {
     task = spawn_hooked([&] { accepted |= close(accept(server, nullptr, nullptr)) == 0; });
   }

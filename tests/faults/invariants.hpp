@@ -37,9 +37,10 @@ inline void check_scheduler() {
   }
   REQUIRE(!frames_of(*scheduler.current).evicted);
 
-  bool at_front = true;  // those who wait for a coroutine stand ahead of everyone else
+  // Those who wait for a coroutine stand at the front, or just behind it while it gives way.
+  bool in_place = true;
   for (const Thread& thread : scheduler.run_queue) {
-    REQUIRE(at_front || !is_resuming(thread));
-    at_front = is_resuming(thread);
+    REQUIRE(in_place || !is_resuming(thread));
+    in_place = is_resuming(thread) || (is_coroutine(thread) && thread.why.reason == Why{}.reason);
   }
 }

@@ -108,6 +108,15 @@ TEST(Turns, AreSharedByTimeAndNotByCount) {
   done = true;
 }
 
+TEST(Turns, ComeWhileTheSameThreadIsWokenAgainAndAgain) {
+  Condition more;
+  Task consumer = spawn([&] {
+    while (more.wait()) continue;
+  });
+  EXPECT_LT(calls_until_a_sleeper_runs([&] { more.signal(), yield(); }), 5);
+  consumer.interrupt();
+}
+
 TEST(Turns, ReadsAndWritesThatKeepSucceedingGiveWay) {
   Ends ends = unix_ends();
   File zeros = File::adopt(open("/dev/zero", O_RDONLY)).value(), file = temporary_file();
@@ -127,6 +136,42 @@ TEST(Turns, EvenWithACoroutineInBetween) {
     while (suspend()) continue;
   });
   EXPECT_LT(calls_until_a_sleeper_runs([&] { read_text(zeros), consumer.resume(); }), 8);
+}
+
+TEST(Turns, ACoroutineThatGivesWayKeepsItsResumersWaiting) {
+  use_virtual_clock();
+  File zeros = File::adopt(open("/dev/zero", O_RDONLY)).value();
+  int values = 0;
+  Coroutine inner([&] {
+    for (;; suspend()) read_text(zeros), ++values;
+  });
+  Coroutine outer([&] {
+    for (;; suspend()) inner.resume();
+  });
+  const Task bystander = spawn([] {});
+  for (int asked = 1; asked <= 1000; ++asked) {
+    outer.resume();
+    ASSERT_EQ(values, asked);
+  }
+  EXPECT_TRUE(bystander.done());
+}
+
+TEST(Turns, ThreadsMayShareTheBufferOfASendThatDoesNotBlock) {
+  use_virtual_clock();
+  Ends ends = unix_ends();
+  char shared = 0;
+  int changes = 0, wrong = 0;
+  const auto attempt = [&](char letter) { return wrong += shared != letter, 1; };
+  const auto send = [&](char letter) {
+    for (int i = 0; i < 1000; ++i) {
+      changes += std::exchange(shared, letter) != letter;
+      std::ignore = ends.near.when_ready(POLLOUT, forever, here(), [&] { return attempt(letter); });
+    }
+  };
+  const Task other = spawn([&] { send('a'); });
+  send('b');
+  EXPECT_EQ(wrong, 0);
+  EXPECT_GT(changes, 2);
 }
 
 TEST(Turns, GivingWayKeepsAnInterruptAndNoticesAClose) {

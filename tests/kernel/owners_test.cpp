@@ -1,4 +1,5 @@
 // What becomes of a signal, a Task or a Coroutine when something cuts in.
+#include <array>
 #include <future>
 #include <istream>
 #include <optional>
@@ -110,23 +111,75 @@ TEST(Owners, ThatAreStaticDoNotHoldUpTheExit) {
   EXPECT_EXIT(exit_from_afar(), testing::ExitedWithCode(4), "");
 }
 
+TEST(Owners, ThatAreLocalStillWaitDuringTheExit) {
+  static const auto count_one = [] {
+    int count = 0;
+    {
+      const Task counter = spawn([&] { ++count; });
+    }
+    return count;
+  };
+  const auto in_a_destructor = [] {
+    static const AtEnd last_words{[] { _exit(10 + count_one()); }};
+    count_one();
+    std::exit(0);
+  };
+  EXPECT_EXIT(in_a_destructor(), testing::ExitedWithCode(11), "");
+
+  const auto on_another_thread = [] {
+    static bool stop = false, flushed = false;
+    static const AtEnd last_words{[] { stop = true, sleep_for(1h); }};
+    launch([] {
+      {
+        const Task flusher = spawn([] { sleep_for(1s), flushed = true; });
+        while (!stop) sleep_for(1ms);
+      }
+      _exit(10 + flushed);
+    });
+    yield();
+    std::exit(0);
+  };
+  EXPECT_EXIT((use_virtual_clock(), on_another_thread()), testing::ExitedWithCode(11), "");
+}
+
 TEST(Cancellation, SticksWhenAStreamOrAFutureSwallowsIt) {
   struct Source : std::streambuf {
     int underflow() override { return sleep_for(1h), EOF; }
   };
-  bool went_on = false;
+  int woken = 0, rounds = 0;
   for (const bool by_stream : {true, false}) {
     Coroutine reader([&] {
       Source source;
       std::istream in(&source);
       std::packaged_task<void()> task([] { sleep_for(1h); });
       by_stream ? void(in.get()) : task();
-      sleep_for(1h);
-      went_on = true;
+      {
+        const AtEnd flush{[&] { woken += code(sleep_for(1h)) == EINTR; }};
+      }
+      for (;; ++rounds) sleep_for(1h);
     });
     reader.resume();
   }
-  EXPECT_FALSE(went_on);
+  EXPECT_EQ(woken, 2);
+  EXPECT_LT(rounds, 20);
+}
+
+TEST(Cancellation, LetsAHandlerWaitBeforeItRethrows) {
+  int woken = -1;
+  Coroutine([&] {
+    try {
+      suspend();
+    } catch (...) {
+      woken = code(sleep_for(1ms));
+      throw;
+    }
+  }).resume();
+  EXPECT_EQ(woken, 0);
+}
+
+TEST(Resuming, FromAnotherOsThreadIsRefused) {
+  Coroutine here([] {});
+  EXPECT_DEATH(std::thread([&] { here.resume(); }).join(), "resumes a coroutine of another OS");
 }
 
 TEST(Cancellation, SticksWhenItComesDuringAnotherException) {
@@ -167,7 +220,19 @@ TEST(SharedLocals, AreNotLentToANewThread) {
   };
   EXPECT_DEATH(spawn({.shared = stacks}, lend_beside_a_copy).join(), "a reference");
 
+  const auto lend_a_pointer = [] {
+    int count = 0;
+    spawn([where = &count, step = 1] { *where += step; }).join();
+  };
+  EXPECT_DEATH(spawn({.shared = stacks}, lend_a_pointer).join(), "a reference");
+
   long elsewhere = 0;
+  spawn({.shared = stacks}, [&] {
+    std::array<const void*, 50> buffer{};
+    buffer.back() = &buffer;  // as a call that has returned might have left it
+    spawn([&elsewhere, buffer] { elsewhere = std::ssize(buffer); }).join();
+  }).join();
+  EXPECT_EQ(elsewhere, 50);
   spawn({.shared = stacks}, [&] {
     const std::string copied = "short";
     spawn([&elsewhere, copied] { elsewhere = std::ssize(copied); }).join();

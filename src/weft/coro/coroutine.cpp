@@ -101,8 +101,8 @@ Status refuse_resume(Thread& coroutine, Site site) {
   return refusal;
 }
 
-void cancel(Thread& coroutine, Site site) {
-  if (is_exiting() && !(is_suspended(coroutine) && coroutine.scheduler_id == scheduler.id)) return;
+void cancel(Thread& coroutine, bool exiting, Site site) {
+  if (exiting && !(is_suspended(coroutine) && coroutine.scheduler_id == scheduler.id)) return;
   if (is_active(coroutine) || has_joiner(coroutine)) {
     panic("cannot destroy %s: %s", Label(coroutine).text, describe_state(coroutine));
   }
@@ -110,7 +110,7 @@ void cancel(Thread& coroutine, Site site) {
     coroutine.attachments.find<Body>()->cancelled = true;
     interrupt(coroutine);
     if (is_suspended(coroutine)) resume(coroutine, site);
-    if (is_exiting() && coroutine.state != State::zombie) return;
+    if (exiting && coroutine.state != State::zombie) return;
     std::ignore = wait_for_end(coroutine, false, site);
   }
   reap(coroutine);

@@ -27,6 +27,7 @@ void trace_suspend(Site site);
 /// Runs a coroutine until it suspends, blocks or ends. EINVAL if it has finished or is no
 /// coroutine; EBUSY if it is running or blocked.
 [[gnu::always_inline]] inline Status resume(Thread& coroutine, Site site = here()) {
+  if (coroutine.scheduler_id != scheduler.id) blame("resumes a coroutine of another OS thread");
   if (!is_suspended(coroutine)) [[unlikely]] {
     return Error{is_coroutine(coroutine) && coroutine.state != State::zombie ? EBUSY : EINVAL};
   }
@@ -61,6 +62,7 @@ inline bool is_cancelled(const Thread& thread) {
   if (!scheduler.current || !is_coroutine(*scheduler.current)) return Error{EPERM};
   if (!is_cancelled(*scheduler.current)) stop_until_resumed(*scheduler.current, site);
   if (!is_cancelled(*scheduler.current)) return {};
+  scheduler.current->attachments.find<Body>()->refusals = 0;
   take_interrupt(*scheduler.current);  // throws, unless it is being unwound already
   return Error{EINTR};
 }
@@ -73,9 +75,9 @@ Status release(Thread& coroutine);
 Status restart(Thread& coroutine, Site site = here());
 
 /// Unwinds a coroutine's stack, by throwing Cancelled from where it suspended or from its current
-/// or next interruptible wait. Waits for it to end, and frees it. While the program exits it
-/// waits for nothing, so only one that is suspended is unwound.
-void cancel(Thread& coroutine, Site site = here());
+/// or next interruptible wait. Waits for it to end, and frees it. If `exiting` it waits for
+/// nothing, so only one that is suspended is unwound.
+void cancel(Thread& coroutine, bool exiting = is_exiting(), Site site = here());
 
 /// What Coroutine::resume does for one that is not suspended.
 [[gnu::cold]] Status refuse_resume(Thread& coroutine, Site site);
@@ -100,9 +102,8 @@ class Coroutine {
   static Result<Coroutine> create(const Options& options, Function function, Site site = here()) {
     const Result<Thread*> made = create_thread(std::move(function), Role::coroutine, options, site);
     if (!made) return made.error();
-    watch_for_exit();
     Coroutine coroutine;
-    coroutine.thread_.reset(*made);
+    coroutine.thread_ = {*made, Cancel{watch_for_exit()}};
     return coroutine;
   }
 
@@ -124,7 +125,8 @@ class Coroutine {
 
  private:
   struct Cancel {
-    void operator()(Thread* coroutine) const { cancel(*coroutine); }
+    void operator()(Thread* coroutine) const { cancel(*coroutine, is_exiting() && !made_in_exit); }
+    bool made_in_exit;
   };
   std::unique_ptr<Thread, Cancel> thread_;
 };

@@ -8,8 +8,11 @@
 namespace weft::hooks {
 
 Result<std::size_t> BlockingCall::run(Attempt attempt) {
-  if (const Status open = give_way_if_safe(); !open) return open.error();
+  const bool writes = readiness_.events == POLLOUT;
+  if (!writes) give_way_if_safe();
+  if (!open_) return open_.error();
   const ssize_t result = attempt();
+  if (result >= 0 && writes) give_way_if_safe();
   if (result >= 0) return static_cast<std::size_t>(result);
   if (errno != EAGAIN) return Error{errno};
   if (!is_blocking(readiness_.fd)) return Error{EAGAIN};
@@ -20,13 +23,13 @@ Result<std::size_t> BlockingCall::run(Attempt attempt) {
 // Calls that keep succeeding give way, but only those that might have parked anyway. Code that
 // writes to a file or to its standard output, perhaps from a buffer or under a lock, expects no
 // switch, and a signal handler must never make one.
-Status BlockingCall::give_way_if_safe() {
-  if (std::exchange(begun_, true) || !has_run_long()) return {};
+void BlockingCall::give_way_if_safe() {
+  if (std::exchange(begun_, true) || !has_run_long()) return;
   const int fd = readiness_.fd;
   struct stat file = {};
   const bool might_park = fd != STDOUT_FILENO && fd != STDERR_FILENO && fstat(fd, &file) == 0 &&
                           (S_ISSOCK(file.st_mode) || S_ISFIFO(file.st_mode)) && is_blocking(fd);
-  return might_park && !in_signal_handler() ? give_way(readiness_, site_) : Status{};
+  if (might_park && !in_signal_handler()) open_ = give_way_afterwards(readiness_, site_);
 }
 
 // The retry loop begins with an attempt. One has only just failed, so that is skipped, unless the

@@ -86,13 +86,14 @@ class BlockingCall {
   void set_timeout(Timeout timeout) { deadline_ = timeout.deadline(); }
 
  private:
-  Status give_way_if_safe();
+  void give_way_if_safe();
   Result<std::size_t> wait_and_retry(Attempt attempt);
 
   Readiness readiness_;
   Site site_;
   std::optional<Nanos> deadline_;
   Nanos spent_ = 0;
+  Status open_;  // EBADF once the descriptor has been closed while this gave way
   bool begun_ = false;
   KeepErrno keep_;
 };

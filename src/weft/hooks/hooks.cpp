@@ -19,6 +19,7 @@
 #include <weft/hooks/blocking.hpp>
 #include <weft/hooks/callers.hpp>
 #include <weft/hooks/shortcut.hpp>
+#include <weft/task/launch.hpp>
 
 using namespace weft;
 using namespace weft::compat;
@@ -88,7 +89,12 @@ ssize_t sendfile_at(Site site, int fd, int file, off_t* offset, size_t count) {
   const bool parks = hooks_enabled() && is_blocking(fd) &&
                      socket_option(fd, SO_TYPE) == SOCK_STREAM && lseek(file, 0, SEEK_CUR) >= 0;
   if (!parks) return libc().sendfile(fd, file, offset, count);
-  return count_to_c(send_file(fd, file, offset, count, site));
+  try {
+    return count_to_c(send_file(fd, file, offset, count, site));
+  } catch (const Cancelled&) {  // libc promises that sendfile does not throw
+    errno = EINTR;
+    return -1;
+  }
 }
 
 pid_t waitpid_at(Site site, pid_t which, int* status, int options) {

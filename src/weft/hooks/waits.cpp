@@ -1,5 +1,7 @@
 // select, epoll_wait and waitpid. Weft does the waiting, and the real call, with no timeout, gives
 // the answer.
+#include <fstream>
+#include <string>
 #include <vector>
 
 #include <weft/hooks/blocking.hpp>
@@ -24,6 +26,15 @@ Result<std::size_t> look_and_wait(std::span<const pollfd> wanted, Nanos deadline
   }
 }
 
+// Linux reads no more of a set than its table of descriptors has room for. Programs count on that,
+// and give their limit as the count with sets of the ordinary size.
+int descriptor_table_size() {
+  std::ifstream status("/proc/self/status");
+  for (std::string word; status >> word && word != "FDSize:";) continue;
+  int size = 0;
+  return status >> size ? size : FD_SETSIZE;
+}
+
 }  // namespace
 
 Result<std::size_t> select_descriptors(int count, std::array<fd_set*, 3> sets, Nanos deadline,
@@ -37,6 +48,7 @@ Result<std::size_t> select_descriptors(int count, std::array<fd_set*, 3> sets, N
 
   std::vector<pollfd> wanted;
   const Status listed = allocating([&] {
+    if (count > FD_SETSIZE) count = std::min(count, descriptor_table_size());
     for (int fd = 0; fd < count; ++fd) {
       short asked = 0;
       for (std::size_t set = 0; set < sets.size(); ++set) {

@@ -97,8 +97,7 @@ Result<std::size_t> File::read_fully(std::span<char> buffer, Timeout timeout, Si
 
 // A socket whose peer has gone gives EPIPE here, not a SIGPIPE that would kill every thread.
 Result<std::size_t> File::write_some(std::span<iovec> buffers, Timeout timeout, Site site) {
-  const Manner manner = S_ISREG(kind_.type) ? Manner::at_once : Manner::usual;
-  return retry({fd_, POLLOUT, identity_, manner}, timeout, site, [&] {
+  return retry({fd_, POLLOUT, identity_}, timeout, site, [&] {
     constexpr int flags = MSG_NOSIGNAL | MSG_DONTWAIT;
     if (!S_ISSOCK(kind_.type)) return attempt_transfer(fd_, kind_.type, POLLOUT, buffers);
     if (buffers.size() == 1) return send(fd_, buffers[0].iov_base, buffers[0].iov_len, flags);
@@ -112,9 +111,10 @@ Status File::write_all(std::span<iovec>& rest, Timeout timeout, Site site) {
     const Result<std::size_t> sent = write_some(one_call_of(rest), timeout, site);
     if (!sent) return sent.error();
     skip_bytes(rest, *sent);
+    const int in_use = S_ISREG(kind_.type) && rest.empty() ? -1 : fd_;  // a log may be closed now
+    if (const Status open = give_way_afterwards({in_use, POLLOUT, identity_}, site); !open)
+      return open;
   }
-  // Only afterwards: a write to a regular file cannot block, so threads may share the buffer.
-  if (S_ISREG(kind_.type)) give_way_afterwards();
   return {};
 }
 

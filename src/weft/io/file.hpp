@@ -52,9 +52,12 @@ class File {
   template <class Call>
   Result<std::size_t> when_ready(short events, Timeout timeout, Site site, Call call,
                                  Manner manner = Manner::usual) {
-    return retry({fd_, events, identity_, manner}, timeout, site, [&] {
+    const Readiness readiness = {fd_, events, identity_, manner};
+    const Result<std::size_t> done = retry(readiness, timeout, site, [&] {
       return kind_.ours || borrow_flag() || is_ready(fd_, events) ? call() : would_block();
     });
+    const Status open = done && events == POLLOUT ? give_way_afterwards(readiness, site) : Status{};
+    return open ? done : open.error();
   }
 
   /// when_ready, for a call that takes one whole thing, such as a connection or a datagram, and for

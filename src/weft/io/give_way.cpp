@@ -27,17 +27,15 @@ bool has_run_long() {
 }
 
 Status give_way(Readiness readiness, Site site) {
-  if (readiness.manner == Manner::at_once || !has_run_long()) return {};
-  last_call.ticks = 0;
-  readiness.manner = Manner::through_interrupts;
-  const Status woken = wait_for_descriptor(readiness, 0, site);  // so that it counts as in use
-  return woken.error().code == EBADF ? woken : Status{};
+  return readiness.events == POLLOUT ? Status{} : give_way_afterwards(readiness, site);
 }
 
-void give_way_afterwards() {
-  if (!has_run_long()) return;
+Status give_way_afterwards(Readiness readiness, Site site) {
+  if (!has_run_long()) return {};
   last_call.ticks = 0;
-  yield();
+  readiness.manner = Manner::giving_way;
+  const Status woken = wait_for_descriptor(readiness, 0, site);  // so that it counts as in use
+  return woken.error().code == EBADF ? woken : Status{};
 }
 
 }  // namespace weft

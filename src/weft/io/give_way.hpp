@@ -19,9 +19,8 @@ inline constexpr Moment no_moment = {0, -1};
 bool has_run_long();
 
 /// If it has, lets the others have a turn. It fails only if the descriptor is closed meanwhile.
+/// Threads may share a buffer, so a read gives way before it, and a write only afterwards.
 Status give_way(Readiness readiness, Site site);
-
-/// The same after a call, for a caller that has no further use for the descriptor.
-void give_way_afterwards();
+Status give_way_afterwards(Readiness readiness, Site site);
 
 }  // namespace weft

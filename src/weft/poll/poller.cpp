@@ -127,6 +127,7 @@ Status add_watches(Watches& watches, std::span<const pollfd> wanted, Identity id
       watches.list.pop_back();
       return added;
     }
+    if (manner == Manner::giving_way) continue;
     trace::record(trace::Kind::watch, scheduler.current->id, each.fd, events);
   }
   return need_idle_thread();
@@ -142,10 +143,23 @@ void remove_watches(Watches& watches) {
   watches.list.clear();
 }
 
-Why why_of(const std::vector<Watch>& list, bool interruptible) {
-  if (list.size() != 1) return {Reason::poll, interruptible, std::uint32_t(list.size())};
+Why why_of(const std::vector<Watch>& list) {
+  if (list.size() != 1) return {Reason::poll, true, std::uint32_t(list.size())};
   const Reason direction = list[0].events & POLLIN ? Reason::read : Reason::write;
-  return {direction, interruptible, std::uint32_t(list[0].fd)};
+  return {direction, true, std::uint32_t(list[0].fd)};
+}
+
+// Goes to the back of the run queue twice: to let the idle thread in, and then those whom it woke.
+// A coroutine's resumers are in the middle of a call to it, so they keep their places behind it.
+[[gnu::cold]] Status step_aside() {
+  ThreadQueue& queue = scheduler.run_queue;
+  for (int round = 0; round < 2; ++round) {
+    this_thread().why = {};
+    make_runnable(this_thread());
+    while (queue.first->why.reason == Reason::resume) queue.push_back(queue.pop_front());
+    schedule();
+  }
+  return {};
 }
 
 bool any_closed(const Watches& watches) {
@@ -184,8 +198,9 @@ Identity new_identity() {
   if (!watches) return Error{ENOMEM};
   const AtEnd unregister([&] { remove_watches(*watches); });
   if (const Status added = add_watches(*watches, wanted, identity, manner); !added) return added;
-  const Status woken =
-      wait(why_of(watches->list, manner != Manner::through_interrupts), nullptr, deadline, site);
+  const Status woken = manner == Manner::giving_way
+                           ? step_aside()
+                           : wait(why_of(watches->list), nullptr, deadline, site);
   return any_closed(*watches) && !woken.interrupted() ? Error{EBADF} : woken;
 }
 

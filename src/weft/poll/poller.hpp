@@ -27,9 +27,8 @@ Status start_poller();
 
 enum class Manner : std::uint8_t {
   usual,
-  in_turn,             ///< Any one of the waiters will do, so they are woken a few at a time.
-  through_interrupts,  ///< An interrupt stays pending.
-  at_once,             ///< The call never waits, and no other thread may run before it.
+  in_turn,     ///< Any one of the waiters will do, so they are woken a few at a time.
+  giving_way,  ///< It only lets the others have a turn. An interrupt stays pending.
 };
 
 /// Parks until something happens to one of the descriptors. ETIME at the deadline; EINTR if

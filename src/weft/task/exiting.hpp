@@ -5,9 +5,10 @@
 namespace weft {
 
 /// Call when a thread gets an owner, so that the exit is noticed before that owner is destroyed.
-void watch_for_exit();
+/// Returns is_exiting(): an owner that is made during the exit is an ordinary local, and does wait.
+bool watch_for_exit();
 
-/// True inside exit(), and while this OS thread is ending.
+/// True for the thread that is inside exit(), or is ending its OS thread.
 bool is_exiting();
 
 }  // namespace weft

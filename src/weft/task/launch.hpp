@@ -11,7 +11,7 @@
 namespace weft {
 
 /// Thrown inside a coroutine whose handle is destroyed, to unwind its stack. Let it pass. If some
-/// library swallows it, the coroutine's next wait throws it again.
+/// library swallows it, the coroutine's next waits fail with EINTR, and then one throws it again.
 struct Cancelled {};
 
 /// What every thread that runs a lambda has.
@@ -19,8 +19,9 @@ struct Body : Attachment {
   static constexpr auto tag = tag_of("body");
   bool on_interrupt() override;
 
-  bool cancelled = false;  ///< Its Coroutine handle is being destroyed.
-  bool told = false;       ///< One of its waits has said so.
+  bool cancelled = false;     ///< Its Coroutine handle is being destroyed.
+  bool told = false;          ///< One of its waits has said so.
+  std::uint8_t refusals = 0;  ///< How many must fail before Cancelled is thrown again.
 };
 
 /// Where it leaves its result.
@@ -39,10 +40,11 @@ void refuse_shared_locals(std::span<std::byte> closure);
 template <class Function, class T = std::decay_t<std::invoke_result_t<Function&>>>
 struct BodyOf final : Outcome<T> {
   explicit BodyOf(Function&& callable) {
-    // Either it has a reference in it, or something as rare, or it may be one pointer.
-    constexpr bool may_refer =
-        !std::is_standard_layout_v<Function> || sizeof(Function) == sizeof(void*);
-    const std::span closure(reinterpret_cast<std::byte*>(&function), sizeof(Function));
+    // Either it has a reference in it, or something as rare, or it may be a pointer or two.
+    constexpr bool may_refer = !std::is_standard_layout_v<Function> || sizeof(Function) <= 16;
+    // A large one may hold a buffer with stale addresses in it, so only its first word counts.
+    constexpr std::size_t size = sizeof(Function) <= 64 ? sizeof(Function) : sizeof(void*);
+    const std::span closure(reinterpret_cast<std::byte*>(&function), size);
     const bool suspect = may_refer && sharing.find_frames && prepare_to_search(closure);
     function.emplace(std::move(callable));
     if (suspect) refuse_shared_locals(closure);

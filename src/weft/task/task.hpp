@@ -17,17 +17,18 @@ template <class T = void>
 class [[nodiscard]] Task {
  public:
   Task() = default;
-  explicit Task(Thread* thread) : thread_(thread), exceptions_(exceptions_in_flight()) {}
+  explicit Task(Thread* thread)
+      : thread_(thread), began_{exceptions_in_flight(), watch_for_exit()} {}
   Task(Task&& other) noexcept
-      : thread_(std::exchange(other.thread_, nullptr)), exceptions_(other.exceptions_) {}
+      : thread_(std::exchange(other.thread_, nullptr)), began_(other.began_) {}
   Task& operator=(Task other) noexcept {
     std::swap(thread_, other.thread_);
-    std::swap(exceptions_, other.exceptions_);
+    std::swap(began_, other.began_);
     return *this;
   }
   [[gnu::always_inline]] ~Task() {
-    if (!thread_ || is_exiting()) return;
-    if (exceptions_in_flight() > exceptions_) interrupt();
+    if (!thread_ || (is_exiting() && !began_.in_exit)) return;
+    if (exceptions_in_flight() > began_.exceptions) interrupt();
     join();
   }
 
@@ -75,7 +76,10 @@ class [[nodiscard]] Task {
   }
 
   Thread* thread_ = nullptr;
-  unsigned exceptions_ = 0;  // as it began; more at its end means that it is being unwound
+  struct {
+    unsigned exceptions;  // more at its end means that it is being unwound
+    bool in_exit;
+  } began_{};
 };
 
 template <class Function>
@@ -87,7 +91,6 @@ template <class Function>
 Result<TaskOf<Function>> try_spawn(const Options& options, Function function, Site site = here()) {
   const Result<Thread*> thread = create_thread(std::move(function), Role::joinable, options, site);
   if (!thread) return thread.error();
-  watch_for_exit();
   return TaskOf<Function>(*thread);
 }
 

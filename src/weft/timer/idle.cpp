@@ -18,7 +18,6 @@ namespace {
 constexpr int virtual_streak = 64;     // switches from one turn to the next
 constexpr Nanos virtual_turn = 1'000;  // what such a turn takes
 constinit thread_local int streak = 0;
-constinit thread_local const Thread* last_in_line = nullptr;
 
 bool awaits_events() { return idle.events && idle.events->has_waiters(); }
 
@@ -76,13 +75,7 @@ void* idle_main(void* /*unused*/) {
   }
 }
 
-// The idle thread puts those whom it wakes at the back of the run queue. So it loses nothing by
-// waiting until some other thread has joined that, and only then is the clock worth a look.
-bool is_overdue() {
-  const Thread* last = scheduler.run_queue.last;
-  return std::exchange(last_in_line, last) != last && coarse_now() >= idle.next_turn;
-}
-
+bool is_overdue() { return coarse_now() >= idle.next_turn; }
 bool is_virtually_overdue() { return ++streak > virtual_streak && is_needed(); }
 
 // The scheduler's find_work. The idle thread runs if nobody else can, if the only one that can has
