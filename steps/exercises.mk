@@ -42,7 +42,7 @@ define build_my_step
 $(call setup,plot course)
 @$(PRACTICE) mirror $* "$(MY_BUILD)/source"
 @[ -f "$(MY_BUILD)/build.ninja" ] || cmake -S "$(MY_BUILD)/source" -B "$(MY_BUILD)" -G Ninja \
-	--log-level=WARNING -DWEFT_TESTS=OFF >/dev/null
+	--log-level=WARNING -DWEFT_TESTS=OFF -DCMAKE_CXX_FLAGS=-Wno-unused-function >/dev/null
 @cmake --build "$(MY_BUILD)" -j $(JOBS) --target step$*_all
 endef
 MY_COURSE = PYTHONPATH=tools $(PYTHON) -m course --build "$(MY_BUILD)"

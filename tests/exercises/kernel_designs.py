@@ -75,5 +75,7 @@ DESIGNS = {
     "no_sigpipe_by_flag": (
         "signal(SIGPIPE, SIG_IGN);", "",
         "write(fd->number, (const char*)bytes + sent, size - sent)",
-        "send(fd->number, (const char*)bytes + sent, size - sent, MSG_NOSIGNAL)"),
+        "getsockname(fd->number, &(struct sockaddr){0}, &(socklen_t){0}) == 0"
+        " ? send(fd->number, (const char*)bytes + sent, size - sent, MSG_NOSIGNAL)"
+        " : write(fd->number, (const char*)bytes + sent, size - sent)"),
 }

@@ -90,6 +90,17 @@ KERNEL_CHECK("writing to a closed connection fails with EPIPE") {
   write.expect_failure(EPIPE, "st_write after the far end has closed");
 }
 
+KERNEL_CHECK("st_write and st_read work on a pipe") {
+  expecting("a byte to go through a pipe");
+  int ends[2];
+  expect(pipe(ends) == 0, "the check could not make a pipe");
+  char byte = 0;
+  const bool moved = st_write(adopt(ends[1]), "x", 1, no_timeout) == 1 &&
+                     st_read(adopt(ends[0]), &byte, 1, no_timeout) == 1;
+  expect(moved || errno != ENOTSOCK, "ENOTSOCK: send and recv work only on sockets, not on a pipe");
+  expect(moved && byte == 'x', "a byte was written to a pipe, but did not come out of it");
+}
+
 KERNEL_CHECK("st_accept and st_connect make a connection that never blocks") {
   expecting("one thread to accept the TCP connection that another makes");
   const Port port;
