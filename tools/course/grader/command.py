@@ -60,7 +60,7 @@ class Practice:
                 continue
             version = None if self.options.files else self.notebook.version(self.exercise)
             result = grade(self.toolchain, self.exercise, answer, self.options.all,
-                           seed=self.options.seed)
+                           seed=self.options.seed, side_by_side=True)
             if version:
                 self.notebook.record(result, version)
             print(as_json(result) if self.options.json else as_text(result), flush=True)

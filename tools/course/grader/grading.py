@@ -5,6 +5,7 @@ import os
 import tempfile
 import time
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
@@ -77,10 +78,9 @@ class Attempt:
     seed: int
     deadline: float  # on time.monotonic()
 
-    @property
-    def program(self) -> Path:
+    def program(self, level: str) -> Path:
         """The checks, linked with the answer."""
-        return self.scratch / "checks"
+        return self.scratch / f"checks{level}"
 
     def time_left(self, at_most: float = math.inf) -> float:
         """In seconds, until the deadline."""
@@ -89,11 +89,11 @@ class Attempt:
     def build(self, level: str) -> Outcome:
         """Compiles, as one file, the answer and all that can see it."""
         model, changed, kept = divide(self.toolchain, self.exercise, level)
-        source, overlay = self.exercise.source, self.scratch / "overlay"
+        source, overlay = self.exercise.source, self.scratch / f"overlay{level}"
         copy = overlay / source.relative_to(ROOT)
         copy.parent.mkdir(parents=True, exist_ok=True)
         copy.write_text(spliced(self.exercise, self.answer), encoding="utf-8")
-        unit = self.scratch / f"answer{model.source.suffix}"
+        unit = self.scratch / f"answer{level}{model.source.suffix}"
         unit.write_text("".join(f"#include <{file.relative_to(ROOT)}>\n"
                                 for file in changed or [source]), encoding="utf-8")
         compiled = unit.with_suffix(".o")
@@ -102,7 +102,7 @@ class Attempt:
             warnings = self.toolchain.compile(model, unit, compiled, "-g1",
                                               searched_first=(overlay, overlay / "src"),
                                               seconds=self.time_left(COMPILER_SECONDS))
-            self.toolchain.link([compiled, *(part.object for part in kept)], self.program,
+            self.toolchain.link([compiled, *(part.object for part in kept)], self.program(level),
                                 "-Wl,--wrap=main")
         except BuildError as error:
             diagnosis, line = diagnose_build(str(error), self.exercise, self.answer)
@@ -110,11 +110,11 @@ class Attempt:
                            compiler_says(str(error), self.answer))
         return Outcome(COMPILES, level, output=compiler_says(warnings, self.answer))
 
-    def execute(self, *arguments: object) -> Ending:
+    def execute(self, level: str, *arguments: object) -> Ending:
         """Runs the program on the virtual clock, whatever the user's own settings."""
         environment = {name: value for name, value in os.environ.items()
                        if not name.startswith("WEFT_")} | {"WEFT_CLOCK": "virtual"}
-        return run_limited([*self.toolchain.emulator, self.program, *arguments],
+        return run_limited([*self.toolchain.emulator, self.program(level), *arguments],
                            self.time_left(LAST_RESORT_SECONDS), MOST_OUTPUT, environment,
                            self.scratch)
 
@@ -123,19 +123,20 @@ class Attempt:
         kind, _, name = listed.partition(" ")
         verdict_file = self.scratch / "verdict"
         verdict_file.write_bytes(b"")
-        ending = self.execute(number, verdict_file, self.seed)
+        ending = self.execute(level, number, verdict_file, self.seed)
         verdict = verdict_file.read_text(encoding="utf-8", errors="replace")
         return Outcome(name, level, diagnose(name, verdict, ending),
-                       line_of_stop(verdict, self.program, self.answer), excerpt(ending.output),
-                       kind == "held-back")
+                       line_of_stop(verdict, self.program(level), self.answer),
+                       excerpt(ending.output), kind == "held-back")
 
-    def outcomes(self, levels: tuple[str, ...]) -> Iterator[Outcome]:
-        """Builds and checks at each level, for as long as the caller asks for more."""
-        for level in levels:
-            yield (built := self.build(level))
+    def outcomes(self, builds: Iterator[Outcome]) -> Iterator[Outcome]:
+        """Each build and then its checks, for as long as the caller asks for more."""
+        for built in builds:
+            level = built.level
+            yield built
             if built.diagnosis:
                 return
-            listing = self.execute()
+            listing = self.execute(level)
             checks = told(listing.output, "check")
             if not checks or listing.status != 0:
                 yield Outcome("it starts", level, diagnose("the program reaches main", "", listing),
@@ -146,16 +147,19 @@ class Attempt:
 
 
 def grade(toolchain: Toolchain, exercise: Exercise, answer: Path, keep_going: bool = False,
-          levels: tuple[str, ...] = LEVELS, seed: int = 0, seconds: float = math.inf) -> Grade:
+          levels: tuple[str, ...] = LEVELS, seed: int = 0, seconds: float = math.inf,
+          side_by_side: bool = False) -> Grade:
     """Stops at the first failure, unless `keep_going`. Only held-back checks see the seed.
 
     Whatever is still running after `seconds` is stopped, and whatever has not run is left out.
+    Building the levels `side_by_side` shortens one learner's wait, but may waste a build.
     """
     result = Grade(exercise, answer)
-    with tempfile.TemporaryDirectory(prefix="weft-check-") as scratch:
+    with tempfile.TemporaryDirectory(prefix="weft-check-") as scratch, ThreadPoolExecutor() as pool:
         attempt = Attempt(toolchain, exercise, answer, Path(scratch), seed,
                           time.monotonic() + seconds)
-        for outcome in attempt.outcomes(levels):
+        builds = pool.map(attempt.build, levels) if side_by_side else map(attempt.build, levels)
+        for outcome in attempt.outcomes(builds):
             result.outcomes.append(outcome)
             if outcome.diagnosis and not (keep_going and attempt.time_left()):
                 break
