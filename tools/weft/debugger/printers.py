@@ -60,8 +60,9 @@ def _result(value: gdb.Value) -> str:
 
 
 def _handle(value: gdb.Value) -> str:
-    # A Task holds a plain pointer, and a Coroutine a unique_ptr, which is laid out like one.
-    address = machine.read_word(int(value["thread_"].address), 8)
+    # A Task holds a plain pointer, and a Coroutine a unique_ptr, which ends with one.
+    holder = value["thread_"]
+    address = machine.read_word(int(holder.address) + holder.type.sizeof - 8, 8)
     return _thread(records.at(address, "weft::Thread")) if address else "empty"
 
 
