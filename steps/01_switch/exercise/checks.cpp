@@ -28,6 +28,18 @@ void check_float_mode_load([[maybe_unused]] const Crash& crash) {
 #endif
 }
 
+void check_float_mode_slot([[maybe_unused]] const weft::FloatMode& mode) {
+#if defined(__x86_64__)
+  for (int i = 0; i < register_count; ++i) {
+    const std::uintptr_t got = probe_out.values[i];
+    expect(static_cast<std::uint32_t>(got) != mode.mxcsr,
+           "%s comes back holding the float mode, which needs a slot of its own: make that before "
+           "storing the mode, and drop it before the pops",
+           register_names[i]);
+  }
+#endif
+}
+
 void check_stack_pointer(Subject& from, Subject& to, const Crash* crash) {
   const char* sp = stack_pointer_after(crash);
   if (crashed_in(crash, weft_switch)) {
@@ -56,6 +68,8 @@ void check_stack_pointer(Subject& from, Subject& to, const Crash* crash) {
 void switch_between(Subject& from, Subject& to) {
   saved(from) = decoy.middle();
   const void* target = saved(to);
+  weft::FloatMode mode{};
+  weft::store_float_mode(mode);
   const Crash* crash = from.call(weft_switch, &saved(from), &saved(to));
   check_constants(crash, weft_switch);
   expect(&from == &to || saved(to) == target,
@@ -63,6 +77,7 @@ void switch_between(Subject& from, Subject& to) {
   check_stack_pointer(from, to, crash);
   expect(static_cast<int>(probe_out.call_site) == to.number,
          "the switch returns to the old thread's caller: the return address is not restored");
+  check_float_mode_slot(mode);
   check_registers(from, to);
   expect(from.stack.is_untouched_from(0),
          "the switch writes above the stack pointer, over its caller's variables");

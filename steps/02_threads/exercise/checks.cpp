@@ -36,8 +36,11 @@ void make_probe() {
   std::fill(std::begin(probe_memory), std::end(probe_memory), untouched);
   probe_sp = first_frame(probe_top, probe_entry, &seen);
   expect(probe_sp, "first_frame returns null instead of a stack pointer");
-  expect(probe_sp < probe_top && std::count(probe_top, probe_top + margin, untouched) == margin,
+  expect(std::count(probe_top, probe_top + margin, untouched) == margin,
          "the frame lies above `top`, outside the stack: a stack grows down");
+  expect(probe_sp < probe_top,
+         "first_frame returns `top` or above, not the frame's address: the stack pointer of a "
+         "stopped thread points at the lowest byte of its frame");
   expect(probe_sp >= probe_memory, "the frame is not on the thread's stack");
   expect(probe_sp <= probe_top - sizeof(weft::SavedFrame),
          "the frame is too short: weft_switch takes %zu bytes off the stack",
@@ -98,6 +101,11 @@ CHECK("switching to it calls the function, with its argument") {
   run_probe();
   expect(seen.frame % 16 == 0, "the stack is misaligned by %zu at the thread's entry",
          seen.frame % 16);
+  const auto distance = reinterpret_cast<std::uintptr_t>(__builtin_frame_address(0)) -
+                        reinterpret_cast<std::uintptr_t>(seen.argument);
+  expect(distance >= 4096,
+         "the function gets the address of a variable of first_frame's, such as &argument, in "
+         "place of `argument` itself");
   expect(seen.argument == &seen, "the function does not get its argument");
 }
 
@@ -110,7 +118,8 @@ CHECK("a thread starts with its creator's float mode") {
   run_probe();
 #if defined(__x86_64__)
   expect(seen.float_mode.mxcsr != 0,
-         "the float mode is all zeros, so the thread's first inexact division would crash it");
+         "the float mode is all zeros, so the thread's first inexact division would crash it: "
+         "store_float_mode must fill it in, and nothing may clear it afterwards");
   const bool same = seen.float_mode.mxcsr == wanted.mxcsr && seen.float_mode.x87 == wanted.x87;
 #else
   const bool same = seen.float_mode.fpcr == wanted.fpcr;

@@ -199,7 +199,8 @@ CHECK("withdraw waits for the money") {
            "withdraw(2) waited for the balance to go from 0 to 2, and then left -2: it subtracts "
            "from the balance as it was before the wait");
     expect(balance >= 0,
-           "withdraw takes more money than there is, instead of waiting until it has come");
+           "withdraw takes more money than there is, instead of waiting until it has come: it must "
+           "look at the balance again after every yield, and go on only when that is enough");
   };
   const auto pay_slowly = [] {
     for (int turn = 0; turn < 20; ++turn) {

@@ -53,6 +53,18 @@ void save(Subject& thread) {
   std::fill(thread.stack.words, thread.stack.middle(), untouched);
 }
 
+// A register that comes back wrong is the save's fault if its value is in no slot.
+void check_buffer_holds_registers(Subject& thread) {
+  const std::uintptr_t* buffer = thread.record.middle();
+  for (int i = 0; i < register_count; ++i) {
+    if (probe_out.values[i] == thread.value(i)) continue;
+    expect(std::count(buffer, buffer + buffer_slots, thread.value(i)) > 0,
+           "the value of %s is in no slot of the buffer: it is never stored, or something else is "
+           "stored in the same slot",
+           register_names[i]);
+  }
+}
+
 template <class Function>
 void go_back(Subject& from, Subject& to, const char* name, Function* function,
              std::uintptr_t second) {
@@ -80,11 +92,15 @@ void go_back(Subject& from, Subject& to, const char* name, Function* function,
   const std::ptrdiff_t off = sp - reinterpret_cast<char*>(to.stack.middle());
   expect(off == 0, "after %s, the stack pointer is off by %td from the one in slot 0", name,
          std::abs(off));
+  check_buffer_holds_registers(to);
   check_registers(from, to);
 }
 
 void restore(Subject& from, Subject& to) {
   go_back(from, to, "weft_restore", weft_restore, 99);  // it has no second argument to rely on
+  expect(result() != 99,
+         "the second return must give 1, not 99: weft_restore has no second argument, but passes "
+         "on whatever its caller left in that register");
   expect(result() == 1, "the second return must give 1, not %d", result());
 }
 
@@ -93,6 +109,10 @@ void restore_with(Subject& from, Subject& to, int value, std::uintptr_t upper_ha
   go_back(from, to, "weft_restore_with", weft_restore_with,
           upper_half << 32 | static_cast<std::uint32_t>(value));
   const int wanted = value == 0 ? 1 : value;
+  expect(value >= 0 || result() != 1,
+         "weft_restore_with(buffer, %d) must make the save return %d, not 1: only 0 becomes 1, so "
+         "the test is for equality, not for which is greater",
+         value, value);
   expect(result() == wanted, "weft_restore_with(buffer, %d) must make the save return %d, not %d%s",
          value, wanted, result(),
          upper_half == 0 ? "" : ", whatever is in the upper half of the argument's register");

@@ -62,6 +62,8 @@ Slab& new_slab(std::size_t size = stack_size) {
       static_cast<int>(std::clamp<std::size_t>((16 << 20) / (guard_size + size), 1, 64));
   expect(slab.count == fit, "for stacks of %zu KiB, `count` is %d instead of %d", size >> 10,
          slab.count, fit);
+  expect(mapped.bytes != fit * size,
+         "the mapping has room for the stacks alone: each needs `guard_size` more, for its guard");
   expect(mapped.bytes == fit * (guard_size + size),
          "the mapping has %zu KiB, but %d stacks and their guards take %zu KiB", mapped.bytes >> 10,
          fit, fit * (guard_size + size) >> 10);
@@ -73,6 +75,9 @@ Slab& new_slab(std::size_t size = stack_size) {
 }
 
 void check_bounds(const Slab& slab, const Stack& stack) {
+  expect(stack.low || stack.high || stack.size || stack.slab,
+         "the record that take returns is still all zeros: fill in the one in `stacks`, through a "
+         "pointer or a Stack&, since a plain Stack is a copy");
   expect(stack.low && stack.high, "the stack has no memory: `low` and `high` are not set");
   expect(stack.low < stack.high, "`low` is above `high`: a stack grows down from `high`");
   const std::byte* end = slab.base + slab.count * (guard_size + slab.size);
@@ -105,6 +110,12 @@ void check_bits(const char* name, std::uint64_t bits, int stacks) {
   expect(std::popcount(bits) == stacks, "`%s` has %d bits set after %d stacks were taken%s", name,
          std::popcount(bits), stacks,
          stacks == 32 || stacks == 33 ? ": is it done in 32 bits? A plain 1 << n is an int" : "");
+}
+
+void check_bits_kept(const char* name, std::uint64_t before, std::uint64_t after) {
+  expect((before & ~after) == 0,
+         "take clears the bit of another stack in `%s`: add the new bit to those that are there",
+         name);
 }
 
 void check_usable(const Stack& stack) {
@@ -163,6 +174,7 @@ CHECK("every stack of a slab has its own memory and its own guard") {
   Slab& slab = new_slab();
   const Stack* taken[64];
   for (int i = 0; i < slab.count; ++i) {
+    const std::uint64_t taken_before = slab.taken, touched_before = slab.touched;
     taken[i] = &take(slab);
     check_bounds(slab, *taken[i]);
     for (int earlier = 0; earlier < i; ++earlier) {
@@ -170,6 +182,8 @@ CHECK("every stack of a slab has its own memory and its own guard") {
       expect(taken[earlier]->high <= taken[i]->low || taken[i]->high <= taken[earlier]->low,
              "stacks %d and %d overlap", earlier, i);
     }
+    check_bits_kept("taken", taken_before, slab.taken);
+    check_bits_kept("touched", touched_before, slab.touched);
     check_bits("taken", slab.taken, i + 1);
     check_bits("touched", slab.touched, i + 1);
   }
@@ -186,6 +200,9 @@ CHECK("a stack that was put back is used again") {
   slab.put_back(slab.stacks[5]);
   guards_fail = true;
   const Result<Stack*> again = slab.take();
+  expect(!again || *again != &slab.stacks[slab.count - 1],
+         "take hands out the last stack, which is in use, when only stack 5 is free: stacks come "
+         "back in any order, so only `taken` says which are free, not `in_use`");
   expect(bool(again), "a used stack is guarded a second time: that is a system call wasted");
   expect(*again == &slab.stacks[5], "take did not find the one free stack");
   expect(slab.touched == slab.taken, "`touched` is not kept, so used pages are never given back");

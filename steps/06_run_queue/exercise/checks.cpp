@@ -78,6 +78,10 @@ void check_layout(const Thread& thread, std::size_t size) {
   expect(top <= record, "the frames begin above the start of the record, and will overwrite it");
   const std::size_t excess = reinterpret_cast<std::uintptr_t>(top) % 16;
   expect(excess == 0, "the top of the first frame is misaligned by %zu", excess);
+  expect(
+      stack.size >= size,
+      "the stack has %zu bytes, but %zu were asked for: `stack_size` does not reach acquire_stack",
+      stack.size, size);
   expect(top >= stack.low + size, "the stack has room for %td bytes, but %zu were asked for",
          top - stack.low, size);
 }
@@ -189,6 +193,9 @@ CHECK("the next thread to end frees it") {
   const Stack* first = create(note_letter, "A").stack;
   const Thread& second = create(note_letter, "B");
   let_them_end();
+  expect(in_pool(first) || scheduler.ended != &second,
+         "two threads ended in a row, and the first was not freed: the second takes its place in "
+         "scheduler.ended, so it must call free_ended_thread before that");
   expect(in_pool(first), "two threads ended in a row, and the first was not freed");
   expect(!in_pool(second.stack), "the second thread to end freed the stack that it stood on");
   expect(scheduler.ended == &second, "the second thread to end is not left in scheduler.ended");

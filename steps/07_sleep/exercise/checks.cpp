@@ -201,8 +201,15 @@ CHECK("wake_due wakes those that are due, in order") {
   expect_woken(10, "A", situation);
   expect_woken(35, "BC", situation);
   expect_woken(99, "D", situation);
-  expect(last.index == Timer::nowhere && queue.heap_.empty() && queue.timers_set_ == 0,
+  expect(last.index == Timer::nowhere && queue.heap_.empty(),
          "a timer that has expired is not removed");
+  const auto counted = static_cast<long>(queue.timers_set_);
+  expect(counted >= 0,
+         "`timers_set_` is %ld after every timer has expired: `remove` subtracts one already, so "
+         "wake_due must not",
+         counted);
+  expect(counted == 0, "every timer has expired and left the heap, but `timers_set_` is %ld",
+         counted);
 }
 
 CHECK("a cancelled timer wakes nobody") {
@@ -225,7 +232,14 @@ CHECK("a timer that is later than its entry keeps its own time") {
   expect(timer.index != Timer::nowhere, "a timer is removed because its entry was stale");
   set(new_timer('C'), 60);
   timer.due.deadline = 70;
-  expect_woken(80, "CA", "A's entry is stale, its timer is due at 70, and C's at 60");
+  const std::string both = wake_due(80);
+  const char* situation = "A's entry is stale, its timer is due at 70, and C's at 60";
+  expect(both != "AC",
+         "%s, but wake_due(80) wakes A first: a stale entry must move to its timer's place in the "
+         "heap, even if that timer is due as well",
+         situation);
+  expect(both == "CA", "%s: wake_due(80) should wake \"CA\", but woke \"%s\"", situation,
+         both.c_str());
 }
 
 CHECK("equal deadlines wake in the order in which they were set") {

@@ -126,8 +126,11 @@ CHECK("a waiter is woken, and holds the mutex from that moment") {
   expect(thread.state != State::parked, "the waiter is not woken, so it would wait for ever");
   expect(queue.empty(), "the woken thread is still in the mutex's queue");
   expect(mutex.locked(),
-         "the mutex is free until the waiter runs, so another thread can take it as well");
-  expect(queue.owner != this_thread().id, "the thread that unlocked the mutex still holds it");
+         "the mutex is free until the waiter runs, so another thread can take it as well: `owner` "
+         "must get the waiter's id, and after the wake that waiter is no longer `first`");
+  expect(queue.owner != this_thread().id,
+         "the thread that unlocked the mutex still holds it: `owner` must get the id of the "
+         "waiter, not of the running thread");
   expect(queue.owner == thread.id, "the owner is not the thread that was woken");
   expect(thread.cause == Cause::thread, "the waiter is not woken with Cause::thread");
 }
@@ -189,6 +192,9 @@ CHECK("an interrupt ends lock_for") {
   interrupt(timed_waiter());
   yield();
   expect(timed.returned, "lock_for still waits after an interrupt");
+  expect(timed.error != ETIME,
+         "lock_for takes an interrupt for a timeout, and fails with ETIME: the Status of the wait "
+         "says which it was");
   expect(timed.error == EINTR, "lock_for was interrupted, but does not fail with EINTR");
   expect(!timed.pending, "lock_for fails with EINTR, and leaves the interrupt pending as well");
 }

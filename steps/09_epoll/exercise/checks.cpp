@@ -26,6 +26,7 @@ struct Overheard {
   std::uint32_t asked = 0;           // in the last epoll_ctl that succeeded
   std::uint64_t data = 0;            // likewise
   std::uint32_t reported = 0;        // in the last report
+  int most_reports = 0;              // from one epoll_wait
   bool signal_in_next_wait = false;  // set by a check
 } overheard;
 
@@ -125,6 +126,13 @@ extern "C" int epoll_wait(int set, epoll_event* reports, int most, int timeout) 
   const int longest = overheard.longest_timeout;
   expect(longest < 0 || timeout >= 0, "epoll_wait is told to wait for ever, not for %d ms",
          longest);
+  expect(longest != 0 || timeout != 1,
+         "epoll_wait is told to wait for 1 ms, not for 0: a timeout of 0 only looks, so round up "
+         "only when there is a part of a millisecond");
+  expect(longest <= 0 || timeout < 1000 * longest,
+         "epoll_wait is told to wait for %d ms, not for %d: `timeout` is in nanoseconds, and a "
+         "millisecond has 1,000,000 of them",
+         timeout, longest);
   expect(longest < 0 || timeout <= longest + (longest > 0),
          "epoll_wait is told to wait for %d ms, not for %d", timeout, longest);
   ++overheard.waits;
@@ -136,6 +144,7 @@ extern "C" int epoll_wait(int set, epoll_event* reports, int most, int timeout) 
   const int count = epoll_pwait(set, reports, most, timeout, nullptr);
   expect(count >= 0 || errno == EINTR || overheard.asked == 0, "epoll_wait fails: %s",
          Error{errno}.message().c_str());
+  overheard.most_reports = std::max(overheard.most_reports, count);
   if (count > 0) overheard.reported = reports[count - 1].events;
   return count;
 }
@@ -226,6 +235,10 @@ CHECK("a thread may ask for several events") {
   fill(pair.near);
   const Thread& either = waiter(pair.near, POLLIN | POLLOUT);
   send_bytes(pair.far);
+  settle();
+  expect(has_ended(either) || !(overheard.reported & EPOLLIN),
+         "epoll reported EPOLLIN, but a thread that waits for POLLIN or POLLOUT is not woken: any "
+         "one of the events that it asked for is enough");
   expect_woken(either, "bytes came, but a thread that waits for POLLIN or POLLOUT");
 }
 
@@ -248,7 +261,11 @@ CHECK("every report is dispatched") {
   const Pair pairs[] = {pipe_ends(), pipe_ends()};
   const Thread* readers[] = {&waiter(pairs[0].near, POLLIN), &waiter(pairs[1].near, POLLIN)};
   for (const Pair& pair : pairs) send_bytes(pair.far);
+  settle();
   for (const Thread* reader : readers) {
+    expect(has_ended(*reader) || overheard.most_reports < 2,
+           "two descriptors became readable together, and one epoll_wait gave both reports, but "
+           "only one reader is woken: dispatch each element of the array that it filled");
     expect_woken(*reader, "two descriptors became readable together, but the reader of one");
   }
 }

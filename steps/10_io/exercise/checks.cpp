@@ -195,6 +195,9 @@ CHECK("an interrupt ends the wait") {
   const Result<std::size_t> result = run(read_byte);
   expect(result.error().code != EAGAIN,
          "an interrupted wait gives EAGAIN, the call's old errno: a wait's error is in its Status");
+  expect(!result.timed_out(),
+         "an interrupt from another thread must give EINTR, not ETIME: only a wait that timed out "
+         "earns another try, and any other's error is returned");
   expect(result.interrupted(), "an interrupt from another thread must give EINTR, not: %s",
          result.error().message().c_str());
 }

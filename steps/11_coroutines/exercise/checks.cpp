@@ -40,7 +40,16 @@ void stop(SharedThread& thread, int live) {
 void stop_and_copy(SharedThread& thread, int live) {
   stop(thread, live);
   expecting("copy_out saves the frames in a buffer that holds them all");
-  copy_out(thread);
+  static SharedThread* stopped;
+  stopped = &thread;
+  if (const Crash* crash = crash_of([] { copy_out(*stopped); })) {
+    if (thread.saved || crash->unmapped_address.value_or(stack_bytes) >= stack_bytes)
+      fail_by(*crash);
+    point_at(*crash);
+    fail(
+        "copy_out uses a null pointer, and `thread.saved` is still null: a thread has no buffer "
+        "until resize_buffer makes one, so that comes before the copy");
+  }
   for (const std::byte& each : memory) {
     expect(each == pattern(thread, &each), "copy_out changed the stack; it should only read it");
   }
@@ -60,6 +69,11 @@ void bring_back(SharedThread& thread, int live) {
       any_written || thread.capacity == 0 || !thread.saved || written(*thread.saved),
       "copy_in copies the wrong way, from the stack into the buffer: the destination comes first");
   expect(any_written, "nothing was copied back");
+  const std::size_t reach = std::find(top, std::end(memory), scribble) - bottom;
+  expect(!written(*top) || reach != thread.capacity,
+         "copy_in writes above the top of the stack: it copies all `capacity` bytes of the buffer, "
+         "but only %d are in use",
+         live);
   expect(std::none_of(top, std::end(memory), written), "copy_in writes above the top of the stack");
   expect(std::any_of(bottom, top, written), "the frames came back to another address");
   const auto good = std::count_if(bottom, top, intact);
@@ -173,7 +187,14 @@ CHECK("the occupant is saved before it is overwritten") {
   stop(second, 768);
   stack.occupant = &second;
   move_in(first, "the stack has an occupant");
-  expect(holds_frames_of(first), "the newcomer's frames are not on the stack");
+  if (!holds_frames_of(first)) {
+    std::fill(memory, top, scribble);
+    copy_in(first);
+    expect(top[-1] != pattern(second, top - 1),
+           "the newcomer's copy is overwritten with the occupant's frames: it is the occupant that "
+           "must be evicted, not `next`");
+    fail("the newcomer's frames are not on the stack");
+  }
   std::fill(memory, top, scribble);
   expecting("the occupant's frames were saved, and can be copied back");
   copy_in(second);

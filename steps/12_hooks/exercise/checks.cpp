@@ -1,6 +1,7 @@
 #include <fcntl.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
+#include <sys/syscall.h>
 #include <sys/time.h>
 #include <unistd.h>
 
@@ -74,6 +75,17 @@ long os_waits() {
 }
 
 }  // namespace
+
+// This takes the place of libc's, to see what it is given.
+extern "C" int getsockopt(int fd, int level, int option, void* value, socklen_t* length) noexcept {
+  if (level == SOL_SOCKET && option == SO_RCVTIMEO && length) {
+    expect(*length >= sizeof(timeval),
+           "getsockopt is told that there is room for %u bytes, so it cannot give the whole "
+           "timeout: `length` must start as the size of a timeval",
+           *length);
+  }
+  return static_cast<int>(syscall(SYS_getsockopt, fd, level, option, value, length));
+}
 
 CHECK("bytes that are there are read at once") {
   connect_ends();

@@ -19,6 +19,11 @@ st_thread_t create(int joinable, int stack_size = 0) {
   st_thread_t handle = st_thread_create(echo, &token, joinable, stack_size);
   expect(handle, "st_thread_create returns null");
   expect(noted(""), "the new thread ran at once; its creator should go on");
+  const Thread& last = *scheduler.all.last;
+  expect(static_cast<void*>(handle) != &last || last.why.reason != Reason::suspended,
+         "joinable = %d makes a coroutine, which never runs by itself: 0 means Role::detached, and "
+         "every other value Role::joinable",
+         joinable);
   expect(static_cast<void*>(handle) == scheduler.run_queue.last,
          "the handle is not the new thread");
   return handle;
@@ -72,10 +77,23 @@ CHECK("a null function is refused") {
 
 CHECK("join waits, gives the result, and frees the thread") {
   void* result = nullptr;
-  const int status = st_thread_join(create(1), &result);
+  st_thread_t handle = create(1);
+  scheduler.run_queue.last->dispose = [](Thread&) {
+    static int freed = 0;
+    expect(++freed == 1,
+           "the joined thread is freed twice: the kernel's join has reaped it already");
+  };
+  const int status = st_thread_join(handle, &result);
   expect(noted("r"), "st_thread_join returns before the thread has run");
   expect(status == 0, "a join that succeeds must return 0, not %d", status);
-  expect(result == &token, "the thread's result is not stored in *result");
+  if (result != &token) {
+    void* not_null = &result;
+    st_thread_join(st_thread_create(echo, &token, 1, 0), &not_null);
+    expect(not_null != &token,
+           "the thread's result is stored only if *result was not null before: it is `result` "
+           "itself that may be null");
+    fail("the thread's result is not stored in *result");
+  }
   expect(scheduler.all.last == &this_thread(), "the joined thread stays a zombie for ever");
 }
 

@@ -25,4 +25,7 @@ MISTAKES = [
     ("over its caller's variables", "push    %r15", "mov %r15, 8(%rsp); push %r15"),
     ("it was still computing", "ret\n", "1: jmp 1b\n"),
     ("has overlapped them", "fnstcw  4(", "fnstcw  2(", "fldcw   4(", "fldcw   2("),
+    ("rbp comes back holding the float mode", "sub     $8, %rsp", "", "fnstcw  4(%rsp)",
+     "fnstcw 4(%rsp); sub $8, %rsp", "ldmxcsr (%rsp)", "ldmxcsr 8(%rsp)", "fldcw   4(",
+     "fldcw 12("),
 ]

@@ -34,4 +34,7 @@ MISTAKES = [
      "static int seen; seen ="),
     ("wipes out what the first has yet to see", *COUNTED, "const int seen = endings[n];",
      "const int seen = endings[n] = 0;"),
+    ("not the frame's address", "return memcpy(top - 32 - sizeof frame, &frame, sizeof frame);",
+     "memcpy(top - sizeof frame, &frame, sizeof frame); return top;"),
+    ("such as &argument", "frame.argument = argument", "frame.argument = &argument"),
 ]

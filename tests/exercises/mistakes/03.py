@@ -19,7 +19,7 @@ MISTAKES = [
     ("ticks stay shut out", "in_section = true;", "allow_ticks(false);"),
     ("its caller was holding them back", "in_section = true;", "allow_ticks(false);",
      "in_section = false;", "allow_ticks(true);"),
-    ("takes more money than there is", "while (balance", "if (balance"),
+    ("again after every yield", "while (balance", "if (balance"),
     ("an equal balance is enough", "balance < amount", "balance <= amount"),
     ("called do_paperwork 0 times", "do_paperwork();", ""),
     ("called with ticks held back, and returned with them let in", "(before);", "(true);"),
@@ -32,4 +32,5 @@ MISTAKES = [
     ("returns with the other's state", "const bool before =", "static bool before; before ="),
     ("as it was before the wait", "const int left = balance - amount;", "", "  while (balance",
      "  const int left = balance - amount;\n  while (balance"),
+    ("instead of waiting until it has come", "while (balance < amount) yield();", ""),
 ]

@@ -16,7 +16,7 @@ MISTAKES = [
     ("guarded a second time", "if (!stack.slab)", "if (true)"),
     ("map returned a slab all the same", "start == MAP_FAILED", "!start"),
     ("errno was not passed on", "Error{errno}", "Error{ENOMEM}"),
-    ("stacks and their guards take", "pairs * pair", "pairs * size"),
+    ("room for the stacks alone", "pairs * pair", "pairs * size"),
     ("`count` is 85 instead of 64", "if (pairs > 64) pairs = 64;", ""),
     ("not MAP_PRIVATE", "MAP_PRIVATE", "MAP_SHARED"),
     ("not for reading and writing", "PROT_READ | PROT_WRITE", "PROT_READ"),
@@ -27,4 +27,8 @@ MISTAKES = [
      "touched |= taken", "touched |= 1 << index"),
     ("marked as used before its guard", "const Status guarded",
      "stack.slab = this; stack.low = guard + guard_size; const Status guarded"),
+    ("clears the bit of another stack in `touched`", "touched |= taken", "touched = 1ULL << index"),
+    ("a plain Stack is a copy", "Stack& stack", "Stack stack", "&stack;", "&stacks[index];"),
+    ("not `in_use`", "while (taken >> index & 1) ++index;", "index = in_use;"),
+    ("stacks and their guards take", "pairs * pair", "pairs * size + guard_size"),
 ]

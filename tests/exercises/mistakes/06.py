@@ -22,7 +22,8 @@ MISTAKES = [
     ("not on the thread's stack", "new (place) Thread", "new Thread"),
     ("not given its starting values", "new (place) Thread", "reinterpret_cast<Thread*>(place)"),
     ("does not pass the record", "thread_main, thread)", "thread_main, argument)"),
-    ("were asked for", "acquire_stack(stack_size)", "acquire_stack(default_stack_size)"),
+    ("does not reach acquire_stack", "acquire_stack(stack_size)",
+     "acquire_stack(default_stack_size)"),
     ("does not start the scheduler", "  this_thread();\n", ""),
     ("`detour` is not the scheduler's", "thread->detour = scheduler.detour;", ""),
     ("`scheduler_id` is not", "thread->scheduler_id = scheduler.id;", ""),
@@ -38,4 +39,6 @@ MISTAKES = [
     ("before the other threads had run", "schedule();", "if (self.id != 1) schedule();"),
     ("exit_thread ends the program", "end_program();", "std::abort();"),
     ("runnable again, as after a yield", "schedule();", "yield();"),
+    ("must call free_ended_thread before that", FREE_EARLIER, "", "scheduler.ended = &self;",
+     "scheduler.ended = &self, free_ended_thread();"),
 ]

@@ -26,10 +26,11 @@ MISTAKES = [
     ("at the time of its stale entry", "      continue;\n", ""),
     ("due behind a stale entry is not woken", "continue;", "return;"),
     ("removed because its entry was stale", "settle(0, {timer.due, &timer});", "remove(timer);"),
-    ('should wake "CA"', "timer.due != heap_[0].due", "timer.due.deadline > time"),
+    ("a stale entry must move", "timer.due != heap_[0].due", "timer.due.deadline > time"),
     ("a left child that has no right sibling", "child < heap_.size()",
      "2 * index + 2 < heap_.size()"),
     ("must be of whole `Due`s", "heap_[child].due < heap_[best].due",
      "(best == index ? heap_[child].due < entry.due"
      " : heap_[child].due.deadline < heap_[best].due.deadline)"),
+    ("`remove` subtracts one already", "remove(timer);", "remove(timer), --timers_set_;"),
 ]

@@ -28,4 +28,8 @@ MISTAKES = [
      "if (Status calm = check_interrupt(this_thread()); !calm) return calm; if (try_lock())"),
     ("on a timeout of zero", "if (try_lock())",
      "if (timeout.is_zero()) return Error{ETIME}; if (try_lock())"),
+    ("takes an interrupt for a timeout", "return woken;", "return woken ? woken : Error{ETIME};"),
+    ("no longer `first`", "waiters.owner = next.id;", "", "wake(next);",
+     "wake(next); if (waiters.first) waiters.owner = waiters.first->id;"),
+    ("not of the running thread", "= next.id", "= this_thread().id"),
 ]

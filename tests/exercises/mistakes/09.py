@@ -4,7 +4,7 @@ QUICK = 1
 
 MISTAKES = [
     ("readable and writable in one report", "(events & watch.events)", "events == watch.events"),
-    ("waits for POLLIN or POLLOUT", "(events & watch.events)",
+    ("any one of the events", "(events & watch.events)",
      "(events & watch.events) == watch.events"),
     ("hung up (EPOLLHUP)", " || (events & EPOLLHUP);", ";"),
     ("the pipe broke (EPOLLERR)", "(events & EPOLLERR) || ", ""),
@@ -25,9 +25,11 @@ MISTAKES = [
      "static bool seen[1024]; if (std::exchange(seen[fd], true)) return {}; epoll_event event{};"),
     ("ends early", "timeout + 999999", "timeout"),
     ("3000000 ms, not for 3", "(timeout + 999999) / 1000000", "timeout"),
-    ("1 ms, not for 0", "(timeout + 999999) / 1000000", "timeout / 1000000 + 1"),
+    ("a timeout of 0 only looks", "(timeout + 999999) / 1000000", "timeout / 1000000 + 1"),
     ("for a timeout of `never`", "? -1", "? 0"),
     ("became readable together", "count-- != 0", "count != 0 && each == got"),
     ("-1 and EINTR", "if (count < 0) return;", ""),
     ("EPOLLONESHOT silences the descriptor", "EPOLLET", "EPOLLONESHOT"),
+    ("a millisecond has 1,000,000", "(timeout + 999999) / 1000000", "(timeout + 999) / 1000"),
+    ("each element of the array", "each->data.fd, each->events", "got->data.fd, got->events"),
 ]

@@ -29,4 +29,5 @@ MISTAKES = [
     ("is remembered", "const Nanos deadline", "static const Nanos deadline"),
     ("is remembered", "int timeouts", "static int timeouts"),
     ("they share one deadline", "const Nanos deadline", "static Nanos deadline; deadline"),
+    ("only a wait that timed out", "woken.timed_out()", "!woken"),
 ]

@@ -37,4 +37,7 @@ MISTAKES = [
     ("copies the wrong way", *IN_SAVED, "memcpy(to, thread.saved,", "memcpy(thread.saved, to,"),
     ("resize_buffer keeps nothing", *IN_SAVED, GROW, "if (!thread.saved) " + GROW,
      "bottom, size);", "bottom, size); " + GROW),
+    ("all `capacity` bytes", *IN_SAVED, "thread.stack->high - to)", "thread.capacity)"),
+    ("no buffer until resize_buffer makes one", *IN_SAVED, GROW, ""),
+    ("evicted, not `next`", "evict(*old)", "evict(next)"),
 ]

@@ -21,4 +21,8 @@ MISTAKES = [
     ("a -1 of yours does not set it", ": fail(EAGAIN);", ": -1;"),
     ("parks on a pipe, but on a socket", "== O_WRONLY) return fail(EBADF);",
      "!= O_RDONLY) return libc().read(fd, buffer, size);"),
+    ("`length` must start as the size of a timeval",
+     "const timeval limit = socket_option<timeval>(fd, SO_RCVTIMEO);",
+     "timeval limit{}; socklen_t length = 0;"
+     " getsockopt(fd, SOL_SOCKET, SO_RCVTIMEO, &limit, &length);"),
 ]

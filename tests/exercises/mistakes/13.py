@@ -14,4 +14,8 @@ MISTAKES = [
     ("is not stored in *result", "(result != nullptr)", "(result && *joined)"),
     ("must set errno to EINTR", "joined.error().code", "EINVAL"),
     ("stays a zombie", "= join(from_c(thread),", "= wait_for_end(from_c(thread), true,"),
+    ("joinable = 2 makes a coroutine", "joinable != 0 ? Role::joinable : Role::detached",
+     "static_cast<Role>(joinable)"),
+    ("freed twice", "  return 0;", "  reap(from_c(thread)); return 0;"),
+    ("`result` itself that may be null", "(result != nullptr)", "(*result != nullptr)"),
 ]
