@@ -132,7 +132,7 @@ TEST(Owners, ThatAreLocalStillWaitDuringTheExit) {
     launch([] {
       {
         const Task flusher = spawn([] { sleep_for(1s), flushed = true; });
-        while (!stop) sleep_for(1ms);
+        while (!stop) sleep_for(1ms);  // NOLINT(bugprone-infinite-loop): others run meanwhile
       }
       _exit(10 + flushed);
     });
