@@ -26,9 +26,11 @@ def other_answer(number):
 
 def mistakes(number):
     """Each is a diagnosis, then the pairs of old and new text that make a right answer earn it.
-    `make test` tries the first QUICK of a file's MISTAKES, and the label `wide` tries them all."""
+    `make test` tries the first QUICK of a file's MISTAKES, and the label `wide` tries them all.
+    Emulation, which is slow, tries them all only in the steps that depend on the processor."""
     listed = runpy.run_path(str(ANSWERS.parent / "mistakes" / f"{other_answer(number).stem}.py"))
-    return listed["MISTAKES"][:None if WIDE else listed["QUICK"]]
+    every = WIDE and (number <= "04" or not os.environ.get("WEFT_EMULATOR"))
+    return listed["MISTAKES"][:None if every else listed["QUICK"]]
 
 
 CHOSEN = [pytest.param(number, mistake, id=f"{number} {mistake[0]}") for number in NUMBERS
