@@ -156,6 +156,25 @@ TEST(Turns, ACoroutineThatGivesWayKeepsItsResumersWaiting) {
   EXPECT_TRUE(bystander.done());
 }
 
+TEST(Turns, AResumerMayBeDestroyedWhileItsCoroutineGivesWay) {
+  use_virtual_clock();
+  File zeros = File::adopt(open("/dev/zero", O_RDONLY)).value();
+  int reads = 0;
+  {
+    Coroutine outer([&] {
+      yield();
+      Coroutine([&] {
+        for (; reads < 1000; ++reads) read_text(zeros);
+      }).resume();
+      for (;;) suspend();
+    });
+    outer.resume();
+    yield();
+    ASSERT_TRUE(is_resuming(outer.thread()));
+  }
+  EXPECT_EQ(reads, 1000);
+}
+
 TEST(Turns, ThreadsMayShareTheBufferOfASendThatDoesNotBlock) {
   use_virtual_clock();
   Ends ends = unix_ends();

@@ -7,9 +7,14 @@
 namespace weft {
 namespace {
 
-// Its frames are in use: it is running, or a coroutine that it resumed will come back to it.
+// It is running, or the running coroutine will come back to it. A resumer further back in the run
+// queue is only giving way with its coroutine, and is like one that is blocked.
 bool is_active(const Thread& thread) {
-  return thread.state == State::running || is_resuming(thread);
+  if (!is_resuming(thread)) return thread.state == State::running;
+  for (const Thread& each : scheduler.run_queue) {
+    if (&each == &thread || !is_resuming(each)) return &each == &thread;
+  }
+  return false;
 }
 
 bool has_joiner(const Thread& thread) {
