@@ -136,12 +136,13 @@ def test_soak(httpd, tmp_path, many_descriptors):
         samples.append(settled_memory())
     memory, heap = zip(*samples)
     crowd.worker_of.clear()
+    # Spare stacks go back to the system once they have lain unused for a while.
+    eventually(lambda: settled_memory()[0] <= memory[0] / 4 + 2 * WARM_STACKS_KIB)
     emptied, _ = settled_memory()
     print(f"{CONNECTIONS} held, {crowd.connections} made, {crowd.replies} replies checked. KiB at "
           f"each stage: {memory}, of which heap {heap}; {emptied} with no clients")
     assert 0 < max(heap) <= heap[0] * 1.25 + 256
     assert max(memory) <= memory[0] + WARM_STACKS_KIB
-    assert emptied <= memory[0] / 4 + 2 * WARM_STACKS_KIB
     assert server.stop() == 0
     errors = (tmp_path / "error.log").read_text().splitlines()
     assert [line.split()[-1] for line in errors] == ["started"] * 2 + ["ms", "started", "stopped"]

@@ -13,8 +13,7 @@ _SCHEDULER = "weft::scheduler"
 
 def _search_near_thread_pointer() -> gdb.Value | None:
     """Without libthread_db, as under qemu, gdb cannot find a thread_local. But they all lie near
-    the thread pointer, and a started scheduler is the one thing there with this pointer to itself.
-    """
+    the thread pointer, and a started scheduler has this pointer to itself, and thread 1."""
     model = at(0, "weft::Scheduler")
     pointer = int(model["primordial"]["stack"].address)
     target = int(model["primordial_stack"].address)
@@ -27,7 +26,9 @@ def _search_near_thread_pointer() -> gdb.Value | None:
             continue
         for index, word in enumerate(words):
             if word - target == page + 8 * index - pointer:
-                return at(word - target, "weft::Scheduler")
+                found = at(word - target, "weft::Scheduler")
+                if found["current"] and found["primordial"]["id"] == 1:
+                    return found
     return None
 
 
