@@ -158,10 +158,10 @@ TEST(Edges, AZeroTimeoutFindsBytesThatCameAfterAShortRead) {
 
 TEST(Edges, AReadThatFillsItsBufferLeavesTheRestReadable) {
   Ends ends = watched(tcp_ends());
-  launch([&] { ends.far.write("abcd"); });
-  EXPECT_EQ(read_text(ends.near, forever, 2), "ab");
+  launch([&] { ends.far.write("abcdefgh"); });
+  for (const char* piece : {"ab", "cd", "ef"}) EXPECT_EQ(read_text(ends.near, forever, 2), piece);
   EXPECT_TRUE(ends.near.wait_until_ready(POLLIN));
-  EXPECT_EQ(read_text(ends.near, forever, 2), "cd");
+  EXPECT_EQ(read_text(ends.near, forever, 2), "gh");
 }
 
 TEST_P(EachApi, PollIsLevelTriggered) {

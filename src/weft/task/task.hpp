@@ -5,10 +5,20 @@
 ///     std::printf("%d\n", answer.join());
 #pragma once
 
-#include <weft/task/exiting.hpp>
 #include <weft/task/launch.hpp>
 
 namespace weft {
+
+/// How things stood as a Task began, which tells its destructor why it is running.
+struct Beginning {
+  static Beginning now();
+
+  /// False if the exit is destroying it. If an exception is, this interrupts the thread.
+  bool prepare_to_join(Thread& owned) const;
+
+  unsigned exceptions = 0;
+  bool in_exit = false;
+};
 
 /// Owns a thread. Like std::jthread it joins when destroyed, so the thread may safely use the
 /// locals of the scope that spawned it, unless those are on a shared stack. If an exception is
@@ -17,8 +27,7 @@ template <class T = void>
 class [[nodiscard]] Task {
  public:
   Task() = default;
-  explicit Task(Thread* thread)
-      : thread_(thread), began_{exceptions_in_flight(), watch_for_exit()} {}
+  explicit Task(Thread* thread) : thread_(thread), began_(Beginning::now()) {}
   Task(Task&& other) noexcept
       : thread_(std::exchange(other.thread_, nullptr)), began_(other.began_) {}
   Task& operator=(Task other) noexcept {
@@ -27,9 +36,7 @@ class [[nodiscard]] Task {
     return *this;
   }
   [[gnu::always_inline]] ~Task() {
-    if (!thread_ || (is_exiting() && !began_.in_exit)) return;
-    if (exceptions_in_flight() > began_.exceptions) interrupt();
-    join();
+    if (thread_ && began_.prepare_to_join(*thread_)) join();
   }
 
   /// Waits for the thread's end and returns what its function returned. An interrupt does not end
@@ -70,16 +77,8 @@ class [[nodiscard]] Task {
     void operator()(Thread* zombie) const { reap(*zombie); }
   };
 
-  static unsigned exceptions_in_flight() {
-    this_thread();
-    return scheduler.runtime.exceptions->uncaught;
-  }
-
   Thread* thread_ = nullptr;
-  struct {
-    unsigned exceptions;  // more at its end means that it is being unwound
-    bool in_exit;
-  } began_{};
+  Beginning began_;
 };
 
 template <class Function>
