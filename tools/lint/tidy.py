@@ -16,6 +16,8 @@ known = {Path(entry["file"]): entry["command"]
          for entry in json.loads((build / "compile_commands.json").read_text("utf-8"))}
 INCLUDES = ["src", "src/weft/compat/include", ".", "tests", "tools/course/grader/harness",
             "tools/course/project/harness", "steps/project"]
+# As under tests/, following every path would take half a minute a file.
+GRADERS_TESTS = ("checks.cpp", "held_back.cpp")
 
 
 def tidy(name):
@@ -24,8 +26,9 @@ def tidy(name):
     flags = ["-std=c++20"] if path.suffix == ".cpp" else []
     flags += [word for word in command if word.startswith(("-I", "-D", "-m", "-std"))]
     flags += [f"-I{folder}" for folder in INCLUDES]
-    done = subprocess.run(["clang-tidy", "--quiet", path, "--", *flags], capture_output=True,
-                          text=True)
+    options = ["--checks=-clang-analyzer-*"] if path.name in GRADERS_TESTS else []
+    done = subprocess.run(["clang-tidy", "--quiet", *options, path, "--", *flags],
+                          capture_output=True, text=True)
     if done.returncode != 0:
         print(done.stdout or done.stderr, flush=True)
     return done.returncode == 0
