@@ -921,10 +921,9 @@ TEST_F(Hooks, ASignalHandlersWriteDoesNotGiveWay) {
 TEST_F(Hooks, SelectReadsNoFurtherThanLinuxWould) {
   const Ends ends = pipe_ends();
   ASSERT_EQ(write(ends[1], "x", 1), 1);
-  fd_set readable;
-  FD_ZERO(&readable);
-  FD_SET(ends[0], &readable);
-  EXPECT_EQ(spawn_hooked([&] { return select(1 << 30, &readable, {}, {}, {}); }).join(), 1);
+  std::vector<fd_set> readable(4096);  // room for the table, which valgrind makes large
+  FD_SET(ends[0], readable.data());
+  EXPECT_EQ(spawn_hooked([&] { return select(1 << 30, readable.data(), {}, {}, {}); }).join(), 1);
 }
 
 TEST_F(Hooks, SendfileFailsInACoroutineThatIsDestroyed) {
