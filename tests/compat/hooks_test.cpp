@@ -5,6 +5,7 @@
 #include <fcntl.h>
 #include <gtest/gtest.h>
 #include <netdb.h>
+#include <pty.h>
 #include <sys/epoll.h>
 #include <sys/eventfd.h>
 #include <sys/mman.h>
@@ -105,9 +106,9 @@ class Calls : public Watchdog {
 
   // The window's end, then the program's.
   Ends terminal_ends() {
-    const int master = keep(posix_openpt(O_RDWR | O_NOCTTY));
-    unlockpt(master);
-    return {master, keep(open(ptsname(master), O_RDWR | O_NOCTTY))};
+    int master = -1, slave = -1;
+    openpty(&master, &slave, nullptr, nullptr, nullptr);
+    return {keep(master), keep(slave)};
   }
 
   Ends unix_ends(int type = SOCK_STREAM) {

@@ -1,4 +1,5 @@
 // O_NONBLOCK belongs to an open file, so all who share the file see it. They must not suffer.
+#include <pty.h>
 #include <st.h>
 #include <sys/eventfd.h>
 #include <sys/stat.h>
@@ -15,9 +16,8 @@ bool is_nonblocking(int fd) { return fcntl(fd, F_GETFL) & O_NONBLOCK; }
 
 // The writer is the end that programs print on.
 Pipe open_terminal() {
-  const int master = posix_openpt(O_RDWR | O_NOCTTY);
-  unlockpt(master);
-  const int slave = open(ptsname(master), O_RDWR | O_NOCTTY);
+  int master = -1, slave = -1;
+  openpty(&master, &slave, nullptr, nullptr, nullptr);
   return {File::adopt(master).value(), File::adopt(slave).value()};
 }
 
