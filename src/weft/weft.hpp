@@ -7,7 +7,8 @@
 #include <weft/timer/wait.hpp>          // sleep_for, Timeout
 #include <weft/sync/condition.hpp>      // Condition
 #include <weft/sync/mutex.hpp>          // Mutex, Lock
-#include <weft/io/poll.hpp>             // poll
+#include <weft/net/poll.hpp>            // poll
+#include <weft/net/pipe.hpp>            // make_pipe
 #include <weft/net/socket.hpp>          // File, Socket, Address
 #include <weft/inspect/names.hpp>       // set_name, mark
 #include <weft/inspect/switches.hpp>    // set_switch_in_callback

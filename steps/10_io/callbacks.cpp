@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <vector>
 
-#include <weft/io/poll.hpp>
+#include <weft/net/poll.hpp>
 
 #include "servers.hpp"
 

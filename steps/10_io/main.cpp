@@ -15,6 +15,7 @@
 #include <string>
 #include <string_view>
 
+#include <weft/net/pipe.hpp>
 #include <weft/task/task.hpp>
 
 #include "servers.hpp"

@@ -5,6 +5,7 @@
 
 #include <weft/coro/coroutine.hpp>
 #include <weft/coro/shared_stacks.hpp>
+#include <weft/net/pipe.hpp>
 #include <weft/net/socket.hpp>
 #include <weft/sync/condition.hpp>
 #include <weft/sync/mutex.hpp>

@@ -8,7 +8,7 @@ using namespace weft::compat;
 // NOLINTBEGIN(bugprone-reserved-identifier): st.h fixes these names
 // Not a Condition: State Threads lets an interrupt swallow a signal, and programs see that order.
 struct _st_cond {
-  ThreadQueue waiters;
+  WaitQueue waiters;
   int callers_inside = 0;  // woken ones too, until they run
 };
 struct _st_mutex : Mutex {
@@ -20,6 +20,7 @@ namespace {
 
 [[gnu::always_inline]] inline int wait_on(st_cond_t condition, Timeout timeout, Site site) {
   ++condition->callers_inside;
+  condition->waiters.note_use(Reason::condition, site);
   const Status woken = wait({Reason::condition}, &condition->waiters, timeout, site);
   --condition->callers_inside;
   return to_c(woken);

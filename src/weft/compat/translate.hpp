@@ -5,7 +5,7 @@
 #include <st.h>
 
 #include <weft/base/result.hpp>
-#include <weft/io/poll.hpp>
+#include <weft/net/poll.hpp>
 #include <weft/timer/timeout.hpp>
 
 /// The Site of whoever called the C function that this appears in.

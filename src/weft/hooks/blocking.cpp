@@ -29,7 +29,7 @@ void BlockingCall::give_way_if_safe() {
   struct stat file = {};
   const bool might_park = fd != STDOUT_FILENO && fd != STDERR_FILENO && fstat(fd, &file) == 0 &&
                           (S_ISSOCK(file.st_mode) || S_ISFIFO(file.st_mode)) && is_blocking(fd);
-  if (might_park && !in_signal_handler()) open_ = give_way_afterwards(readiness_, site_);
+  if (might_park && !in_signal_handler()) open_ = give_way_now(readiness_, site_);
 }
 
 // The retry loop begins with an attempt. One has only just failed, so that is skipped, unless the

@@ -4,7 +4,6 @@
 #include <weft/inspect/kinds.hpp>
 #include <weft/inspect/names.hpp>
 #include <weft/poll/watches.hpp>
-#include <weft/sync/mutex.hpp>
 
 namespace weft {
 namespace {

@@ -7,8 +7,8 @@
 #include <cstdlib>
 
 #include <weft/inspect/inspect.hpp>
+#include <weft/inspect/kinds.hpp>
 #include <weft/inspect/names.hpp>
-#include <weft/sync/mutex.hpp>
 
 namespace weft {
 namespace {

@@ -5,7 +5,7 @@
 
 #include <span>
 
-#include <weft/sched/thread.hpp>
+#include <weft/sync/wait_queue.hpp>
 
 namespace weft {
 
@@ -22,6 +22,11 @@ inline bool is_coroutine(const Thread& thread) {
 /// traces and gdb show it as parked.
 inline bool is_resuming(const Thread& thread) {
   return thread.state == State::runnable && thread.why.reason == Reason::resume;
+}
+
+/// The queue of the mutex that a thread last parked for, or null if it parked for something else.
+inline WaitQueue* awaited_mutex(const Thread& thread) {
+  return thread.why.reason == Reason::mutex ? static_cast<WaitQueue*>(thread.waiting_in) : nullptr;
 }
 
 /// Where a stopped thread's frames are.

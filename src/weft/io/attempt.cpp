@@ -8,7 +8,6 @@
 #include <climits>
 #include <string_view>
 
-#include <weft/io/poll.hpp>
 #include <weft/io/retry.hpp>
 
 namespace weft {
@@ -24,6 +23,11 @@ iovec safe_piece(iovec buffer, bool is_pipe) {
 }
 
 }  // namespace
+
+short ready_events(int fd, short events) {
+  pollfd wanted = {fd, events, 0};
+  return TEMP_FAILURE_RETRY(::poll(&wanted, 1, 0)) < 0 ? short{POLLERR} : wanted.revents;
+}
 
 ssize_t attempt_transfer(int fd, mode_t type, short direction, std::span<const iovec> buffers) {
   const auto call = [&](std::span<const iovec> part, int flags) {

@@ -14,4 +14,8 @@ namespace weft {
 /// `fd`. `type` is stat's `st_mode`.
 ssize_t attempt_transfer(int fd, mode_t type, short direction, std::span<const iovec> buffers);
 
+/// Those of `events` that poll(2) reports now, and any error or hang-up.
+short ready_events(int fd, short events);
+inline bool is_ready(int fd, short events) { return ready_events(fd, events) != 0; }
+
 }  // namespace weft

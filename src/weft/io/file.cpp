@@ -112,8 +112,7 @@ Status File::write_all(std::span<iovec>& rest, Timeout timeout, Site site) {
     if (!sent) return sent.error();
     skip_bytes(rest, *sent);
     const int in_use = S_ISREG(kind_.type) && rest.empty() ? -1 : fd_;  // a log may be closed now
-    if (const Status open = give_way_afterwards({in_use, POLLOUT, identity_}, site); !open)
-      return open;
+    if (const Status open = give_way_now({in_use, POLLOUT, identity_}, site); !open) return open;
   }
   return {};
 }
@@ -127,12 +126,16 @@ Status File::write_all(std::span<iovec>& rest, Timeout timeout, Site site) {
 
 Status File::wait_until_ready(short events, Timeout timeout, Site site) {
   if (fd_ < 0) return Error{EBADF};
-  pollfd wanted = {fd_, events, 0};
-  const Result<int> ready = poll({&wanted, 1}, timeout, site, identity_);
-  if (!ready) return ready.error();
-  if (!kind_.ours) borrow_flag();
-  if (*ready == 0) return Error{ETIME};
-  return wanted.revents & POLLNVAL ? Error{EBADF} : Status{};
+  const Readiness readiness = {fd_, events, identity_};
+  // Others get a turn even if it is ready already, as they do in State Threads.
+  const Status rested = is_ready(fd_, events) ? wait_for_descriptor(readiness, 0, site) : Status{};
+  if (!rested && !rested.timed_out()) return rested;
+  const Result<std::size_t> ready = retry(readiness, timeout, site, [&] {
+    const int found = ready_events(fd_, events);
+    return found ? found : would_block();
+  });
+  if (ready && !kind_.ours) borrow_flag();
+  return ready && (*ready & POLLNVAL) ? Error{EBADF} : ready.error();
 }
 
 int File::release() {
@@ -147,12 +150,6 @@ Status File::close() {
   if (kind_.ours) kind_.clear_flag = false;  // nobody else has it
   // Linux frees the descriptor even if a signal interrupts the call.
   return ::close(release()) == 0 || errno == EINTR ? Status{} : Error{errno};
-}
-
-Result<Pipe> make_pipe() {
-  int ends[2];
-  if (pipe2(ends, O_CLOEXEC) != 0) return Error{errno};
-  return Pipe{File::adopt(ends[0]).value(), File::adopt(ends[1]).value()};
 }
 
 }  // namespace weft

@@ -9,7 +9,6 @@
 #include <string_view>
 
 #include <weft/io/attempt.hpp>
-#include <weft/io/poll.hpp>
 #include <weft/io/retry.hpp>
 
 namespace weft {
@@ -56,16 +55,8 @@ class File {
     const Result<std::size_t> done = retry(readiness, timeout, site, [&] {
       return kind_.ours || borrow_flag() || is_ready(fd_, events) ? call() : would_block();
     });
-    const Status open = done && events == POLLOUT ? give_way_afterwards(readiness, site) : Status{};
+    const Status open = done && events == POLLOUT ? give_way_now(readiness, site) : Status{};
     return open ? done : open.error();
-  }
-
-  /// when_ready, for a call that takes one whole thing, such as a connection or a datagram, and for
-  /// which a pool of threads may be waiting.
-  template <class Call>
-  Result<std::size_t> in_turn(Timeout timeout, Site site, Call call) {
-    const AtEnd pass([fd = fd_] { pass_turn(fd); });
-    return when_ready(POLLIN, timeout, site, call, Manner::in_turn);
   }
 
   [[nodiscard]] int fd() const { return fd_; }
@@ -100,11 +91,5 @@ class File {
 
   Moment emptied_ = no_moment;
 };
-
-/// The two ends of a new pipe.
-struct Pipe {
-  File reader, writer;
-};
-Result<Pipe> make_pipe();
 
 }  // namespace weft

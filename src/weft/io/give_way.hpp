@@ -18,9 +18,11 @@ inline constexpr Moment no_moment = {0, -1};
 /// some other thread may want a turn.
 bool has_run_long();
 
-/// If it has, lets the others have a turn. It fails only if the descriptor is closed meanwhile.
-/// Threads may share a buffer, so a read gives way before it, and a write only afterwards.
+/// If it has, lets the others have a turn. EBADF if the descriptor is closed meanwhile.
+Status give_way_now(Readiness readiness, Site site);
+
+/// What each call begins with. Threads may share a buffer, so a read gives way here, and a write
+/// only afterwards. EINTR if an interrupt is pending, and the thread has just given way.
 Status give_way(Readiness readiness, Site site);
-Status give_way_afterwards(Readiness readiness, Site site);
 
 }  // namespace weft

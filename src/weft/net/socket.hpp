@@ -42,6 +42,14 @@ class Socket : public File {
   Result<Socket> accept(sockaddr* peer, socklen_t* size, int flags, Timeout timeout, Site site);
   Status connect_to(const sockaddr* peer, socklen_t size, Timeout timeout, Site site);
 
+  /// when_ready, for a call that takes one whole thing, such as a connection or a datagram, and for
+  /// which a pool of threads may be waiting.
+  template <class Call>
+  Result<std::size_t> in_turn(Timeout timeout, Site site, Call call) {
+    const AtEnd pass([fd = fd_] { pass_turn(fd); });
+    return when_ready(POLLIN, timeout, site, call, Manner::in_turn);
+  }
+
  private:
   Socket(int fd, Kind kind) : File(fd, kind) {}
   static Result<Socket> open(const Address& address, int type);

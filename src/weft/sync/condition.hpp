@@ -2,12 +2,18 @@
 /// A condition: a queue in which threads wait until another thread says that something changed.
 #pragma once
 
-#include <weft/timer/wait.hpp>
+#include <weft/sync/mutex.hpp>
 
 namespace weft {
 
-/// It needs no mutex, since no other thread runs between your test and your wait. It must outlive
-/// its waiters' waits: signal them before you destroy it.
+/// A Mutex, or what holds one: a Lock or a std::unique_lock.
+template <class T>
+concept Held = requires(T& lock) {
+  lock.mutex()->queue();
+};
+
+/// It needs no mutex, unless another thread can run between your test and your wait. It must
+/// outlive its waiters' waits: signal them before you destroy it.
 class Condition {
  public:
   constexpr Condition() = default;
@@ -21,12 +27,17 @@ class Condition {
   /// Waits until `ready()` is true, for `timeout` in all.
   template <std::predicate Predicate>
   Status wait(Predicate ready, Timeout timeout = forever, Site site = here()) {
-    const Nanos deadline = timeout.deadline();
-    while (!ready()) {
-      const Status woken = wait_by(deadline, site);
-      if (!woken && !(woken.timed_out() && ready())) return woken;
-    }
-    return {};
+    return wait_until(ready, timeout.deadline(), nullptr, site);
+  }
+
+  /// The same two, but each wait lets go of the mutex, and takes it again whatever the result.
+  /// EPERM unless the caller holds it.
+  Status wait(Held auto& lock, Timeout timeout = forever, Site site = here()) {
+    return wait_unlocked(*lock.mutex(), timeout.deadline(), site);
+  }
+  template <std::predicate Predicate>
+  Status wait(Held auto& lock, Predicate ready, Timeout timeout = forever, Site site = here()) {
+    return wait_until(ready, timeout.deadline(), lock.mutex(), site);
   }
 
   /// Wakes the longest waiter. With no waiter it does nothing, and is not remembered. If that
@@ -40,10 +51,22 @@ class Condition {
   void broadcast() { wake_all(waiters_); }
 
   [[nodiscard]] bool has_waiters() const { return !waiters_.empty(); }
+  WaitQueue& queue() { return waiters_; }
 
  private:
+  Status wait_unlocked(Mutex& mutex, Nanos deadline, Site site);
+
+  Status wait_until(auto& ready, Nanos deadline, Mutex* mutex, Site site) {
+    while (!ready()) {
+      const Status woken = mutex ? wait_unlocked(*mutex, deadline, site) : wait_by(deadline, site);
+      if (!woken && !(woken.timed_out() && ready())) return woken;
+    }
+    return {};
+  }
+
   template <class Limit>
   [[gnu::always_inline]] Status wait_by(Limit limit, Site site) {
+    waiters_.note_use(Reason::condition, site);
     const Status woken = weft::wait({Reason::condition}, &waiters_, limit, site);
     if (auto* signal = scheduler.current->attachments.find<Signal>()) signal->settle();
     return woken;
@@ -61,7 +84,7 @@ class Condition {
   };
   void remember_signal(Thread& thread);
 
-  ThreadQueue waiters_;
+  WaitQueue waiters_;
   List<Signal, &Signal::link> unseen_;
 };
 

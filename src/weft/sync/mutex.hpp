@@ -2,14 +2,9 @@
 /// A mutex. Cooperative threads need one only when they block in the middle of a change.
 #pragma once
 
-#include <weft/timer/wait.hpp>
+#include <weft/sync/wait_queue.hpp>
 
 namespace weft {
-
-/// The threads that wait for a mutex, and the one that holds it.
-struct WaitQueue : ThreadQueue {
-  ThreadId owner = 0;
-};
 
 /// Unlocking hands the mutex straight to its longest waiter, so no thread can jump the queue.
 class Mutex {
@@ -20,11 +15,13 @@ class Mutex {
   /// EINTR if interrupted first; EDEADLK if the caller holds it already.
   Status lock_interruptibly(Site site = here()) {
     if (const Status calm = check_interrupt(this_thread()); !calm) return calm;
+    waiters_.note_use(Reason::mutex, site);
     return try_lock() ? Status{} : wait_for_hand_over(true, site);
   }
 
   [[nodiscard]] bool try_lock() {
     if (locked()) return false;
+    trace::acquire(this_thread().id, Reason::mutex, &waiters_);
     waiters_.owner = this_thread().id;
     return true;
   }
@@ -37,11 +34,15 @@ class Mutex {
   }
 
   [[nodiscard]] bool locked() const { return waiters_.owner != 0; }
+  WaitQueue& queue() { return waiters_; }
+  Mutex* mutex() { return this; }  ///< So that it can stand in for a Lock.
 
   /// Gives a mutex to its longest waiter, or frees it if there is none.
   static void hand_over(WaitQueue& waiters) {
     Thread* next = waiters.first;
+    trace::release(waiters.owner, Reason::mutex, &waiters);
     if (next) wake(*next);
+    if (next) trace::acquire(next->id, Reason::mutex, &waiters);
     waiters.owner = next ? next->id : 0;
   }
 
@@ -59,17 +60,14 @@ class [[nodiscard]] Lock {
   Lock(const Lock&) = delete;
   Lock& operator=(const Lock&) = delete;
   ~Lock() { mutex_.unlock(); }
+  [[nodiscard]] Mutex* mutex() const { return &mutex_; }
 
  private:
   Mutex& mutex_;
 };
 
-/// The queue of the mutex that a thread last parked for, or null if it parked for something else.
-inline WaitQueue* awaited_mutex(const Thread& thread) {
-  return thread.why.reason == Reason::mutex ? static_cast<WaitQueue*>(thread.waiting_in) : nullptr;
-}
-
 inline void Mutex::lock(Site site) {
+  waiters_.note_use(Reason::mutex, site);
   if (!try_lock()) wait_for_hand_over(false, site);
 }
 

@@ -53,23 +53,27 @@ void wait_until(Nanos deadline) {
   }
 }
 
+void wake_sleepers() {
+  idle.last_turn = now();
+  idle.next_turn = idle.last_turn + max_neglect;
+  streak = 0;
+  wake_all(idle.nappers, Cause::timer);
+  sleep_queue->wake_due(idle.last_turn);
+}
+
 // One turn: wait for as long as nobody needs the processor, then wake whoever is due.
 void take_idle_turn() {
   const Nanos deadline = has_work() ? 0 : sleep_queue->next_deadline();
   if (deadline == never && !awaits_events()) return idle.standstill();
   wait_until(deadline);
-  idle.last_turn = now();
-  wake_all(idle.nappers, Cause::timer);
-  sleep_queue->wake_due(idle.last_turn);
+  wake_sleepers();
 }
 
 void* idle_main(void* /*unused*/) {
   for (;;) {
     sleep_queue->fix_deadlines();
     take_idle_turn();
-    idle.next_turn = idle.last_turn + max_neglect;
-    streak = 0;
-    scheduler.watchful = is_needed() || clock_is_virtual();
+    scheduler.watchful = is_needed() || idle.always_watchful;
     idle.thread->state = State::parked;
     schedule();
   }
@@ -103,9 +107,15 @@ void find_idle_work() {
   idle.standstill = scheduler.find_work;
   scheduler.find_work =
       clock_is_virtual() ? find_idle_work<is_virtually_overdue> : find_idle_work<is_overdue>;
-  scheduler.watchful |= clock_is_virtual();
+  scheduler.watchful |= idle.always_watchful |= clock_is_virtual();
   scheduler.all.push_front(*idle.thread);  // not by admit: it keeps idle_id, and is in no trace
   return {};
+}
+
+void wake_whoever_is_due() {
+  sleep_queue->fix_deadlines();
+  wait_in_os(0);
+  wake_sleepers();
 }
 
 }  // namespace weft

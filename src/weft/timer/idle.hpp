@@ -29,6 +29,7 @@ struct Idle {
   ThreadQueue nappers;  ///< Asleep for no time: they wake at the next turn, which must not block.
   Nanos last_turn = 0;
   Nanos next_turn = 0;             ///< By when it must run again, however busy the others are.
+  bool always_watchful = false;    ///< Somebody needs find_work even while nobody waits.
   void (*standstill)() = nullptr;  ///< The find_work from before there was an idle thread.
 };
 
@@ -36,6 +37,9 @@ extern constinit thread_local Idle idle;
 
 /// Makes the idle thread and the sleep queue, unless they exist.
 [[gnu::cold]] Status start_idle_thread();
+
+/// Wakes whoever is due or has an event, without waiting. Any thread may call it.
+void wake_whoever_is_due();
 
 /// Call before waiting for something that only the idle thread looks at.
 inline Status need_idle_thread() {

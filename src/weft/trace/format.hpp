@@ -8,7 +8,7 @@
 namespace weft::trace {
 
 inline constexpr char magic[8] = {'W', 'E', 'F', 'T', 'R', 'A', 'C', 'E'};
-inline constexpr std::uint32_t format_version = 1;
+inline constexpr std::uint32_t format_version = 2;
 
 inline constexpr std::uint32_t idle_id = 0, primordial_id = 1;    ///< Threads that always exist.
 inline constexpr unsigned joinable_flag = 1, coroutine_flag = 2;  ///< The detail of `create`.
@@ -41,6 +41,21 @@ enum class Kind : std::uint8_t {
   shared_stack,
   census,
   present,
+  start,
+  object,
+  acquire,
+  release,
+  label,
+  rank,
+  preempt,
+  work,
+  policy,
+  priority,
+  usage,
+  caller,
+  load,
+  store,
+  value,
 };
 
 /// Why a thread is parked. Traces, gdb and the deadlock report all show this.
@@ -57,10 +72,17 @@ enum class Reason : std::uint8_t {
   resume,
   suspended,
   event_loop,
+  semaphore,
+  read_lock,
+  write_lock,
+  barrier,
 };
 
 /// What woke it.
 enum class Cause : std::uint8_t { thread, timer, descriptor, interrupt };
+
+/// Why a thread that could have gone on lost the processor.
+enum class Preemption : std::uint8_t { slice, urgent, schedule };
 
 /// A thread's state in a census.
 enum class Presence : std::uint8_t { running, runnable, parked, zombie };

@@ -8,7 +8,9 @@ from weft.trace.format import (IDLE, PARKED_DETAILS, PRIMORDIAL, Array, Kind, Re
 
 _NOT_A_WAIT = 255
 _PARKED_REASON = byte_table(PARKED_DETAILS, default=_NOT_A_WAIT)
-_ADDRESSED = {Reason.MUTEX: "mutex", Reason.CONDITION: "condition", Reason.OTHER: "object"}
+_ADDRESSED = {Reason.MUTEX: "mutex", Reason.CONDITION: "condition", Reason.OTHER: "object",
+              Reason.SEMAPHORE: "semaphore", Reason.READ_LOCK: "rwlock",
+              Reason.WRITE_LOCK: "rwlock", Reason.BARRIER: "barrier"}
 
 
 class Names:
@@ -50,10 +52,13 @@ class Objects:
     def learn(self, records: Array) -> None:
         """Number the objects in `records`, which follow those learnt before."""
         kind, detail = records["kind"].copy(), records["detail"].copy()
-        reason = np.where(kind == Kind.PARK, detail, np.uint8(_NOT_A_WAIT))
+        reason = np.where(one_of(kind, Kind.PARK, Kind.OBJECT, Kind.ACQUIRE, Kind.RELEASE), detail,
+                          np.uint8(_NOT_A_WAIT))
         reason[kind == Kind.PRESENT] = _PARKED_REASON[detail[kind == Kind.PRESENT]]
         reason[kind == Kind.OWNER] = Reason.MUTEX
-        mentions = {noun: reason == code for code, noun in _ADDRESSED.items()}
+        reason[reason == Reason.WRITE_LOCK] = Reason.READ_LOCK
+        mentions = {noun: reason == code for code, noun in _ADDRESSED.items()
+                    if code != Reason.WRITE_LOCK}
         mentions["stack"] = one_of(kind, Kind.COPY_IN, Kind.COPY_OUT, Kind.SHARED_STACK)
         for noun, where in mentions.items():
             addresses, first = np.unique(records["a"][where], return_index=True)

@@ -8,7 +8,8 @@ import numpy as np
 from weft.analysis.labels import Objects, thread_label
 from weft.text import count, duration, interest, printable
 from weft.trace.format import (COROUTINE, FOREVER, IDLE, JOINABLE, PRESENCES, RECORDS_PER_TEXT,
-                               SITED, Array, Cause, Kind, Presence, Reason, one_of, text_at)
+                               SITED, Array, Cause, Kind, Preemption, Presence, Reason, one_of,
+                               text_at)
 from weft.trace.reader import TraceFile
 
 _KINDS, _REASONS, _CAUSES, _PRESENCES = (
@@ -28,7 +29,16 @@ _WAITS = {
     Reason.RESUME: "waits while its coroutine {other} runs",
     Reason.SUSPENDED: "is suspended until someone resumes it",
     Reason.EVENT_LOOP: "waits for the event loop's next turn",
+    Reason.SEMAPHORE: "waits for a unit of {object}",
+    Reason.READ_LOCK: "waits to read under {object}",
+    Reason.WRITE_LOCK: "waits to write under {object}",
+    Reason.BARRIER: "waits for the others at {object}",
 }
+_PURPOSES: dict[int, str] = {Reason.READ_LOCK: " for reading", Reason.WRITE_LOCK: " for writing"}
+
+
+def _signed(field: int) -> int:
+    return int(np.uint64(field).astype(np.int64))
 
 
 @dataclass(slots=True)
@@ -71,7 +81,7 @@ class Narrator:
                 continue
             event = Event(self._file.number, first + index, time - self._origin, thread,
                           self._name_of(thread), _KINDS[kind])
-            if event.kind in ("name", "mark"):
+            if event.kind in ("name", "mark", "policy"):
                 event.text = text_at(records, index)
             event.sentence = describe(event, detail, a, b)
             yield event
@@ -143,6 +153,49 @@ class Narrator:
     def _owner(self, event: Event, _: int, mutex: int, holder: int) -> str:
         event.object, event.other = self._objects.label("mutex", mutex), holder
         return f"{self._who(event.thread)} finds {event.object} held by {self._who(holder)}"
+
+    def _object(self, event: Event, reason: int, address: int, site: int) -> str:
+        event.object, event.site = self._objects.awaited(reason, address), self._file.sites[site]
+        return f"{self._who(event.thread)} is the first to use {event.object}"
+
+    def _acquire(self, event: Event, reason: int, lock: int, units: int) -> str:
+        event.object, event.detail = self._objects.awaited(reason, lock), _REASONS[reason]
+        who = self._who(event.thread)
+        if reason == Reason.SEMAPHORE:
+            event.value = units
+            return f"{who} takes a unit of {event.object}, which leaves {units}"
+        return f"{who} now holds {event.object}{_PURPOSES.get(reason, '')}"
+
+    def _release(self, event: Event, reason: int, lock: int, units: int) -> str:
+        event.object, event.detail = self._objects.awaited(reason, lock), _REASONS[reason]
+        who = self._who(event.thread)
+        if reason == Reason.SEMAPHORE:
+            event.value = units
+            return f"{who} adds a unit to {event.object}, which makes {units}"
+        return f"{who} lets go of {event.object}"
+
+    def _rank(self, event: Event, _: int, rank: int, __: int) -> str:
+        event.value = _signed(rank)
+        return f"the policy gives {self._who(event.thread)} rank {event.value} in the run queue"
+
+    def _preempt(self, event: Event, why: int, rival: int, site: int) -> str:
+        event.detail, event.site = Preemption(why).name.lower(), self._file.sites[site]
+        cause = "its slice has ended" if why == Preemption.SLICE else "the schedule says so"
+        if why == Preemption.URGENT:
+            event.other, cause = rival, f"{self._who(rival)} is more urgent"
+        return f"{self._who(event.thread)} is preempted: {cause}"
+
+    def _work(self, event: Event, _: int, length: int, site: int) -> str:
+        event.value, event.site = length, self._file.sites[site]
+        return f"{self._who(event.thread)} begins {duration(length)} of work"
+
+    def _policy(self, event: Event, *_: int) -> str:
+        return f'the policy is "{printable(event.text)}"'
+
+    def _priority(self, event: Event, inherited: int, priority: int, _: int) -> str:
+        event.value, event.detail = _signed(priority), "inherited" if inherited else ""
+        verb = "inherits" if inherited else "has"
+        return f"{self._who(event.thread)} {verb} priority {event.value}"
 
     def _poll_begin(self, event: Event, epoll: int, timeout: int, _: int) -> str:
         event.detail = "epoll" if epoll else "sleep"

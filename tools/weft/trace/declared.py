@@ -3,7 +3,7 @@
 from enum import IntEnum
 
 MAGIC = b'WEFTRACE'
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 IDLE_ID = 0
 PRIMORDIAL_ID = 1
 COROUTINE_FLAG = 2
@@ -35,6 +35,21 @@ class Kind(IntEnum):
     SHARED_STACK = 19
     CENSUS = 20
     PRESENT = 21
+    START = 22
+    OBJECT = 23
+    ACQUIRE = 24
+    RELEASE = 25
+    LABEL = 26
+    RANK = 27
+    PREEMPT = 28
+    WORK = 29
+    POLICY = 30
+    PRIORITY = 31
+    USAGE = 32
+    CALLER = 33
+    LOAD = 34
+    STORE = 35
+    VALUE = 36
 
 
 class Reason(IntEnum):
@@ -50,6 +65,10 @@ class Reason(IntEnum):
     RESUME = 9
     SUSPENDED = 10
     EVENT_LOOP = 11
+    SEMAPHORE = 12
+    READ_LOCK = 13
+    WRITE_LOCK = 14
+    BARRIER = 15
 
 
 class Cause(IntEnum):
@@ -57,6 +76,12 @@ class Cause(IntEnum):
     TIMER = 1
     DESCRIPTOR = 2
     INTERRUPT = 3
+
+
+class Preemption(IntEnum):
+    SLICE = 0
+    URGENT = 1
+    SCHEDULE = 2
 
 
 class Presence(IntEnum):

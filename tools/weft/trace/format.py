@@ -14,6 +14,7 @@ Kind = declared.Kind
 Reason = declared.Reason
 Cause = declared.Cause
 Presence = declared.Presence
+Preemption = declared.Preemption
 HEADER, MODULE, RECORD = map(
     np.dtype, (declared.HEADER_FIELDS, declared.MODULE_FIELDS, declared.RECORD_FIELDS))
 MAGIC, VERSION = declared.MAGIC, declared.FORMAT_VERSION
@@ -24,7 +25,8 @@ PRESENCES = declared.PRESENCES
 TEXT_PER_RECORD = RECORD["a"].itemsize + RECORD["b"].itemsize
 RECORDS_PER_TEXT = declared.LONGEST_TEXT // TEXT_PER_RECORD
 
-SITED = (Kind.CREATE, Kind.PARK, Kind.PRESENT)  # Their `b` is a call site.
+# Their `b` is a call site.
+SITED = (Kind.CREATE, Kind.PARK, Kind.PRESENT, Kind.OBJECT, Kind.PREEMPT, Kind.WORK)
 
 
 def present_detail(presence: int, reason: int) -> int:

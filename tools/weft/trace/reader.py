@@ -12,11 +12,13 @@ from weft import progress
 from weft.errors import WeftError
 from weft.text import count
 from weft.trace.format import (HEADER, MAGIC, MODULE, PRESENCES, RECORD, VERSION, Array, Cause,
-                               Kind, Presence, Reason, byte_table, present_detail)
+                               Kind, Preemption, Presence, Reason, byte_table, present_detail)
 from weft.trace.sites import Sites
 
 _LARGEST_DETAIL = byte_table({
     Kind.PARK: max(Reason), Kind.WAKE: max(Cause), Kind.EXIT: 1, Kind.POLL_BEGIN: 1,
+    Kind.OBJECT: max(Reason), Kind.ACQUIRE: max(Reason), Kind.RELEASE: max(Reason),
+    Kind.PREEMPT: max(Preemption),
     Kind.PRESENT: present_detail(max(Presence), max(Reason))}, default=255)
 
 

@@ -9,10 +9,6 @@ namespace weft {
 /// Waits until one of the descriptors is ready, fills in `revents` as poll(2) does, and returns
 /// how many are; 0 after `timeout`. Level-triggered. Other threads get a turn even if one is ready
 /// already, so that a loop round this call cannot starve them.
-Result<int> poll(std::span<pollfd> fds, Timeout timeout = forever, Site site = here(),
-                 Identity identity = unknown_identity);
-
-/// True if poll(2) reports one of `events`, an error or a hang-up, now.
-bool is_ready(int fd, short events);
+Result<int> poll(std::span<pollfd> fds, Timeout timeout = forever, Site site = here());
 
 }  // namespace weft
