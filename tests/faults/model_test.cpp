@@ -111,7 +111,7 @@ class World {
       case 9: return below(4) == 0 ? close() : signal();
       case 10: return have_child(self);
       case 11: return stall();
-      case 12: return below(8) == 0 ? flood() : write();
+      case 12: return below(8) == 0 ? flood(self) : write();
       case 13: return signal_and_interrupt();
       default: return use_coroutine(self);
     }
@@ -250,12 +250,17 @@ class World {
   // Time passes with no switch, as when a thread computes or the process is stopped.
   void stall() { virtual_time += std::chrono::nanoseconds(some_time()).count(); }
 
-  // Reads that never have to wait must not keep the processor from those who want it.
-  void flood() {
+  // Reads that never have to wait must not keep the processor from those who want it, nor
+  // keep an interrupt waiting.
+  void flood(Actor& self) {
     const bool others_wait = !scheduler.run_queue.empty();
     const std::uint64_t switches = scheduler.switches;
     char byte[1];
-    for (int i = 0; i < 300; ++i) REQUIRE(zeros_.read(byte).value_or(0) == 1);
+    for (int i = 0; i < 300; ++i) {
+      const int result = block(self, forever, [&](Timeout) { return zeros_.read(byte); });
+      REQUIRE(result == 0 || result == EINTR);
+    }
+    REQUIRE(!self.interrupted);
     REQUIRE(!others_wait || scheduler.switches > switches);
   }
 

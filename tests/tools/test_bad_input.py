@@ -23,7 +23,7 @@ def patched(data, offset, new):
     (lambda data: data[:40], "cut off inside its header"),
     (lambda data: data[:70], "cut off before its first event"),
     (lambda data: header(0, 100), "holds no events"),
-    (lambda data: patched(data, 8, b"\2"), "format version 2, newer"),
+    (lambda data: patched(data, 8, b"\3"), "format version 3, newer"),
     (lambda data: patched(data, 12, b"\0"), "records overlap its header"),
     (lambda data: patched(data, 24, bytes(8)), "impossible size"),
     (lambda data: patched(data, 64 + 5 * 32 + 12, b"\xee"), "event 5 is of no known kind"),

@@ -27,7 +27,7 @@ def test_the_tools_have_the_headers_numbers(tmp_path):
 
 def test_a_new_reason_and_a_new_kind_need_only_the_header(tmp_path):
     text = HEADER.read_text()
-    for enum, name in (("Reason", "barrier"), ("Kind", "tick")):
+    for enum, name in (("Reason", "latch"), ("Kind", "tick")):
         end = text.index("};", text.index(f"enum class {enum} "))
         text = f"{text[:end]}{name},{text[end:]}"
     (tmp_path / "format.hpp").write_text(text)
@@ -41,10 +41,10 @@ def test_a_new_reason_and_a_new_kind_need_only_the_header(tmp_path):
                                        cwd=tmp_path)
 
     events = weft("dump")
-    assert "main #1 waits: barrier" in events and "thread #2: tick, detail 0, a 7" in events
+    assert "main #1 waits: latch" in events and "thread #2: tick, detail 0, a 7" in events
     threads = json.loads(weft("report", "--format", "json"))["processes"][0]["threads"]
     assert [thread["waiting_by_reason_ns"] for thread in threads if thread["id"] == 1] == [
-        {"barrier": 5200}]
+        {"latch": 5200}]
     for kind in ("timeline", "states"):
         weft("plot", "--kind", kind, "-o", "p.svg")
         assert ">parked<" in (tmp_path / "p.svg").read_text()

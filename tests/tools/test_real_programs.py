@@ -53,8 +53,8 @@ def test_a_deadlock_is_found_with_its_cycle(findings, programs, build):
     (kind, text), = findings(build, "deadlock", clock="virtual", fails=True)
     line = programs.line("faults", "second lock")
     assert kind == "deadlock" and "main #1" not in text
-    assert f"left #2 waits at {line} for mutex 1, held by right #3" in text
-    assert f"right #3 waits at {line} for mutex 2, held by left #2" in text
+    assert f"left #2 waits at {line} for mutex 2, held by right #3" in text
+    assert f"right #3 waits at {line} for mutex 1, held by left #2" in text
 
 
 def test_a_contended_mutex_is_found(findings, programs):

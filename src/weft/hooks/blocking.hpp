@@ -13,6 +13,7 @@
 
 #include <weft/compat/translate.hpp>
 #include <weft/hooks/libc.hpp>
+#include <weft/io/attempt.hpp>
 #include <weft/io/retry.hpp>
 
 namespace weft::hooks {

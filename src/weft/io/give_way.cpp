@@ -10,14 +10,14 @@ struct LastCall {
   Moment moment = no_moment;
   std::pair<const Thread*, Nanos> others;  // the last in the run queue, and the last idle turn
   int ticks = 0;                           // that have begun since the others had a turn
-  std::uint64_t gave_way = UINT64_MAX;     // the switch that ended its last giving way
+  std::pair<std::uint64_t, int> gave_way = {0, -1};  // until which switch, and at which descriptor
 };
 constinit thread_local LastCall last_call;
 
 // Giving way stands in for a wait, so it lets an interrupt in. A regular file ends by itself.
 [[gnu::cold]] Status notice_interrupt(int fd) {
   struct stat file = {};
-  const bool just_gave_way = last_call.gave_way == scheduler.switches;
+  const bool just_gave_way = last_call.gave_way == std::pair(scheduler.switches, fd);
   if (!just_gave_way || fstat(fd, &file) != 0 || S_ISREG(file.st_mode)) return {};
   return take_interrupt(this_thread());
 }
@@ -48,7 +48,7 @@ Status give_way_now(Readiness readiness, Site site) {
   last_call.ticks = 0;
   readiness.manner = Manner::giving_way;
   const Status woken = wait_for_descriptor(readiness, 0, site);  // so that it counts as in use
-  last_call.gave_way = scheduler.switches;
+  last_call.gave_way = {scheduler.switches, readiness.fd};
   return woken.error().code == EBADF ? woken : Status{};
 }
 

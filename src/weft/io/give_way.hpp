@@ -22,7 +22,7 @@ bool has_run_long();
 Status give_way_now(Readiness readiness, Site site);
 
 /// What each call begins with. Threads may share a buffer, so a read gives way here, and a write
-/// only afterwards. EINTR if an interrupt is pending, and the thread has just given way.
+/// only afterwards. EINTR if an interrupt is pending, and it has just given way there.
 Status give_way(Readiness readiness, Site site);
 
 }  // namespace weft
