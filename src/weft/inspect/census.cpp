@@ -6,6 +6,9 @@
 #include <weft/poll/watches.hpp>
 
 namespace weft {
+
+constinit thread_local CensusExtras census_extras;
+
 namespace {
 
 using trace::Kind;
@@ -46,6 +49,7 @@ void trace_present(const Thread& thread) {
   trace_name(thread);
   trace_shared_stack(thread);
   if (thread.state == State::parked) trace_wait(thread);
+  if (census_extras.thread) census_extras.thread(thread);
 }
 
 // The primordial thread stays in the list after it exits, but is nobody's zombie.
@@ -72,6 +76,7 @@ bool take_census() {
     if (is_listed(thread) && ++count > trace::census_room()) break;
   }
   trace::record(Kind::census, self->id, count, scheduler.switches);
+  if (census_extras.begin) census_extras.begin();
   for (const Thread& thread : scheduler.run_queue) {
     if (trace::census_room() == 0) break;
     trace_present(thread);
