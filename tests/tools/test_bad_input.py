@@ -32,12 +32,12 @@ def patched(data, offset, new):
 ])
 def test_an_unusable_file_gets_one_line(weft_command, echo, tmp_path, damage, cause):
     echo.write_bytes(damage(echo.read_bytes()))
-    output = tmp_path / "out.png"
-    for command in (["dump"], ["report"], ["plot", "-o", output], ["view", "-o", output],
+    output = tmp_path / "out"
+    for command in (["dump"], ["report"], ["plot", "-o", f"{output}.png"], ["view", "-o", output],
                     ["export", "-o", output]):
         error = weft_command(*command, echo, status=1).err
         assert cause in error and error.count("\n") == 1
-    assert not output.exists()
+    assert not list(tmp_path.glob("out*"))
 
 
 def test_a_missing_file_or_a_folder_gets_one_line(weft_command, tmp_path):

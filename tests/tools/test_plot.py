@@ -5,8 +5,11 @@ from xml.etree import ElementTree
 
 import numpy as np
 import pytest
+import scenes
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.colors import to_rgb
 from matplotlib.figure import Figure
+from matplotlib.text import Text
 from trace_writer import (COPY_IN, COPY_OUT, EXIT, MARK, MS, NAME, Writer, echo_server)
 
 import weft
@@ -150,3 +153,60 @@ def test_any_two_states_differ_without_colour():
     for one, other in combinations(style.LOOKS, 2):
         assert one.hatch[:1] != other.hatch[:1] or abs(grey(one) - grey(other)) > 0.2 \
             or max(one.height, other.height) > 3 * min(one.height, other.height), (one, other)
+
+
+def drawn_boxes(sheet, texts):
+    renderer = FigureCanvasAgg(sheet).get_renderer()
+    sheet.draw(renderer)
+    return [(text, text.get_window_extent(renderer)) for text in texts()
+            if text.get_visible() and text.get_text()]
+
+
+@pytest.mark.parametrize("kind", plot.KINDS)
+def test_a_slide_has_large_type_that_stays_on_it(tmp_path, kind):
+    crowd = echo_server([f"client {n}" for n in range(30)], rounds=1).save(tmp_path / "crowd")
+    for trace in (scenes.save(scenes.scheduled_jobs(), tmp_path / "jobs"), crowd):
+        sheet = plot.figure(weft.load(trace).select(), kind, notes=["a note"], slide=True)
+        assert sheet.get_figwidth() / sheet.get_figheight() == pytest.approx(16 / 9)
+        assert min(text.get_fontsize() for text, _ in drawn_boxes(
+            sheet, lambda: sheet.findobj(Text))) >= 16
+        for text, box in drawn_boxes(sheet, lambda: [*sheet.texts, *sheet.axes[0].texts, *(
+                text for legend in sheet.legends for text in legend.texts)]):
+            assert sheet.bbox.contains(*box.min) and sheet.bbox.contains(*box.max), text
+
+
+def test_a_picture_too_tall_for_a_slide_says_so(weft_command, tmp_path):
+    for name in ("t", "t.1", "t.2"):
+        echo_server(list("abcdef"), rounds=1).save(tmp_path / name, siblings=2)
+    command = ["plot", tmp_path / "t", "--slide", "-o", tmp_path / "p.svg"]
+    assert "taller than a slide" in weft_command(*command).err
+    assert not weft_command(*command, "--processes", "1").err
+
+
+@pytest.mark.parametrize("slide", [False, True])
+def test_no_arrow_crosses_a_label(programs, echo, slide):
+    for trace in (echo, programs.trace("faults", "healthy", clock="virtual")[0]):
+        sheet = plot.figure(weft.load(trace).select(), slide=slide)
+        ax = sheet.axes[0]
+        labels = drawn_boxes(sheet, lambda: ax.texts)
+        assert any(text.get_text().startswith("join") for text, _ in labels)
+        for (x, one), (_, other) in map(ax.transData.transform, shapes(ax, "wakes")):
+            assert not [text for text, box in labels if box.x0 < x < box.x1
+                        and box.y0 < max(one, other) and min(one, other) < box.y1]
+
+
+def test_work_is_drawn_against_time_with_its_preemptions(tmp_path):
+    sheet = plot.figure(weft.load(scenes.save(scenes.scheduled_jobs(), tmp_path / "t")).select())
+    marks = {line.get_label(): line.get_xdata().tolist() for line in sheet.axes[0].lines}
+    assert marks["preempted: slice ended"] == [10 * MS, 20 * MS]
+    assert marks["preempted: less urgent"] == [25 * MS]
+    assert {"8 ms", "15 ms", "20 ms"} <= {text.get_text() for text in sheet.axes[0].texts}
+    assert sheet.texts[1].get_text().startswith("Policy priority: 4 threads, 10 switches, 3 pre")
+
+
+@pytest.mark.parametrize("command, name, ending", [
+    ("plot", "p.html", ".png, .svg or .pdf"), ("plot", "p", ".png, .svg or .pdf"),
+    ("view", "p.png", ".html"), ("export", "p.html", ".json")])
+def test_an_output_of_the_wrong_kind_is_refused(weft_command, echo, command, name, ending):
+    error = weft_command(command, echo, "-o", echo.with_name(name), status=1).err
+    assert error.endswith(f"end its name in {ending}\n") and not echo.with_name(name).exists()

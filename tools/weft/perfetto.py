@@ -1,19 +1,20 @@
 """A trace in Chrome's JSON trace event format, which Perfetto opens."""
 
 import json
-from collections.abc import Iterator, Sequence
-from functools import cache
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache, cached_property
 from typing import TextIO
 
 import numpy as np
 
-from weft import progress
+from weft import progress, style
 from weft.analysis.selection import Selection
 from weft.analysis.spans import State
 from weft.analysis.stats import Measure, coordinates
 from weft.trace.format import Array, Cause, Kind
 
 _quote = cache(json.dumps)
+_LEAST_GAP = 2  # Nanoseconds between two events.
 
 
 class _Tracks:
@@ -25,13 +26,29 @@ class _Tracks:
 
     def lines(self) -> Iterator[str]:
         """All of them."""
-        for part in (self._names, self._slices, self._flows, self._marks, self._counters):
+        for part in (self._names, self._slices, self._flows, self._marks, self._preemptions,
+                     self._counters):
             yield from part()
+
+    @cached_property
+    def _spread_times(self) -> Array:
+        """The time of each position in the window, with events of one instant moved apart.
+
+        Perfetto binds a flow to the slice around its time, and a slice of no length has no inside.
+        """
+        selection = self.selection
+        steps = np.arange(selection.stop - selection.first + 2) * _LEAST_GAP
+        times = selection.times(np.arange(selection.first - 1, selection.stop + 1).clip(0))
+        spread: Array = np.maximum.accumulate(times - steps) + steps
+        return spread
 
     def _ts(self, positions: Array) -> Array:
         """Microseconds. On the event axis, an event takes one."""
-        x = coordinates(self.selection, positions, self.measure)
-        return x / 1000 if self.measure == "time" else x
+        if self.measure == "events":
+            return coordinates(self.selection, positions, "events")
+        nanoseconds: Array = self._spread_times.take(positions - self.selection.first + 1,
+                                                     mode="clip")
+        return nanoseconds / 1000
 
     def _tids(self, threads: Array) -> Array:
         """Perfetto wants ids that no other process has, and gives 0 a meaning of its own."""
@@ -41,7 +58,9 @@ class _Tracks:
         def metadata(key: str, tid: int, **values: object) -> str:
             return json.dumps({"ph": "M", "name": key, "pid": self.pid, "tid": tid, "args": values})
 
-        yield metadata("process_name", self.first_tid, name=f"process {self.process.number}")
+        policy = f", policy {self.selection.policy}" * bool(self.selection.policy)
+        yield metadata("process_name", self.first_tid,
+                       name=f"process {self.process.number}{policy}")
         for tid, thread in enumerate(self.selection.threads.tolist(), self.first_tid):
             yield metadata("thread_name", tid, name=self.process.label(thread))
             yield metadata("thread_sort_index", tid, sort_index=tid)
@@ -79,12 +98,19 @@ class _Tracks:
                 yield f'{{"ph":"s",{flow},"tid":{waker},"ts":{left:.3f}}}'
                 yield f'{{"ph":"f","bp":"e",{flow},"tid":{woken},"ts":{arrived:.3f}}}'
 
+    def _instants(self, kind: Kind, name_of: Callable[[int], str]) -> Iterator[str]:
+        at = self.selection.where(kind)
+        for position, tid, ts in zip(at, self._tids(self.process.records["thread"][at]),
+                                     self._ts(at)):
+            yield (f'{{"ph":"i","s":"t","name":{json.dumps(name_of(position))},'
+                   f'"cat":"{kind.name.lower()}","pid":{self.pid},"tid":{tid},"ts":{ts:.3f}}}')
+
     def _marks(self) -> Iterator[str]:
-        marks = self.selection.where(Kind.MARK)
-        for position, tid, ts in zip(marks, self._tids(self.process.records["thread"][marks]),
-                                     self._ts(marks)):
-            yield (f'{{"ph":"i","s":"t","name":{json.dumps(self.process.text(position))},'
-                   f'"cat":"mark","pid":{self.pid},"tid":{tid},"ts":{ts:.3f}}}')
+        return self._instants(Kind.MARK, self.process.text)
+
+    def _preemptions(self) -> Iterator[str]:
+        why = self.process.records["detail"]
+        return self._instants(Kind.PREEMPT, lambda position: style.PREEMPTIONS[why[position]][0])
 
     def _counters(self) -> Iterator[str]:
         selection, process = self.selection, self.process

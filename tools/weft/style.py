@@ -7,10 +7,17 @@ and each kind of wait has its own hatching, so a grey print loses nothing.
 from dataclasses import dataclass
 
 from weft.analysis.spans import State
-from weft.trace.format import Reason, byte_table
+from weft.trace.format import Preemption, Reason, byte_table
 
 INK, FAINT, RULE, BAND = "#1b1f24", "#59636e", "#d5dae0", "#f2f4f7"
 WAKE, MARK, OUTLINE = "#b3261e", "#6a1b9a", "#7b8591"
+
+# A preemption is a wedge above the run that it ends. It is solid if another thread forced it.
+PREEMPTIONS = {
+    Preemption.SLICE: ("preempted: slice ended", False),
+    Preemption.URGENT: ("preempted: less urgent", True),
+    Preemption.SCHEDULE: ("preempted by the schedule", False),
+}
 
 # For each of matplotlib's hatch signs, the SVG path that repeats in a square of side 6.
 HATCH_TILES = {

@@ -70,6 +70,17 @@ class Selection:
         return int(np.count_nonzero(self.threads != IDLE))
 
     @cached_property
+    def has_work(self) -> bool:
+        """Whether some thread has called `weft::work` by the window's end."""
+        return bool((self.process.kind[:self.stop] == Kind.WORK).any())
+
+    @cached_property
+    def policy(self) -> str:
+        """The name of the scheduling policy at the window's end; '' if there is none."""
+        named = np.flatnonzero(self.process.kind[:self.stop] == Kind.POLICY)
+        return self.process.text(named[-1]) if len(named) else ""
+
+    @cached_property
     def span_indices(self) -> Array:
         """Where `spans` are in `process.spans`."""
         return np.flatnonzero(self._span_mask)

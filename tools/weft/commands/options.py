@@ -45,6 +45,24 @@ def load_selection(options: argparse.Namespace) -> tuple[Run, list[Selection]]:
     return run, run.select(options.start, options.stop, options.threads, options.processes)
 
 
+def add_output(parser: argparse.ArgumentParser, *formats: str) -> None:
+    """Add the argument that `output_format` checks."""
+    parser.add_argument("-o", "--output", type=Path, required=True, metavar="FILE",
+                        help="where to write it: " + ", ".join(f"FILE.{f}" for f in formats))
+    parser.set_defaults(formats=formats)
+
+
+def output_format(options: argparse.Namespace) -> str:
+    """The format that the output's name asks for. A lone format needs no name: /dev/stdout."""
+    *others, last = options.formats
+    asked = options.output.suffix[1:].lower() or ("" if others else last)
+    if asked not in options.formats:
+        endings = ", ".join(f".{other}" for other in others) + " or " * bool(others) + f".{last}"
+        raise WeftError(f"cannot write that kind of file to {options.output}; "
+                        f"end its name in {endings}")
+    return str(asked)
+
+
 def say(notes: list[str]) -> None:
     """Tell the user what the output lacks."""
     for note in notes:

@@ -1,19 +1,19 @@
 """Write one self-contained page that zooms, searches and steps through a trace."""
 
-from pathlib import Path
-
 from weft import page
-from weft.commands.options import add_selection, load_selection, replacing, say, trace_parser
+from weft.commands.options import (add_output, add_selection, load_selection, output_format,
+                                   replacing, say, trace_parser)
 
 
 def main(arguments: list[str]) -> int:
     """`weft view`."""
     parser = trace_parser("view", f"{__doc__} It holds up to {page.MOST_EVENTS:,} events.")
-    parser.add_argument("-o", "--output", type=Path, required=True, metavar="FILE.html")
+    add_output(parser, "html")
     parser.add_argument("--title", help="the heading; by default the trace's name")
     add_selection(parser, threads=False)  # The queues make sense only with every thread.
     options = parser.parse_args(arguments)
 
+    output_format(options)
     run, selections = load_selection(options)
     html = page.render(run, selections, options.title or run.files[0].path.name)
     with replacing(options.output, run) as draft:

@@ -12,12 +12,12 @@ import numpy as np
 
 from weft import progress, style
 from weft.analysis import causes
+from weft.analysis.axis import best_axis
 from weft.analysis.narration import Narrator
 from weft.analysis.queues import Lineup, entered
 from weft.analysis.run import Run
 from weft.analysis.selection import Selection
 from weft.analysis.spans import State
-from weft.analysis.stats import runs_are_legible, runs_take_time
 from weft.errors import WeftError
 from weft.text import UNITS, duration, interest, printable
 from weft.trace.format import IDLE, Array, Kind, Reason
@@ -112,15 +112,13 @@ def _queues(selection: Selection, strings: _Strings) -> dict[str, Any]:
 
 def _process(selection: Selection, strings: _Strings) -> dict[str, Any]:
     process = selection.process
-    by_time = runs_take_time([selection]) and (selection.stop - selection.first > _LESSON_EVENTS
-                                               or runs_are_legible([selection]))
     return {
         "number": process.number,
         "firstEvent": process.first + selection.first,
         "traceEnd": len(process) - selection.first,
         "completeFrom": process.complete_from - selection.first,
         "virtualClock": process.file.virtual_clock,
-        "axis": "time" if by_time else "events",
+        "axis": best_axis([selection], selection.stop - selection.first <= _LESSON_EVENTS),
         "labels": [process.label(thread) for thread in selection.threads.tolist()],
         "hasIdle": bool(selection.threads[0] == IDLE),
         "events": _events(selection, strings),

@@ -7,6 +7,7 @@ Each drawing function takes the axes and a Selection from `Run.select`. `axis` i
 from weft.plot.pictures import (choose_axis, latency, processes, queue_depth, stack_copies, stacks,
                                 states, timeline)
 from weft.plot.sheet import KINDS, figure, save
+from weft.plot.slide import Slide
 
-__all__ = ["KINDS", "choose_axis", "figure", "latency", "processes", "queue_depth", "save",
-           "stack_copies", "stacks", "states", "timeline"]
+__all__ = ["KINDS", "Slide", "choose_axis", "figure", "latency", "processes", "queue_depth",
+           "save", "stack_copies", "stacks", "states", "timeline"]

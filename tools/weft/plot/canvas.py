@@ -11,17 +11,13 @@ from matplotlib.ticker import FuncFormatter, MaxNLocator
 from weft import style
 from weft.analysis.selection import Selection
 from weft.analysis.stats import Measure, coordinates, extent
-from weft.plot.fonts import literal
-from weft.text import columns, duration, shorten
+from weft.plot.fonts import literal, text_inches
+from weft.plot.slide import type_size, zoom_of
+from weft.text import duration, shorten
 from weft.trace.format import Array
 
 LABEL_CELLS = 30
 _MOST_NOTES = 150  # Text is slow to draw, and more would not be read.
-
-
-def text_inches(text: str, points: float) -> float:
-    """About how wide `text` is. Measuring it exactly would take longer than drawing it."""
-    return max(map(columns, text.split("\n"))) * points * 0.6 / 72
 
 
 def fit_label(label: str) -> str:
@@ -34,7 +30,7 @@ def tidy(ax: Axes) -> None:
     """No box, and quiet ticks."""
     ax.spines[["top", "right", "left"]].set_visible(False)
     ax.spines["bottom"].set_color(style.FAINT)
-    ax.tick_params(colors=style.FAINT, labelsize=10)
+    ax.tick_params(colors=style.FAINT, labelsize=type_size(ax.figure, 10))
     ax.tick_params(axis="y", length=0)
     ax.set_axisbelow(True)
 
@@ -44,8 +40,8 @@ def label_rows(ax: Axes, heights: Iterable[float], labels: Sequence[str]) -> Non
     inches = ax.bbox.height / ax.figure.dpi / max(len(labels), 1)
     ax.set_yticks(list(heights))
     fitted = [fit_label(label) for label in labels]
-    ax.set_yticklabels(fitted, color=style.INK, fontsize=12 if inches > 0.5 else 10,
-                       **literal("".join(fitted)))
+    ax.set_yticklabels(fitted, color=style.INK, **literal("".join(fitted)),
+                       fontsize=type_size(ax.figure, 12 if inches > 0.5 else 10))
 
 
 def paint(look: style.Look) -> dict[str, Any]:
@@ -69,11 +65,12 @@ class Canvas:
         self.edges: tuple[int, int] = (min(starts), max(*stops, min(starts) + 1))
         self.inches: float = ax.bbox.width / ax.figure.dpi
         self.inches_per_x = self.inches / (self.edges[1] - self.edges[0])
-        self._taken: list[tuple[float, float, float, float]] = []
+        self.zoom = zoom_of(ax.figure)
+        self._taken, self._notes = np.zeros((0, 4)), 0  # Boxes in inches: left, right, low, high.
         tidy(ax)
         ax.set_xlim(*self.edges)
-        ax.xaxis.set_major_locator(MaxNLocator(max(int(self.inches / 1.1), 2), integer=True,
-                                               steps=[1, 2, 5, 10]))
+        ax.xaxis.set_major_locator(MaxNLocator(max(int(self.inches / 1.1 / self.zoom), 2),
+                                               integer=True, steps=[1, 2, 5, 10]))
         if measure == "time":
             digits = _digits(*self.edges)
             ax.xaxis.set_major_formatter(FuncFormatter(lambda x, _: duration(x, digits)))
@@ -109,29 +106,63 @@ class Canvas:
                                      **paint(look) | {"linewidth": 0})
                 level = top
 
+    def keep_clear(self, x: Array, one_y: Array, other_y: Array, inches: float) -> None:
+        """Keep notes this far from each upright line, such as an arrow. A point is one too."""
+        (across, one), (_, other) = self._in_inches(x, one_y), self._in_inches(x, other_y)
+        spread = np.where(one == other, inches, 0)
+        self._taken = np.vstack((self._taken, np.column_stack((
+            across - inches, across + inches,
+            np.minimum(one, other) - spread, np.maximum(one, other) + spread))))
+
     def note(self, text: str, x: float, y: float, offsets: Iterable[tuple[float, float]],
              points: float, **how: Any) -> bool:
         """Write `text` at the first offset from (x, y) where it has room. False if none has.
 
         Offsets are in inches, to the middle of the text; up is positive.
         """
-        if len(self._taken) >= _MOST_NOTES:
+        if self._notes >= _MOST_NOTES:
             return False
+        points = self.type_size(points)
         half_width, half_height = text_inches(text, points) / 2 + 0.02, points / 72 * 0.55
-        at_x = (x - self.edges[0]) * self.inches_per_x
-        at_y = self.ax.transData.transform((x, y))[1] / self.ax.figure.dpi
-        for right, up in offsets:
-            middle = min(max(at_x + right, half_width), self.inches + 0.2 - half_width)
-            box = (middle - half_width, middle + half_width,
-                   at_y + up - half_height, at_y + up + half_height)
-            if not any(box[0] < b[1] and b[0] < box[1] and box[2] < b[3] and b[2] < box[3]
-                       for b in self._taken):
-                self._taken.append(box)
-                self.ax.annotate(text, (x, y), ((middle - at_x) * 72, up * 72), ha="center",
-                                 va="center_baseline", textcoords="offset points", fontsize=points,
-                                 annotation_clip=False, zorder=8, **literal(text), **how)
-                return True
+        (at_x,), (at_y,) = self._in_inches(np.array([x]), np.array([y]))
+        rights, ups = np.array(list(offsets), float).T
+        middles = (at_x + rights).clip(half_width, self.inches + 0.2 - half_width)
+        boxes = np.column_stack((middles - half_width, middles + half_width,
+                                 at_y + ups - half_height, at_y + ups + half_height))
+        left, right, low, high = boxes.T[:, :, None]
+        near = self._taken[(self._taken[:, 2] < high.max()) & (self._taken[:, 3] > low.min())].T
+        crossed = ((left < near[1]) & (near[0] < right) & (low < near[3]) & (near[2] < high)).any(1)
+        if crossed.all():
+            return False
+        free = crossed.argmin()
+        self._taken = np.vstack((self._taken, boxes[free]))
+        self._notes += 1
+        self.ax.annotate(text, (x, y), ((middles[free] - at_x) * 72, ups[free] * 72), ha="center",
+                         va="center_baseline", textcoords="offset points", fontsize=points,
+                         annotation_clip=False, zorder=8, **literal(text), **how)
+        return True
+
+    def note_along(self, texts: Iterable[str], left: float, right: float, y: float, up: float,
+                   points: float, **how: Any) -> bool:
+        """Write the first of `texts` that has room between two places, as near the middle as it
+        can be."""
+        for text in texts:
+            spare = ((right - left) * self.inches_per_x
+                     - text_inches(text, self.type_size(points))) / 2 - 0.03
+            if spare > 0:
+                shifts = sorted(np.linspace(-spare, spare, 2 * int(spare / 0.05) + 3), key=abs)
+                if self.note(text, (left + right) / 2, y, [(shift, up) for shift in shifts], points,
+                             **how):
+                    return True
         return False
+
+    def type_size(self, points: float) -> float:
+        """The size here of type that has `points` on paper."""
+        return type_size(self.ax.figure, points)
+
+    def _in_inches(self, x: Array, y: Array) -> tuple[Array, Array]:
+        up = self.ax.transData.transform(np.column_stack((x, y)))[:, 1] / self.ax.figure.dpi
+        return (x - self.edges[0]) * self.inches_per_x, up
 
     def _event_and_time(self, event: float, _: int) -> str:
         selection = self.selection

@@ -7,12 +7,11 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import FuncFormatter, MaxNLocator, NullFormatter
 
 from weft import style
-from weft.analysis.groups import rows_for
 from weft.analysis.selection import Selection
 from weft.analysis.spans import State
 from weft.analysis.stats import Measure, percentiles, time_by_state, wake_latencies
 from weft.plot.canvas import label_rows, paint, tidy
-from weft.plot.lanes import MOST_LANES
+from weft.plot.slide import rows_on, type_size, zoom_of
 from weft.text import count, duration
 from weft.trace.format import Array
 
@@ -24,7 +23,8 @@ def _amount(value: float, measure: Measure) -> str:
 def nothing_to_show(ax: Axes, why: str) -> list[str]:
     """Say on the picture why it is blank."""
     ax.set_axis_off()
-    ax.text(0.5, 0.5, why, transform=ax.transAxes, ha="center", color=style.FAINT, fontsize=12)
+    ax.text(0.5, 0.5, why, transform=ax.transAxes, ha="center", color=style.FAINT,
+            fontsize=type_size(ax.figure, 12))
     return []
 
 
@@ -54,14 +54,15 @@ def latency(ax: Axes, selection: Selection, measure: Measure) -> list[str]:
     ax.yaxis.set_major_locator(MaxNLocator(5, integer=True, steps=[1, 2, 5, 10]))
     ax.yaxis.set_major_formatter("{x:,.0f}")
     ax.grid(axis="y", color=style.RULE, linewidth=0.5)
-    ax.set_ylabel("wakes", color=style.FAINT, fontsize=11)
+    ax.set_ylabel("wakes", color=style.FAINT, fontsize=type_size(ax.figure, 11))
     for row, (name, value) in enumerate(percentiles(waits).items()):
         x, top = max(value, edges[0]), 0.99 - row * 0.07
         ax.axvline(x, ymax=top, color=style.INK, linewidth=0.8, linestyle="--")
         side, gap = ("left", 4) if x < edges[len(edges) // 4] else ("right", -4)
         ax.annotate(f"{name} {_amount(value, measure)}", (x, top), (gap, 0), ha=side, va="top",
-                    xycoords=("data", "axes fraction"), textcoords="offset points", fontsize=10,
-                    zorder=4, bbox={"facecolor": "white", "edgecolor": "none", "pad": 1})
+                    xycoords=("data", "axes fraction"), textcoords="offset points", zorder=4,
+                    fontsize=type_size(ax.figure, 10),
+                    bbox={"facecolor": "white", "edgecolor": "none", "pad": 1})
     return []
 
 
@@ -70,7 +71,7 @@ def states(ax: Axes, selection: Selection, measure: Measure) -> list[str]:
 
     The bars show shares, because a server's threads may live for a millisecond or for a day.
     """
-    rows, by_state = rows_for(selection, MOST_LANES), time_by_state(selection, measure)
+    rows, by_state = rows_on(ax.figure, selection), time_by_state(selection, measure)
     sizes = np.bincount(rows.row_of)
 
     def mean(states: Iterable[int]) -> Array:
@@ -84,19 +85,21 @@ def states(ax: Axes, selection: Selection, measure: Measure) -> list[str]:
             ax.barh(drawn, shares[drawn], 0.7, done[drawn], **paint(look))
         done += shares
     waits = [state for state in State if state not in (State.RUNNING, State.RUNNABLE, State.ZOMBIE)]
-    for x, heading, amounts in ((1.14, "running", mean([State.RUNNING])),
-                                (1.28, "runnable", mean([State.RUNNABLE])),
-                                (1.42, "waiting", mean(waits))):
-        ax.text(x, -0.6, heading, ha="right", va="bottom", color=style.FAINT, fontsize=10)
+    points, column = type_size(ax.figure, 10), 0.14 * zoom_of(ax.figure) ** 1.5
+    for x, heading, amounts in ((1 + column, "running", mean([State.RUNNING])),
+                                (1 + 2 * column, "runnable", mean([State.RUNNABLE])),
+                                (1 + 3 * column, "waiting", mean(waits))):
+        ax.text(x, -0.6, heading, ha="right", va="bottom", color=style.FAINT, fontsize=points)
         for row, amount in enumerate(amounts):
-            ax.text(x, row, _amount(amount, measure), ha="right", va="center", fontsize=10)
+            ax.text(x, row, _amount(amount, measure), ha="right", va="center", fontsize=points)
+    heading_rows = (zoom_of(ax.figure) - 1) * 0.1 * len(sizes)
     tidy(ax)
-    ax.set(xlim=(0, 1.42), ylim=(len(sizes) - 0.4, -0.6), xticks=np.linspace(0, 1, 5))
+    ax.set(xlim=(0, 1 + 3 * column), ylim=(len(sizes) - 0.4, -0.6 - heading_rows),
+           xticks=np.linspace(0, 1, 5))
     ax.spines["bottom"].set_bounds(0, 1)
     ax.xaxis.set_major_formatter("{x:.0%}")
     label_rows(ax, range(len(sizes)), rows.labels)
     remarks = ["Aggregated: a row shows the mean of its threads."] if rows.grouped else []
-    if selection.process.file.virtual_clock and measure == "time":
-        remarks.append("On the virtual clock, running takes no time. The idle thread only seems "
-                       "to run, because it is what moves the clock.")
+    if selection.process.file.virtual_clock and measure == "time" and not selection.has_work:
+        remarks.append("On the virtual clock, running takes no time.")
     return remarks

@@ -6,6 +6,9 @@ from functools import cache
 from typing import Any
 
 from matplotlib import font_manager
+from matplotlib.textpath import text_to_path
+
+from weft.text import columns
 
 BASE = "DejaVu Sans"  # Comes with matplotlib.
 
@@ -37,6 +40,22 @@ def family_with(character: str) -> str | None:
 
 
 _fallbacks: dict[str, str] = {}
+
+
+@cache
+def _advance(character: str) -> float:
+    """In ems. Between two bars, so that the space on its sides counts."""
+    if family_with(character) != BASE:
+        return 0.6 * columns(character)
+    font = font_manager.FontProperties(family=[BASE], size=1)
+    wide, bare = (text_to_path.get_text_width_height_descent(text, font, False)[0]
+                  for text in (f"|{character}|", "||"))
+    return float(wide - bare)
+
+
+def text_inches(text: str, points: float) -> float:
+    """How wide `text` is, but for kerning. Laying it out would take longer than drawing it."""
+    return max(sum(map(_advance, line)) for line in text.split("\n")) * points / 72
 
 
 def literal(text: str) -> dict[str, Any]:

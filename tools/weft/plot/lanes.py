@@ -7,20 +7,21 @@ from matplotlib.path import Path
 from weft import style
 from weft.analysis.selection import Selection
 from weft.analysis.spans import Spans
-from weft.plot.canvas import Canvas, label_rows, paint, text_inches
+from weft.plot.canvas import Canvas, label_rows, paint
+from weft.plot.fonts import text_inches
+from weft.plot.slide import MOST_LANES
 from weft.text import count, duration, printable, shorten
 from weft.trace.format import IDLE, Array, Cause, Kind
 
-MOST_LANES = 48
 MOST_SPANS = 3000
 _THINNEST_BAR = 0.035  # Inches. A run of a microsecond must show beside a wait of a second.
 _IDLE_GAP = 0.3
-_PAPER = {"boxstyle": "square,pad=0.1", "facecolor": "white", "edgecolor": "none", "alpha": 0.85}
+_PAPER = {"boxstyle": "square,pad=0.1", "facecolor": "white", "edgecolor": "none"}
 
 
-def fits(selection: Selection) -> bool:
+def fits(selection: Selection, lanes: int = MOST_LANES) -> bool:
     """Whether the selection is small enough to be drawn in full."""
-    return len(selection.threads) <= MOST_LANES and selection.span_count <= MOST_SPANS
+    return len(selection.threads) <= lanes and selection.span_count <= MOST_SPANS
 
 
 def lay_out_rows(canvas: Canvas, labels: list[str], headroom: float = 0) -> Array:
@@ -42,17 +43,18 @@ class Lanes:
         self.process = self.selection.process
         labels = [self.process.label(thread) for thread in self.selection.threads]
         height = self.ax.bbox.height / self.ax.figure.dpi
-        self.middles = lay_out_rows(canvas, labels, headroom=0.25 * len(labels) / height)
-        self.lane_inches = height / abs(np.diff(self.ax.get_ylim())[0])
+        self.middles = lay_out_rows(canvas, labels, 0.25 * canvas.zoom * len(labels) / height)
+        self.lane_inches: float = height / abs(np.diff(self.ax.get_ylim())[0])
         self.points = 10 if self.lane_inches > 0.5 else 8
 
     def draw(self) -> list[str]:
         """Returns remarks on what had to be left out."""
         self.ax.hlines(self.middles, *self.canvas.edges, color=style.RULE, linewidth=0.5, zorder=1)
         self._spans()
-        unlabelled = self._marks()
-        self._switches()
+        self._preemptions()
         self._wakes()
+        self._switches()
+        unlabelled = self._marks()
         self._span_labels()
         return [f"No room to label {count(unlabelled, 'mark')}."] if unlabelled else []
 
@@ -94,16 +96,17 @@ class Lanes:
         x, both = self.canvas.x(at[seen]), ~np.isnan(from_y + to_y)
         self._links(self.canvas.x(at[both]), from_y[both], to_y[both], color=style.RUNNING.colour,
                     linewidth=0.8 if len(at) < 150 else 0.3, alpha=0.7, zorder=3, label="switch")
-        if not len(x) or len(x) * text_inches(str(records["b"][-1]), 9) > self.canvas.inches:
+        points, zoom = self.canvas.type_size(9), self.canvas.zoom
+        if not len(x) or len(x) * text_inches(str(records["b"][-1]), points) > self.canvas.inches:
             return
         top = self.ax.get_ylim()[1]
-        self.ax.annotate("switch", (0, 1), (-4, -7), xycoords="axes fraction", ha="right",
-                         va="center_baseline", textcoords="offset points", fontsize=9,
+        self.ax.annotate("switch", (0, 1), (-4, -7 * zoom), xycoords="axes fraction", ha="right",
+                         va="center_baseline", textcoords="offset points", fontsize=points,
                          color=style.FAINT)
-        numbered = np.array([self.canvas.note(str(number), place, top, [(0, -0.1)], 9,
+        numbered = np.array([self.canvas.note(str(number), place, top, [(0, -0.1 * zoom)], 9,
                                               color=style.FAINT)
                              for place, number in zip(x, records["b"][seen])])
-        self._links(x[numbered], np.full(numbered.sum(), top + 0.2 / self.lane_inches),
+        self._links(x[numbered], np.full(numbered.sum(), top + 0.2 * zoom / self.lane_inches),
                     np.fmin(from_y, to_y)[seen][numbered], color=style.RULE, linewidth=0.6,
                     zorder=1)
 
@@ -117,56 +120,82 @@ class Lanes:
         tip = to_y - down * style.RUNNABLE.height / 2
         bold = len(at) < 80
         self._links(x, from_y, tip - down * 0.04 / self.lane_inches, color=style.WAKE,
-                    linewidth=1.5 if bold else 0.5, zorder=5, label="wakes")
+                    linewidth=(1.5 if bold else 0.5) * self.canvas.zoom, zorder=5, label="wakes")
         for way in (1, -1):
             head = Path([(0, 0), (-0.4, way), (0.4, way), (0, 0)], closed=True)
             self.ax.plot(x[down == way], tip[down == way], linestyle="", marker=head, zorder=5,
-                         markersize=15 if bold else 8, color=style.WAKE, markeredgewidth=0,
-                         clip_on=False)
-        if not bold:
+                         markersize=(15 if bold else 8) * self.canvas.zoom, color=style.WAKE,
+                         markeredgewidth=0, clip_on=False)
+        self.canvas.keep_clear(x, from_y, tip, (0.05 if bold else 0.025) * self.canvas.zoom)
+        if not bold or self.lane_inches < 0.35 * self.canvas.zoom:
             return
         for place, y, way, cause, descriptor in zip(x, tip, down, records["detail"], records["b"]):
             text = {Cause.DESCRIPTOR: f"fd {descriptor} ready", Cause.TIMER: "timer",
                     Cause.INTERRUPT: "interrupt"}.get(cause)
-            if text and self.lane_inches > 0.35:
-                left = -text_inches(text, self.points - 1) / 2 - 0.05
-                self.canvas.note(text, place, y, [(left, way * 0.09)], self.points - 1,
-                                 color=style.WAKE, bbox=_PAPER)
+            if text:
+                aside, up = self._half_width(text, -1) + 0.08 * self.canvas.zoom, self._clear(0)
+                self.canvas.note(text, place, y, [(-aside, way * up), (aside, way * up)],
+                                 self.points - 1, color=style.WAKE, bbox=_PAPER)
+
+    def _half_width(self, text: str, larger: int = 0) -> float:
+        return text_inches(text, self.canvas.type_size(self.points + larger)) / 2
+
+    def _clear(self, height: float) -> float:
+        """Inches from the middle of a bar of this height to that of a line of text beside it."""
+        return height / 2 * self.lane_inches + self.canvas.type_size(self.points) / 72 * 0.68
+
+    def _preemptions(self) -> None:
+        at = self.selection.where(Kind.PREEMPT)
+        records, size = self.process.records[at], min(8 * self.canvas.zoom, self.lane_inches * 22)
+        x = self.canvas.x(at)
+        y = self._y(records["thread"]) - style.RUNNING.height / 2 - size / 144 / self.lane_inches
+        self.canvas.keep_clear(x, y, y, size / 144)
+        for why, (label, solid) in style.PREEMPTIONS.items():
+            if (chosen := records["detail"] == why).any():
+                self.ax.plot(x[chosen], y[chosen], linestyle="", marker="v", markersize=size,
+                             color=style.INK if solid else "white", markeredgecolor=style.INK,
+                             markeredgewidth=size / 8, zorder=6, label=label, clip_on=False)
 
     def _marks(self) -> int:
         at = self.selection.where(Kind.MARK)[:MOST_SPANS]
         if not len(at):
             return 0
         x, y = self.canvas.x(at), self._y(self.process.records["thread"][at])
-        size = min(6.5, self.lane_inches * 14)
+        size = min(6.5 * self.canvas.zoom, self.lane_inches * 14)
         self.ax.plot(x, y, linestyle="", marker="D", markersize=size, color="white", zorder=6,
                      markeredgecolor=style.MARK, markeredgewidth=size / 4, label="mark",
                      clip_on=False)
-        clear = style.RUNNING.height / 2 * self.lane_inches + self.points / 72 * 0.7
-        labelled = sum(
-            self.canvas.note(shorten(printable(self.process.text(position)), 36), place, height,
-                             [(0, -clear), (0, clear)], self.points, color=style.MARK, bbox=_PAPER)
-            for position, place, height in zip(at, x, y))
+        self.canvas.keep_clear(x, y, y, size / 144)
+        clear, labelled = self._clear(style.RUNNING.height), 0
+        for position, place, height in zip(at, x, y):
+            text = shorten(printable(self.process.text(position)), 36)
+            reach = self._half_width(text) + 0.09 * self.canvas.zoom
+            offsets = [(reach * side, up) for side in (0, -0.4, 0.4, -0.7, 0.7, -1, 1)
+                       for up in (-clear, clear)]
+            labelled += self.canvas.note(text, place, height, offsets, self.points,
+                                         color=style.MARK, bbox=_PAPER)
         return len(self.selection.where(Kind.MARK)) - labelled
 
     def _span_labels(self) -> None:
         spans, left, right, y = self._placed_spans()
-        widths, lasted = (right - left) * self.canvas.inches_per_x, self.process.durations(spans)
-        points = self.points - 1
-        for index in np.argsort(-widths, kind="stable")[:200]:
-            state, middle = int(spans.state[index]), (left[index] + right[index]) / 2
+        lasted, points = self.process.durations(spans), self.points - 1
+        for index in np.argsort(left - right, kind="stable")[:200]:
+            state, place = int(spans.state[index]), (left[index], right[index], y[index])
             look = style.LOOKS[style.LOOK_OF[state]]
             if look in (style.RUNNING, style.RUNNABLE):
+                if self.selection.has_work and lasted[index] and self._holds_text(look):
+                    self.canvas.note_along([duration(lasted[index])], *place, 0, points,
+                                           color=look.ink)
                 continue
             what = self.process.activity(state, spans.event[index])
             ended = spans.stop[index] < len(self.process) and lasted[index] > 0
             texts = [f"{what}, {duration(lasted[index], 2)}"] * bool(ended) + [what]
-            room, up = widths[index] - 0.05, 0.0
-            if look is style.IN_THE_OS:  # Its bar is one event wide, so the label goes above it.
-                room = 2 if self.lane_inches > 0.35 else 0
-                up = style.RUNNING.height / 2 * self.lane_inches + points / 72 * 0.65
-            for text in texts:
-                if text_inches(text, points) < room and self.canvas.note(
-                        text, middle, y[index], [(0, up)], points, color=style.INK,
-                        bbox=None if up else _PAPER):
-                    break
+            if not self.canvas.note_along(texts, *place, 0, points, color=style.INK, bbox=_PAPER) \
+                    and look is style.IN_THE_OS and self.lane_inches > 0.35 * self.canvas.zoom:
+                # On the event axis its bar is one event wide, so the label goes above it.
+                any(self.canvas.note(text, (left[index] + right[index]) / 2, y[index],
+                                     [(0, self._clear(style.RUNNING.height))], points,
+                                     color=style.INK) for text in texts)
+
+    def _holds_text(self, look: style.Look) -> bool:
+        return bool(look.height * self.lane_inches * 72 > self.canvas.type_size(self.points - 1))

@@ -3,15 +3,14 @@
 from collections.abc import Sequence
 
 import numpy as np
-from matplotlib.ticker import MaxNLocator
 
 from weft import style
-from weft.analysis.groups import rows_for
 from weft.analysis.selection import Selection
 from weft.analysis.spans import Spans
 from weft.analysis.stats import span_occupancy
 from weft.plot.canvas import Canvas, label_rows
-from weft.plot.lanes import MOST_LANES, MOST_SPANS, lay_out_rows
+from weft.plot.lanes import MOST_SPANS, lay_out_rows
+from weft.plot.slide import rows_on
 from weft.text import count, duration
 from weft.trace.format import IDLE, Array, Kind
 
@@ -28,7 +27,7 @@ def slice_size(canvas: Canvas) -> str:
 def threads(canvas: Canvas) -> list[str]:
     """A row for each thread, or group of threads."""
     selection, looks = canvas.selection, len(style.LOOKS)
-    rows = rows_for(selection, MOST_LANES)
+    rows = rows_on(canvas.ax.figure, selection)
 
     def key_of(spans: Spans) -> Array:
         row = rows.row_of[selection.threads.searchsorted(spans.thread)]
@@ -72,9 +71,10 @@ def queue_depth(canvas: Canvas) -> None:
         ax.fill_between(bins, np.append(mean, 0), step="post", color=style.RUNNABLE.colour,
                         linewidth=0)
     ax.set_ylim(0, max(peak.max(), 1) * 1.1)
-    ax.yaxis.set_major_locator(MaxNLocator(3, integer=True))
+    ax.set_yticks([0, max(peak.max(), 1)])
     ax.grid(axis="y", color=style.RULE, linewidth=0.5)
-    ax.set_ylabel("run queue", rotation=0, ha="right", va="center", color=style.INK, fontsize=11)
+    ax.set_ylabel("run queue", rotation=0, ha="right", va="center", color=style.INK,
+                  fontsize=canvas.type_size(11))
 
 
 def processes(canvas: Canvas, selections: Sequence[Selection]) -> list[str]:

@@ -4,20 +4,20 @@ from collections.abc import Sequence
 
 from matplotlib.axes import Axes
 
+from weft.analysis.axis import best_axis
 from weft.analysis.selection import Selection
-from weft.analysis.stats import Measure, elapsed, runs_are_legible, runs_take_time
+from weft.analysis.stats import Measure, elapsed
 from weft.plot import charts, lanes, overview, shared_stacks
 from weft.plot.canvas import Canvas
+from weft.plot.slide import most_lanes
 
 
 def choose_axis(selections: Sequence[Selection], kind: str = "timeline") -> Measure:
-    """Time, unless the runs would be too short to see on it; on the virtual clock they all are."""
+    """Time, unless the runs would be too short to see on it."""
     if kind == "states" and elapsed(selections):
         return "time"
-    if not runs_take_time(selections):
-        return "events"
-    one_by_one = kind in ("timeline", "stacks") and all(map(lanes.fits, selections))
-    return "events" if one_by_one and not runs_are_legible(selections) else "time"
+    return best_axis(selections,
+                     kind in ("timeline", "stacks") and all(map(lanes.fits, selections)))
 
 
 def _canvas(ax: Axes, selection: Selection, axis: Measure | None,
@@ -29,7 +29,9 @@ def timeline(ax: Axes, selection: Selection, axis: Measure | None = None,
              beside: Sequence[Selection] = ()) -> list[str]:
     """A lane for each thread. The x axis is widened to cover the selections `beside` it too."""
     canvas = _canvas(ax, selection, axis, beside)
-    return lanes.Lanes(canvas).draw() if lanes.fits(selection) else overview.threads(canvas)
+    if lanes.fits(selection, most_lanes(ax.figure)):
+        return lanes.Lanes(canvas).draw()
+    return overview.threads(canvas)
 
 
 def queue_depth(ax: Axes, selection: Selection, axis: Measure | None = None,

@@ -6,10 +6,11 @@ from matplotlib.ticker import EngFormatter, MaxNLocator
 from weft import style
 from weft.analysis.stacks import tenancies
 from weft.analysis.stats import occupancy
-from weft.plot.canvas import Canvas, label_rows, text_inches
+from weft.plot.canvas import Canvas, label_rows
 from weft.plot.charts import nothing_to_show
-from weft.plot.lanes import MOST_LANES, MOST_SPANS
+from weft.plot.lanes import MOST_SPANS
 from weft.plot.overview import slice_size
+from weft.plot.slide import most_lanes
 from weft.text import count
 from weft.trace.format import Kind
 
@@ -27,7 +28,7 @@ def occupants(canvas: Canvas) -> list[str]:
         return nothing_to_show(canvas.ax, "No shared stack is in use.")
     stacks, first, row = np.unique(stays.stack[shown], return_index=True, return_inverse=True)
     by_age = np.argsort(stays.start[shown][first])
-    per_row = -(-len(stacks) // MOST_LANES)
+    per_row = -(-len(stacks) // most_lanes(canvas.ax.figure))
     row = np.argsort(by_age)[row] // per_row
     labels = [process.objects.label("stack", stack) + f" and {per_row - 1} more" * (per_row > 1)
               for stack in stacks[by_age][::per_row].tolist()]
@@ -46,10 +47,8 @@ def occupants(canvas: Canvas) -> list[str]:
     canvas.bars(left, right, row, 0.6, edgecolor=style.INK, linewidth=0.6,
                 facecolor=_OCCUPANT_COLOURS[thread % len(_OCCUPANT_COLOURS)])
     for start, stop, y, occupant in zip(left, right, row, thread):
-        for text in (process.label(occupant), f"#{occupant}"):
-            if text_inches(text, 10) < (stop - start) * canvas.inches_per_x:
-                canvas.note(text, (start + stop) / 2, y, [(0, 0)], 10, color=style.INK)
-                break
+        canvas.note_along((process.label(occupant), f"#{occupant}"), start, stop, y, 0, 10,
+                          color=style.INK)
     return []
 
 
@@ -74,5 +73,6 @@ def copies(canvas: Canvas) -> list[str]:
     ax.yaxis.set_major_locator(MaxNLocator(4, integer=True))
     in_bytes = EngFormatter("B")
     ax.yaxis.set_major_formatter(lambda size, _: in_bytes(abs(size)))
-    ax.set_ylabel("out\n\nin", rotation=0, ha="right", va="center", color=style.INK, fontsize=11)
+    ax.set_ylabel("out\n\nin", rotation=0, ha="right", va="center", color=style.INK,
+                  fontsize=canvas.type_size(11))
     return [f"Bytes are summed over each slice of {slice_size(canvas)}."] if summed else []

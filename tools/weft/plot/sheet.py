@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from functools import partial
 
 import matplotlib
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.collections import PolyCollection
 from matplotlib.figure import Figure
@@ -18,14 +19,14 @@ from matplotlib.patches import Patch
 from matplotlib.text import Text
 
 from weft import style
-from weft.analysis.groups import rows_for
 from weft.analysis.selection import Selection
 from weft.analysis.stats import Measure, elapsed
 from weft.errors import WeftError
 from weft.plot import pictures
-from weft.plot.canvas import fit_label, text_inches
-from weft.plot.fonts import family_with, literal
-from weft.plot.lanes import MOST_LANES, fits
+from weft.plot.canvas import fit_label
+from weft.plot.fonts import family_with, literal, text_inches
+from weft.plot.lanes import fits
+from weft.plot.slide import MOST_LANES, SLIDE_INCHES, Slide, rows_on, type_size, zoom_of
 from weft.text import count, duration, printable, shorten
 from weft.trace.format import Kind
 
@@ -37,8 +38,7 @@ KINDS = {
     "processes": "Processes side by side",
 }
 MOST_PROCESSES = 8  # With pictures of their own; more get a row each.
-_WIDTH, _MARGIN, _LINE = 13.0, 0.35, 0.2
-_LEGEND_COLUMNS = 6
+_WIDTH, _MARGIN, _LINE, _LEGEND_LINE = 13.0, 0.35, 0.18, 0.21
 _SAVING: dict[str, dict[str, object]] = {
     "svg": {"backend": "module://weft.plot.svg"}, "pdf": {"metadata": {"CreationDate": None}}}
 
@@ -47,6 +47,7 @@ _SAVING: dict[str, dict[str, object]] = {
 class _Panel:
     draw: Callable[[Axes], list[str]]
     inches: float
+    least: float  # The height below which its labels would run into each other, on paper.
     heading: str = ""
     has_ticks: bool = True  # False if the panel below carries them.
 
@@ -60,19 +61,21 @@ def _panels(selection: Selection, kind: str, axis: Measure, everyone: Sequence[S
     lines = max(label.count("\n") + 1 for label in labels)
     share = (2.4 if several else 4.4) / len(labels)
     rows = len(labels) * min(max(share, 0.24 * lines), 0.6 if several else 0.85)
+    least = len(labels) * 0.155 * lines
     if kind == "latency":
         return [_Panel(partial(pictures.latency, selection=selection, axis=axis),
-                       2.4 if several else 4.2, heading)]
+                       2.4 if several else 4.2, 1, heading)]
     if kind == "states":
-        return [_Panel(partial(pictures.states, selection=selection, axis=axis), rows, heading)]
+        return [_Panel(partial(pictures.states, selection=selection, axis=axis), rows, least,
+                       heading)]
     if kind == "stacks":
         stacks = len(set(selection.process.records["a"][selection.where(Kind.COPY_IN)[:9999]]))
         main, below = pictures.stacks, pictures.stack_copies
-        heights = [max(1.0, 0.3 * min(stacks, MOST_LANES)), 2.0]
+        heights = [(max(1.0, 0.3 * min(stacks, MOST_LANES)), 0.6), (2.0, 0.7)]
     else:
         main, below = pictures.timeline, pictures.queue_depth
-        heights = [rows + 0.3] + [0.6] * selection.process.has_scheduler
-    return [_Panel(partial(draw, selection=selection, axis=axis, beside=beside), inches,
+        heights = [(rows + 0.3, least + 0.3)] + [(0.6, 0.3)] * selection.process.has_scheduler
+    return [_Panel(partial(draw, selection=selection, axis=axis, beside=beside), *inches,
                    heading if draw is main else "", draw is below or len(heights) == 1)
             for draw, inches in zip((main, below), heights)]
 
@@ -82,7 +85,11 @@ def _summary(selections: Sequence[Selection]) -> str:
     lasted = elapsed(selections)
     clock = " of virtual time" if selections[0].process.file.virtual_clock else ""
     switches = sum(selection.count(Kind.SWITCH) for selection in selections)
-    return (f"{count(threads, 'thread')}, {count(switches, 'switch')}"
+    preempted = sum(selection.count(Kind.PREEMPT) for selection in selections)
+    policies = dict.fromkeys(shorten(printable(s.policy), 24) for s in selections if s.policy)
+    return (f"Policy {', '.join(policies)}: " * bool(policies)
+            + f"{count(threads, 'thread')}, {count(switches, 'switch')}"
+            + f", {count(preempted, 'preemption')}" * bool(preempted)
             + f" in {duration(lasted)}{clock}" * bool(lasted))
 
 
@@ -97,7 +104,8 @@ def _x_label(kind: str, axis: Measure, selections: Sequence[Selection]) -> str:
     return "event number" + " and its time (events are evenly spaced; time is not)" * timed
 
 
-def _legend(sheet: Figure, bottom: float) -> None:
+def _legend_rows(sheet: Figure) -> list[dict[str, Artist]]:
+    """What the pictures have drawn, in rows that fit the figure."""
     handles = {}
     for ax in sheet.axes:
         for handle, label in zip(*ax.get_legend_handles_labels()):
@@ -107,18 +115,36 @@ def _legend(sheet: Figure, bottom: float) -> None:
             handles[label] = handle
     order = {look.label: index for index, look in enumerate(style.LOOKS)} | {"switched out": 1}
     labels = sorted(handles, key=lambda label: order.get(label, len(order)))
-    if labels:
-        one_row = sum(text_inches(label, 10) + 0.55 for label in labels) < _WIDTH
-        sheet.legend([handles[label] for label in labels], labels, loc="upper center",
-                     frameon=False, bbox_to_anchor=(0.5, bottom), fontsize=10, columnspacing=1.4,
-                     handletextpad=0.5, ncol=len(labels) if one_row else _LEGEND_COLUMNS)
+    points = type_size(sheet, 10)
+
+    def wrap(width: float) -> list[dict[str, Artist]]:
+        rows: list[dict[str, Artist]] = []
+        room = 0.0
+        for label in labels:
+            inches = text_inches(label, points) + 3.1 * points / 72
+            if inches > room:
+                rows.append({})
+                room = width
+            rows[-1][label], room = handles[label], room - inches
+        return rows
+
+    # The fewest rows, and of those the narrowest, so that no entry is left alone on the last.
+    return min((wrap((sheet.get_figwidth() - _MARGIN) * tenths / 10) for tenths in range(5, 11)),
+               key=len)
 
 
-def figure(selections: Sequence[Selection], kind: str = "timeline", axis: Measure | None = None,
-           title: str | None = None, notes: Sequence[str] = ()) -> Figure:
-    """What `weft plot` draws. `kind` is one of KINDS, and `notes` go below the legend."""
-    if kind not in KINDS:
-        raise WeftError(f"no kind of plot is called '{kind}'; there are {', '.join(KINDS)}")
+def legend(sheet: Figure, top: float) -> None:
+    """The legend of all the figure's axes, from `top` down; that is a share of its height."""
+    for index, row in enumerate(_legend_rows(sheet)):
+        down = index * _LEGEND_LINE * zoom_of(sheet) / sheet.get_figheight()
+        sheet.legend(row.values(), row, loc="upper center", bbox_to_anchor=(0.5, top - down),
+                     ncol=len(row), fontsize=type_size(sheet, 10), frameon=False, borderpad=0,
+                     borderaxespad=0, handlelength=1.6, handletextpad=0.4, columnspacing=1.1)
+
+
+def _worth_drawing(selections: Sequence[Selection],
+                   kind: str) -> tuple[Sequence[Selection], str, list[str]]:
+    """The processes to draw, the kind of picture that they allow, and remarks on both."""
     remarks = []
     # A server's watchdog only forks. Its panels would be blank.
     blank = [s for s in selections if not s.count(Kind.SWITCH) and len(s.process.threads) == 1]
@@ -132,53 +158,113 @@ def figure(selections: Sequence[Selection], kind: str = "timeline", axis: Measur
                             f"{MOST_PROCESSES} with --processes")
         kind = "processes"
         remarks.append("Aggregated by process; choose --processes to see threads.")
+    return selections, kind, remarks
+
+
+class _Layout:
+    """Puts panels on a sheet. Distances are inches from its top."""
+
+    def __init__(self, sheet: Figure, panels: list[_Panel], labels: list[str],
+                 tick_lines: int) -> None:
+        self.sheet, self.panels, self.zoom = sheet, panels, zoom_of(sheet)
+        self.left = _MARGIN + 0.1 + max(text_inches(fit_label(label), type_size(sheet, 12))
+                                        for label in labels)
+        self._ticks = (0.15 + 0.16 * tick_lines) * self.zoom
+        self._boxes: list[tuple[float, float]] = []  # The top and the height of each panel.
+
+    def arrange(self, stretch: float) -> float:
+        """Give each panel `stretch` times its height. Returns where the last axis label ends."""
+        self._boxes, depth = [], 0.7 + 0.3 * self.zoom
+        for panel in self.panels:
+            top = depth + 0.35 * self.zoom * bool(panel.heading)
+            self._boxes.append((top, max(panel.inches * stretch, panel.least * self.zoom)))
+            depth = top + self._boxes[-1][1] + (self._ticks if panel.has_ticks else 0.15)
+        return depth + 0.22 * self.zoom
+
+    def arrange_within(self, inches: float) -> float:
+        """As `arrange`, with the greatest stretch that ends within `inches`, if any does."""
+        stretches = (percent / 100 for percent in range(250, 0, -1))
+        return self.arrange(next((s for s in stretches if self.arrange(s) <= inches), 0))
+
+    def place(self, height: float) -> None:
+        """Make the sheet this high, and leave the panels where they are."""
+        self.sheet.set_figheight(height)
+        width = self.sheet.get_figwidth()
+        for ax, (top, inches) in zip(self.sheet.axes, self._boxes):
+            ax.set_position((self.left / width, 1 - (top + inches) / height,
+                             (width - self.left - _MARGIN * self.zoom) / width, inches / height))
+
+    def draw(self, height: float) -> list[str]:
+        """Draw the panels afresh. Returns their remarks."""
+        self.sheet.clear()
+        axes = [self.sheet.add_axes((0, 0, 1, 1)) for _ in self.panels]
+        self.place(height)
+        remarks = []
+        for panel, ax in zip(self.panels, axes):
+            remarks += panel.draw(ax)
+            if panel.heading:
+                ax.set_title(panel.heading, loc="left", fontsize=type_size(self.sheet, 12),
+                             color=style.INK, y=1, **literal(panel.heading))
+            if not panel.has_ticks:
+                ax.set_xticks([])
+                ax.spines["bottom"].set_visible(False)
+        return remarks
+
+    def foot(self, legend_rows: int, lines: int) -> float:
+        """The room for this much below the last axis label."""
+        return (legend_rows * _LEGEND_LINE + lines * _LINE) * self.zoom + 0.15
+
+    def write(self, text: str, down: float, points: float, **how: object) -> None:
+        """Text at the left margin."""
+        width, height = self.sheet.get_size_inches()
+        self.sheet.text(_MARGIN / width, 1 - down / height, text, va="top",
+                        fontsize=type_size(self.sheet, points), **literal(text), **how)
+
+
+def figure(selections: Sequence[Selection], kind: str = "timeline", axis: Measure | None = None,
+           title: str | None = None, notes: Sequence[str] = (), slide: bool = False) -> Figure:
+    """What `weft plot` draws. `kind` is one of KINDS, and `notes` go below the legend."""
+    if kind not in KINDS:
+        raise WeftError(f"no kind of plot is called '{kind}'; there are {', '.join(KINDS)}")
+    sheet = (Slide(SLIDE_INCHES, facecolor="white") if slide
+             else Figure((_WIDTH, 1), facecolor="white"))
+    selections, kind, remarks = _worth_drawing(selections, kind)
     measure = axis or pictures.choose_axis(selections, kind)
     if kind == "processes":
-        labels = ["process 10, 100% busy"]
+        labels, rows = ["process 10, 100% busy"], len(selections)
         panels = [_Panel(partial(pictures.processes, selections=selections, axis=measure),
-                         min(len(selections) * max(0.6, min(1.3, 5 / len(selections))), 200))]
+                         min(rows * max(0.6, min(1.3, 5 / rows)), 200), min(rows * 0.55, 120))]
     else:
         labels, panels = ["run queue 00"], []
         for selection in selections:
-            rows = rows_for(selection, MOST_LANES).labels
-            panels += _panels(selection, kind, measure, selections, rows)
-            labels += rows if kind in ("timeline", "states") else []
+            names = rows_on(sheet, selection).labels
+            panels += _panels(selection, kind, measure, selections, names)
+            labels += names if kind in ("timeline", "states") else []
+    layout = _Layout(sheet, panels, labels, 2 if measure == "events" else 1)
 
-    left = _MARGIN + 0.1 + max(text_inches(fit_label(label), 12) for label in labels)
-    aggregated = kind != "timeline" or not all(map(fits, selections))
-    below_ticks = 0.5 if measure == "events" else 0.35
-    tops, depth = [], 1.0
-    for panel in panels:
-        tops.append(depth + 0.35 * bool(panel.heading))
-        depth = tops[-1] + panel.inches + (below_ticks if panel.has_ticks else 0.15)
-    footnotes = [line for note in notes for line in textwrap.wrap(printable(note), 160)]
-    legend_inches = 0.0 if kind == "latency" else 0.7 if kind in ("timeline", "states") else 0.4
-    remark_lines = len(remarks) + (len(selections) + 1 if aggregated else 0)
-    height = depth + 0.35 + legend_inches + _LINE * (len(footnotes) + remark_lines + 1)
+    def draw(depth: float) -> tuple[float, list[str]]:
+        said = dict.fromkeys([*remarks, *layout.draw(depth), *map(printable, notes)])
+        return depth, [line for remark in said
+                       for line in textwrap.wrap(remark, 100 if slide else 160)]
 
-    sheet = Figure((_WIDTH, height), facecolor="white")
-    for panel, top in zip(panels, tops):
-        ax = sheet.add_axes((left / _WIDTH, 1 - (top + panel.inches) / height,
-                             (_WIDTH - left - _MARGIN) / _WIDTH, panel.inches / height))
-        remarks += panel.draw(ax)
-        if panel.heading:
-            ax.set_title(panel.heading, loc="left", fontsize=12, color=style.INK, y=1)
-        if not panel.has_ticks:
-            ax.set_xticks([])
-            ax.spines["bottom"].set_visible(False)
-    sheet.axes[-1].set_xlabel(_x_label(kind, measure, selections), color=style.FAINT, fontsize=10)
-    _legend(sheet, 1 - (depth + 0.25) / height)
+    # Only drawing tells how long the legend and the remarks are. A slide cannot grow for them.
+    guess = layout.foot(2, 0 if all(map(fits, selections)) else 2)
+    depth, lines = draw(layout.arrange_within(SLIDE_INCHES[1] - guess) if slide
+                        else layout.arrange(1))
+    if slide and (foot := layout.foot(len(_legend_rows(sheet)), len(lines))) != guess:
+        depth, lines = draw(layout.arrange_within(SLIDE_INCHES[1] - foot))
+    legend_rows = len(_legend_rows(sheet))
+    layout.place(max(depth + layout.foot(legend_rows, len(lines)), SLIDE_INCHES[1] * slide))
 
-    def write(text: str, down: float, points: float, **how: object) -> None:
-        sheet.text(_MARGIN / _WIDTH, 1 - down / height, text, fontsize=points, va="top",
-                   **literal(text), **how)
-
-    write(shorten(printable(KINDS[kind] if title is None else title), 90), 0.22, 17,
-          color=style.INK, fontweight="bold")
-    write(_summary(selections), 0.6, 11, color=style.FAINT)
-    lines = [line for remark in dict.fromkeys(remarks) for line in textwrap.wrap(remark, 160)]
-    write("\n".join(lines + footnotes), depth + 0.35 + legend_inches, 9.5, color=style.FAINT,
-          linespacing=1.4)
+    sheet.axes[-1].set_xlabel(_x_label(kind, measure, selections), color=style.FAINT,
+                              fontsize=type_size(sheet, 10))
+    legend(sheet, 1 - depth / sheet.get_figheight())
+    heading = printable(KINDS[kind] if title is None else title)
+    layout.write(shorten(heading, 56 if slide else 90), 0.22, 17, color=style.INK,
+                 fontweight="bold")
+    layout.write(_summary(selections), 0.45 + 0.15 * layout.zoom, 11, color=style.FAINT)
+    layout.write("\n".join(lines), depth + layout.foot(legend_rows, 0) - 0.13, 9.5,
+                 color=style.FAINT, linespacing=1.3)
     return sheet
 
 
@@ -191,7 +277,11 @@ def save(sheet: Figure, path: str | os.PathLike[str], file_format: str | None = 
         sheet.savefig(path, format=file_format, dpi=140, **_SAVING.get(file_format, {}))
     characters = set("".join(text.get_text() for text in sheet.findobj(Text)))
     missing = "".join(sorted(c for c in characters if not family_with(c)))
+    notes = []
     if missing and file_format != "svg":  # An SVG holds text, which its viewer draws.
-        return [f"no installed font has '{shorten(missing, 20)}', so boxes stand in; "
-                "for Chinese, install fonts-wqy-microhei"]
-    return []
+        notes.append(f"no installed font has '{shorten(missing, 20)}', so boxes stand in; "
+                     "for Chinese, install fonts-wqy-microhei")
+    if isinstance(sheet, Slide) and sheet.get_figheight() > SLIDE_INCHES[1] + 0.01:
+        notes.append("this is taller than a slide, so its type will shrink on one; "
+                     "choose less with --threads or --processes")
+    return notes
