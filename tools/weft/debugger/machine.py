@@ -128,7 +128,7 @@ def brief(function: str) -> str:
 def symbol_at(address: int) -> str:
     """'main+24', or nothing if no function or global is there."""
     with setting("print asm-demangle", "on"):
-        found = re.search(r"<(.+?)(\+\d+)?>$", gdb.format_address(address))
+        found = re.search(r"<(.+?)(\+\d+)?>$", quietly(f"output/a {address:#x}"))
     return brief(found[1]) + (found[2] or "") if found else ""
 
 

@@ -4,12 +4,13 @@ Pointing the stack and frame pointers at the copy would not be enough: a referen
 a short std::string, would still lead to the stack, where another thread's frames are now.
 
 With `trust-readonly-sections`, gdb reads a read-only section from its file and not from the
-process. So gdb is given an ELF file, kept in memory, with one section for each power of two. To
+process. So gdb is given a nameless ELF file, with one section for each power of two. To
 show a thread, sections that add up to its copy are filled with it and moved over its stack.
 """
 
 import os
 import struct
+import tempfile
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from functools import cache
@@ -20,7 +21,7 @@ from weft.debugger import machine
 from weft.debugger.threads import Thread
 from weft.errors import WeftError
 
-_SIZES = [1 << power for power in range(3, 31)]  # The file is all holes, and so takes no memory.
+_SIZES = [1 << power for power in range(3, 31)]  # The file is all holes, and so takes no room.
 _CONTENTS = 1 << 16  # A section of n bytes starts n bytes after this.
 _NOWHERE = 0x7f << 48  # No process has addresses here. aarch64 would ignore a higher byte.
 _HEADER, _SECTION = struct.Struct("<16sHHIQQQIHHHHHH"), struct.Struct("<IIQQQQIIQQ")
@@ -41,7 +42,8 @@ def _headers() -> bytes:
 
 @cache
 def _file() -> int:
-    file = os.memfd_create("weft")
+    file, name = tempfile.mkstemp(prefix="weft-")
+    os.unlink(name)
     os.write(file, _headers())
     os.ftruncate(file, _CONTENTS + 2 * _SIZES[-1])
     os.utime(file, (0, 0))
