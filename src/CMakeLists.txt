@@ -13,9 +13,9 @@ target_link_options(weft_shared PRIVATE
   LINKER:-z,nodelete)  # its signal and exit handlers would outlive a dlclose
 foreach(library weft weft_shared)
   target_link_libraries(${library} PUBLIC weft_headers)
+  target_link_libraries(${library} INTERFACE stdc++)  # for programs that link as C
   set_target_properties(${library} PROPERTIES LINKER_LANGUAGE CXX)
 endforeach()
-target_link_libraries(weft INTERFACE stdc++)  # for programs that link as C
 add_library(weft::weft ALIAS weft)
 add_library(weft::shared ALIAS weft_shared)
 
