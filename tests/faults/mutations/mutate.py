@@ -110,6 +110,8 @@ def main() -> int:
     mutations = [Mutation(name, **entry) for name, entry in table.items()
                  if entry.get("machine", options.machine) == options.machine
                  and any(word in name for word in options.only)]
+    # Undoing an edit costs a compile too. So those of a layer go together, and headers go last.
+    mutations.sort(key=lambda each: (each.file.endswith(".hpp"), each.file))
     workers = os.cpu_count() or 1
     with tempfile.TemporaryDirectory() as scratch, ThreadPoolExecutor(workers) as pool:
         original, *others = pool.map(lambda number: Copy(Path(scratch, str(number)), options),

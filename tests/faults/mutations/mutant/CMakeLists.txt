@@ -9,6 +9,13 @@ include("${PROJECT_BINARY_DIR}/src/kernel.cmake")
 weft_whole_kernel(mutant)
 weft_precompile(mutant)
 
+# A layer at a time, so that most mutations compile little.
+set_target_properties(mutant PROPERTIES UNITY_BUILD_MODE GROUP)
+foreach(layer ${WEFT_LAYERS})
+  weft_layer_sources(sources ${layer})
+  set_source_files_properties(${sources} PROPERTIES UNITY_GROUP ${layer})
+endforeach()
+
 file(GLOB links "${LINKS}/*.link")
 foreach(link ${links})
   cmake_path(GET link STEM program)
@@ -21,3 +28,4 @@ endforeach()
 weft_layer_sources(hooks hooks)
 target_sources(compat_libco PRIVATE ${hooks})
 target_link_libraries(compat_libco PRIVATE weft_headers)
+weft_precompile(compat_libco)
