@@ -13,7 +13,9 @@ if(NOT PROJECT_IS_TOP_LEVEL)
 endif()
 
 option(WEFT_TESTS "Build the tests, which need the packages that `make test` installs" ON)
-set(WEFT_PYTHON /usr/bin/python3 CACHE FILEPATH "The Python that has numpy, matplotlib and pytest")
+execute_process(COMMAND sh "${PROJECT_SOURCE_DIR}/tools/setup/python.sh"
+                OUTPUT_VARIABLE python OUTPUT_STRIP_TRAILING_WHITESPACE)
+set(WEFT_PYTHON "${python}" CACHE FILEPATH "The Python that has numpy, matplotlib and pytest")
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "" FORCE)
 endif()

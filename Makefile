@@ -1,24 +1,25 @@
 # A thin front for CMake and CTest. `make help` lists the targets.
 BUILD ?= build
 PREFIX ?= /usr/local
-JOBS ?= $(shell nproc)
-PYTHON ?= /usr/bin/python3
+JOBS ?= $(shell nproc 2>/dev/null || echo 1)
+PYTHON := $(shell sh tools/setup/python.sh)
 WEFT = $(PYTHON) tools/bin/weft
 MAKEFLAGS += --no-print-directory
 
 # $(call once,NAME,COMMAND): runs it unless it has succeeded since the packages last changed.
-once = @stamp="$(BUILD)/ready/$(strip $(1))"; \
+once = @stamp="$(BUILD)/ready/$(strip $(1) $(subst /,_,$(PYTHON)))"; \
 	[ "$$stamp" -nt tools/setup/packages.txt ] && [ ! /var/lib/dpkg/status -nt "$$stamp" ] || \
 	{ $(2) && mkdir -p "$(BUILD)/ready" && touch "$$stamp"; }
 
-# $(call setup,GROUPS): installs what is missing from those groups of tools/setup/packages.txt.
-setup = $(call once,setup $(1),sh tools/setup/setup.sh build $(1))
+# $(call setup,GROUPS [--optional GROUPS]): finds or installs those of tools/setup/packages.txt.
+setup = $(call once,setup $(1),PYTHON="$(PYTHON)" sh tools/setup/setup.sh build $(1) && \
+	rm -f "$(BUILD)"/ready/configure*)
 
 # $(call prepare,GROUPS[,CMAKE OPTIONS]): the same, then configures, unless the last configure was
 # just like it. Ninja sees to changes in the CMake files.
 define prepare
 $(call setup,$(1))
-$(call once,configure $(1) $(2) $(subst /,_,$(PYTHON)),rm -f "$(BUILD)"/ready/configure*; \
+$(call once,configure $(2),rm -f "$(BUILD)"/ready/configure*; \
 	cmake -S . -B "$(BUILD)" -G Ninja --log-level=WARNING -DWEFT_PYTHON="$(PYTHON)" \
 	$$([ -f "$(BUILD)/CMakeCache.txt" ] || echo -DWEFT_TESTS=OFF) $(2) >/dev/null)
 endef

@@ -3,7 +3,7 @@
 .PHONY: test test-browser test-redis test-packaging soak
 
 # $(call prepare_tests[,MORE PACKAGE GROUPS])
-prepare_tests = $(call prepare,plot course test $(1),-DWEFT_TESTS=ON)
+prepare_tests = $(call prepare,test $(1),-DWEFT_TESTS=ON)
 CTEST = ctest --test-dir "$(BUILD)" -j $(JOBS) --output-on-failure --no-tests=error
 
 test: ## Set up, build, and test the kernel, the course and the tools
@@ -22,7 +22,7 @@ test-redis: ## Test the hooks with hiredis and a Redis server
 	$(CTEST) -L redis
 
 test-packaging: ## Test the installed tree, the .deb, the tarball and the wheel
-	$(call prepare_tests,package test-packaging)
+	$(call prepare_tests,test-packaging)
 	$(call compile,installable)
 	$(CTEST) -L packaging
 

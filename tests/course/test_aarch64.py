@@ -17,8 +17,8 @@ def cross_build(tmp_path_factory):
     subprocess.run(["cmake", "-S", ROOT, "-B", build, "-G", "Ninja", "-DWEFT_TESTS=OFF",
                     "-DWEFT_STEP_TWINS=ON", "-DCMAKE_SYSTEM_NAME=Linux",
                     "-DCMAKE_SYSTEM_PROCESSOR=aarch64",
-                    "-DCMAKE_C_COMPILER=aarch64-linux-gnu-gcc-12",
-                    "-DCMAKE_CXX_COMPILER=aarch64-linux-gnu-g++-12"], check=True)
+                    "-DCMAKE_C_COMPILER=aarch64-linux-gnu-gcc",
+                    "-DCMAKE_CXX_COMPILER=aarch64-linux-gnu-g++"], check=True)
     subprocess.run(["cmake", "--build", build, "-j2", "--target",
                     *(f"step{number}_all" for number in NUMBERS)], check=True)
     return build

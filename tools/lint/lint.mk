@@ -12,7 +12,7 @@ ESLINT = env NODE_PATH=/usr/share/nodejs eslint --format unix --no-eslintrc \
 .PHONY: lint format
 
 lint: ## Run clang-format, flake8, mypy, eslint, shellcheck and clang-tidy
-	$(call prepare_tests,docs bench lint)
+	$(call prepare_tests,lint)
 	$(call tracked,$(C_FILES)) | xargs -0 clang-format --dry-run --Werror
 	$(call tracked,'*.py' tools/bin/weft steps/practice) | xargs -0 $(PYTHON) -m flake8
 	$(PYTHON) -m mypy --cache-dir "$(BUILD)/mypy"
