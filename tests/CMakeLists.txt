@@ -1,5 +1,6 @@
 # Each folder here is one area, with its own CMakeLists.txt.
 find_package(GTest REQUIRED)
+set(WEFT_TEST_OPTIONS "" CACHE STRING "Compiler options for the GoogleTest programs alone")
 
 # weft_gtest(NAME SOURCE... [LINK library...]): a GoogleTest program, run as one CTest test.
 function(weft_gtest name)
@@ -7,6 +8,7 @@ function(weft_gtest name)
   add_executable(${name} ${arg_UNPARSED_ARGUMENTS})
   target_include_directories(${name} PRIVATE "${PROJECT_SOURCE_DIR}/tests")
   target_link_libraries(${name} PRIVATE ${arg_LINK} weft::weft GTest::gtest_main)
+  target_compile_options(${name} PRIVATE ${WEFT_TEST_OPTIONS})
   add_test(NAME ${name} COMMAND ${name} --gtest_brief=1)
   set_tests_properties(${name} PROPERTIES TIMEOUT 300 LABELS native)
 endfunction()

@@ -3,7 +3,7 @@ weft_gtest(compat_libco co_routine_test.cpp hooks_test.cpp once_test.cpp
            random_coroutines_test.cpp
            LINK weft::hooks)
 # These are long, and optimising them would take longer than running them.
-target_compile_options(compat_libco PRIVATE -O0)
+target_compile_options(compat_libco PRIVATE -O0 -g1)
 set_target_properties(compat_libco PROPERTIES UNITY_BUILD ON)
 
 # The rest compares with this machine's own libraries.
