@@ -10,3 +10,18 @@ def chromium(tmp_path_factory):
 
     with start_chromium(tmp_path_factory.mktemp("chromium")) as driver:
         yield driver
+
+
+@pytest.fixture(scope="session")
+def firefox(tmp_path_factory):
+    """A Selenium driver for headless Firefox, with the commands that `browser.Marionette` lists."""
+    from browser import start_firefox
+
+    with start_firefox(tmp_path_factory.mktemp("firefox")) as driver:
+        yield driver
+
+
+@pytest.fixture(params=["chromium", "firefox"])
+def each_browser(request):
+    """Runs a test in both."""
+    return request.getfixturevalue(request.param)

@@ -29,28 +29,29 @@ void switch_to(int next) {
 #if defined(__x86_64__)
 
 // Forges what weft_switch would have left below `top`, had the thread ever run.
-void* first_frame(Slot* top, void (*function)()) {
+// Any values would do for its registers; `tag` is one by which to know them again.
+void* first_frame(Slot* top, void (*function)(), Slot tag) {
   Slot* sp = top;
   *--sp = 0;                                 // where `function` would return to: nowhere
   *--sp = reinterpret_cast<Slot>(function);  // where weft_switch will return to
   *--sp = 0;                                 // rbp
-  *--sp = 0;                                 // rbx
-  *--sp = 0;                                 // r12
-  *--sp = 0;                                 // r13
-  *--sp = 0;                                 // r14
-  *--sp = 0;                                 // r15
+  *--sp = tag;                               // rbx
+  *--sp = tag;                               // r12
+  *--sp = tag;                               // r13
+  *--sp = tag;                               // r14
+  *--sp = tag;                               // r15
   *--sp = 0x037f'0000'1f80;                  // the float mode that every program starts with
   return sp;
 }
 
 #elif defined(__aarch64__)
 
-void* first_frame(Slot* top, void (*function)()) {
+void* first_frame(Slot* top, void (*function)(), Slot tag) {
   Slot* sp = top;
   *--sp = reinterpret_cast<Slot>(function);  // x30: where weft_switch will return to
   *--sp = 0;                                 // x29
-  for (int i = 0; i < 10; ++i) *--sp = 0;    // x28 down to x19
-  for (int i = 0; i < 8; ++i) *--sp = 0;     // d15 down to d8
+  for (int i = 0; i < 10; ++i) *--sp = tag;  // x28 down to x19
+  for (int i = 0; i < 8; ++i) *--sp = tag;   // d15 down to d8
   *--sp = 0;                                 // unused
   *--sp = 0;                                 // the float mode that every program starts with
   return sp;
@@ -78,8 +79,8 @@ int main(int argc, char**) {
   trace::record_text(trace::Kind::name, 2, "ping");
   trace::record_text(trace::Kind::name, 3, "pong");
 
-  saved_sp[2] = first_frame(stacks[2] + stack_slots, ping);
-  saved_sp[3] = first_frame(stacks[3] + stack_slots, pong);
+  saved_sp[2] = first_frame(stacks[2] + stack_slots, ping, 0x2222);
+  saved_sp[3] = first_frame(stacks[3] + stack_slots, pong, 0x3333);
   printf("main: switching to ping\n");
   switch_to(2);
   printf("main: back again\n");

@@ -60,6 +60,15 @@ def test_a_switch_in_every_form(tmp_path):
     assert f"{SP}={moved['sp']}" in text and f"sp ->  {moved['sp']}" in text
 
 
+def test_each_register_that_is_written_is_marked_even_if_it_keeps_its_value(tmp_path):
+    recording = record(tmp_path, "step01", "--switch=3")
+    marks = [each for step in recording["steps"] for each in step["registers"] if each["written"]]
+    assert sorted(each["name"] for each in marks if each["name"] in PRESERVED) == sorted(PRESERVED)
+    assert ARM or [each["changed"] for each in marks if each["name"] == "mxcsr"] == [False]
+    old, new = (labelled(panel)[PRESERVED[1]] for panel in at(recording, "moved")[0]["panels"])
+    assert (old, new) == ("0x3333", "0x2222")
+
+
 def test_save_and_restore(tmp_path):
     recording = record(tmp_path, "step04", "--switch=3")
     check_values(recording, "kept")

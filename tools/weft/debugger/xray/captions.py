@@ -8,6 +8,7 @@ from weft.debugger import machine, places
 from weft.debugger.instructions import FLOAT_MODE, Access, leaves, sp_change
 from weft.debugger.xray.crossing import Crossing, Instruction
 from weft.debugger.xray.words import listed, named, where
+from weft.debugger.xray.writes import written
 
 
 def _users_place() -> str:
@@ -44,8 +45,9 @@ def of_instruction(crossing: Crossing, instruction: Instruction) -> str:
         return _of_accesses(crossing, made)
     if change:
         return f"Moves the stack pointer {'up' if change > 0 else 'down'} {abs(change)} bytes."
+    writes = written(text, crossing.word, crossing.processor.sp)
     changed = [name for name, value in crossing.registers.items()
-               if name != "pc" and value != before[name]]
+               if name != "pc" and (name in writes or value != before[name])]
     if re.match(r"j|b\.|cbn?z|tbn?z|b ", text):
         taken = crossing.registers["pc"] != machine.disassemble(before["pc"], 2)[1][0]
         return "Takes the branch." if taken else "Does not take the branch."

@@ -8,30 +8,34 @@ const linked = () => Number.parseInt(location.hash.slice(1), 10) || 0;
 const inRange = (number) => Math.max(0, Math.min(number, figures.length - 1));
 let shown = inRange(linked());
 
-function arrowPosition(figure) {
-  const arrow = figure.querySelector(".sp");
-  if (!arrow) return null;
-  const {e: x, f: y} = arrow.transform.baseVal[0].matrix;
-  return `translate(${x}px, ${y}px)`;
-}
+const arrowBox = (figure) => figure.querySelector(".sp")?.getBoundingClientRect();
 
 // Lets the stack pointer glide from where the last figure had it.
-function glide(from, to) {
-  const path = [from, to].map(arrowPosition);
-  if (path.includes(null) || matchMedia("(prefers-reduced-motion: reduce)").matches) return;
-  const crosses = path[0].split(",")[0] !== path[1].split(",")[0];
-  const timing = {duration: crosses ? 600 : 120, easing: "ease"};
-  to.querySelector(".sp").animate({transform: path}, timing);
+function glide(from, figure) {
+  const to = arrowBox(figure);
+  if (!from?.width || !to || matchMedia("(prefers-reduced-motion: reduce)").matches) return;
+  const arrow = figure.querySelector(".sp"), scale = arrow.getScreenCTM().a;
+  const [x, y] = [(from.x - to.x) / scale, (from.y - to.y) / scale];
+  const timing = {duration: Math.hypot(x, y) > 200 ? 600 : 120, easing: "ease"};
+  arrow.animate({transform: [`translate(${x}px, ${y}px)`, "none"]}, timing);
+}
+
+// Unlike scrollIntoView, this leaves the page, and any page that frames it, where it is.
+function reveal(line) {
+  const list = line.parentElement;
+  const [inner, outer] = [line, list].map((e) => e.getBoundingClientRect());
+  list.scrollTop += Math.min(inner.top - outer.top, 0) + Math.max(inner.bottom - outer.bottom, 0);
+  if (getComputedStyle(list).display === "flex") list.scrollLeft += inner.left - outer.left - 80;
 }
 
 function show(wanted) {
-  const number = inRange(wanted);
+  const number = inRange(wanted), from = arrowBox(figures[shown]);
   figures[shown].hidden = true;
   lines[shown].removeAttribute("aria-current");
   figures[number].hidden = false;
   lines[number].setAttribute("aria-current", "step");
-  lines[number].scrollIntoView({block: "nearest"});
-  glide(figures[shown], figures[number]);
+  reveal(lines[number]);
+  glide(from, figures[number]);
   back.disabled = number === 0;
   forward.disabled = number === figures.length - 1;
   shown = number;
@@ -44,8 +48,8 @@ function nextMove() {
 }
 
 const KEYS = new Map([
-  ["ArrowRight", () => shown + 1], ["ArrowDown", () => shown + 1],
-  ["ArrowLeft", () => shown - 1], ["ArrowUp", () => shown - 1],
+  ["ArrowRight", () => shown + 1], ["PageDown", () => shown + 1],  // As a presenter's remote sends.
+  ["ArrowLeft", () => shown - 1], ["PageUp", () => shown - 1],
   ["Home", () => 0], ["End", () => figures.length - 1], ["m", nextMove],
 ]);
 

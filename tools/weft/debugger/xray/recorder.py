@@ -27,7 +27,7 @@ def _drop_idle_registers(steps: list[Step]) -> None:
     """Of the scratch registers, keep those that the switch uses."""
     code = " ".join(step["instruction"] for step in steps).replace("%", " ")
     used = set("".join(c if c.isalnum() else " " for c in code).split())
-    used |= {each["name"] for step in steps for each in step["registers"] if each["changed"]}
+    used |= {each["name"] for step in steps for each in step["registers"] if each["written"]}
     for step in steps:
         step["registers"] = [each for each in step["registers"] if each["name"] in used
                              or each["name"] not in machine.machine().scratch]

@@ -35,6 +35,7 @@ class Register(TypedDict):
     name: str
     value: str
     changed: bool
+    written: bool  # By this step's instruction, even with the value that it had. Never `pc`.
     party: int | None  # Whose value it holds, if it is one that a switch must preserve.
 
 

@@ -11,6 +11,7 @@ from weft.debugger.threads import CONTEXT
 from weft.debugger.xray import captions
 from weft.debugger.xray.crossing import Crossing, Instruction
 from weft.debugger.xray.recording import Panel, Register, Slot, Step
+from weft.debugger.xray.writes import written
 from weft.text import printable
 
 _WORD_FIRST = re.compile("(thread|coroutine|the) ")  # And not a name from the program.
@@ -33,9 +34,12 @@ def after(crossing: Crossing, instruction: Instruction) -> Step:
 
 def _step(crossing: Crossing, caption: str, address: int, instruction: str,
           before: dict[str, int], landmarks: list[str]) -> Step:
+    writes = written(instruction, crossing.word, crossing.processor.sp)
     registers: list[Register] = [
         {"name": name, "value": f"{value:#x}", "party": crossing.owners.get(name),
-         "changed": before[name] != value} for name, value in crossing.registers.items()]
+         "changed": before[name] != value,
+         "written": name != "pc" and (name in writes or before[name] != value)}
+        for name, value in crossing.registers.items()]
     place, source = _source(address)
     return {
         "landmarks": landmarks, "instruction": instruction,

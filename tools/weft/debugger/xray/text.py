@@ -8,7 +8,7 @@ from weft.table import aligned
 
 def _changes(step: Step) -> str:
     return " ".join(f"{each['name']}={each['value']}" for each in step["registers"]
-                    if each["changed"] and each["name"] != "pc")
+                    if each["written"])
 
 
 def _listing(recording: Recording) -> str:
