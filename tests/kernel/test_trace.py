@@ -12,6 +12,7 @@ from pathlib import Path
 import pytest
 
 TRACED = Path(os.environ["WEFT_PROGRAMS"]) / "traced"
+USAGE = 32
 KINDS = """- create name text switch park wake exit reap timer watch owner poll_begin poll_end mark
     resume suspend copy_out copy_in shared_stack census present""".split()
 Event = namedtuple("Event", "time thread kind detail a b text")
@@ -28,6 +29,8 @@ class Trace:
         for number in range(self.lost, count):
             at = offset + number % capacity * 32
             time, thread, kind, detail, size, a, b = struct.unpack_from("<QIBBHQQ", data, at)
+            if kind == USAGE:  # When these come depends on the clock.
+                continue
             if KINDS[kind] in ("name", "mark"):
                 slots = (offset + (number + i) % capacity * 32 for i in range((size + 15) // 16))
                 text = b"".join(data[slot + 16:slot + 32] for slot in slots)[:size].decode()

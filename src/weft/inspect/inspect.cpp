@@ -2,6 +2,7 @@
 
 #include <weft/base/clock.hpp>
 #include <weft/inspect/names.hpp>
+#include <weft/inspect/usage.hpp>
 #include <weft/trace/settings.hpp>
 
 namespace weft {
@@ -15,6 +16,7 @@ void start_inspecting() {
   trace::take_census = take_census;
   trace::enabled = *trace::settings().path != '\0';
   trace_name(scheduler.primordial);  // the first event opens the file
+  start_sampling_usage();
   start_checkers();
   start_observing_switches();
   start_crash_reports();

@@ -5,6 +5,7 @@
 #include <weft/inspect/checkers.hpp>
 #include <weft/inspect/inspect.hpp>
 #include <weft/inspect/kinds.hpp>
+#include <weft/inspect/usage.hpp>
 #include <weft/timer/idle.hpp>
 
 namespace weft {
@@ -34,6 +35,7 @@ void observed_switch(Thread& self, Thread& next) {
   call_back(on_switch_out, self);
   scheduler.current = &self;  // it is not running, which keeps a census away
   trace::record(trace::Kind::switch_to, self.id, next.id, scheduler.switches);
+  sample_usage_if_due(self.id);
   Return* way_back = nullptr;
   if (on_switch_in) {
     call_back_for(next);

@@ -21,6 +21,8 @@ class Stamper {
     return previous_ = std::max(previous_, time);
   }
 
+  [[nodiscard]] Nanos previous() const { return previous_; }
+
  private:
   struct Reading {
     std::uint64_t ticks = 0;

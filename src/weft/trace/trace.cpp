@@ -15,6 +15,7 @@ namespace weft::trace {
 
 constinit thread_local bool enabled = true;
 constinit thread_local CensusTaker take_census = nullptr;
+constinit thread_local LastWords before_closing = nullptr;
 
 namespace {
 
@@ -30,6 +31,7 @@ struct Writer {
 constinit thread_local Writer writer;
 
 void close_file() {
+  if (before_closing) before_closing();
   writer.file.close();
   writer.parents.close();
   writer = {};
@@ -103,6 +105,8 @@ std::uint64_t census_room() {
   const std::uint64_t used = writer.file.header->count + longest_thread;
   return std::max(writer.census_end, used) - used;
 }
+
+std::int64_t last_time() { return writer.stamper.previous(); }
 
 [[gnu::flatten, gnu::noinline]] void append(Kind kind, std::uint64_t thread, std::uint64_t a,
                                             std::uint64_t b, unsigned detail) {

@@ -18,11 +18,18 @@ extern constinit thread_local bool enabled;
 using CensusTaker = bool (*)();
 extern constinit thread_local CensusTaker take_census;
 
+/// Called, if set, just before a scheduler that stops closes its file.
+using LastWords = void (*)();
+extern constinit thread_local LastWords before_closing;
+
 /// A good moment for a census, if one is due.
 void checkpoint();
 
 /// How many more records the census under way may begin a thread with.
 std::uint64_t census_room();
+
+/// The time of the newest record, or 0 if this process has written none.
+std::int64_t last_time();
 
 void append(Kind kind, std::uint64_t thread, std::uint64_t a, std::uint64_t b, unsigned detail);
 void append_text(Kind kind, std::uint64_t thread, std::string_view text);

@@ -197,6 +197,11 @@ class Narrator:
         verb = "inherits" if inherited else "has"
         return f"{self._who(event.thread)} {verb} priority {event.value}"
 
+    def _usage(self, event: Event, is_last: int, used: int, _: int) -> str:
+        event.value, event.detail = used, "last" if is_last else ""
+        has = "ends, having" if is_last else "has"
+        return f"the process {has} used {duration(used)} of processor time"
+
     def _poll_begin(self, event: Event, epoll: int, timeout: int, _: int) -> str:
         event.detail = "epoll" if epoll else "sleep"
         event.value = None if timeout == FOREVER else timeout
