@@ -4,6 +4,7 @@
 
 #include <chrono>
 #include <cstdlib>
+#include <ctime>
 #include <map>
 #include <string_view>
 #include <vector>
@@ -48,8 +49,8 @@ void hog(void (*stall)()) {
 }
 
 void compute() {
-  const auto start = std::chrono::steady_clock::now();
-  while (std::chrono::steady_clock::now() - start < 70ms) {
+  const std::clock_t start = std::clock();
+  while (std::clock() - start < CLOCKS_PER_SEC * 7 / 100) {
   }
 }
 

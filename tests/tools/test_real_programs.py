@@ -40,10 +40,11 @@ def test_a_healthy_program_has_no_findings(findings):
     assert findings("faults", "healthy", options=("--hog", "5s")) == []
 
 
-@pytest.mark.parametrize("fault", ["computes", "blocks"])
-def test_a_hog_is_found_with_its_victim(findings, programs, fault):
-    text, = (text for kind, text in findings("faults", fault)
-             if kind == "hog" and text.startswith("culprit #3 kept the processor"))
+@pytest.mark.parametrize("fault, verdict", [("computes", "hog"), ("blocks", "blocking-call")])
+def test_a_hog_is_told_from_a_blocking_call(findings, programs, fault, verdict):
+    (kind, text), = (found for found in findings("faults", fault)
+                     if found[1].startswith("culprit #3"))
+    assert kind == verdict
     assert "the deadline of ticker #2 went unnoticed" in text and '"about to stall"' in text
     assert f"next waited at {programs.line('faults', 'after the stall')}" in text
 
@@ -98,7 +99,7 @@ def test_a_live_trace_says_so_shows_who_is_stuck_and_survives_a_kill(programs):
             assert "still being written" in live.notes[0]
             stuck = find(live.select()[0])[0]
             assert stuck.summary.startswith("main #1 has kept the processor")
-            assert stuck.evidence[1:] == [
+            assert stuck.evidence[-2:] == [
                 "Linux says that it is blocked in a system call", "ticker #2 gets no turn"]
         finally:
             program.kill()

@@ -5,6 +5,7 @@ from functools import cached_property
 import numpy as np
 
 from weft import progress
+from weft.analysis.holds import Holds, build_holds
 from weft.analysis.labels import Names, Objects, thread_label
 from weft.analysis.queues import Queues, current_spans, queues_of
 from weft.analysis.spans import Spans, State, build_spans, starts_of_runs
@@ -51,6 +52,17 @@ class Process:
         return ids
 
     @cached_property
+    def switches(self) -> Array:
+        """The positions of the `switch` records."""
+        return self.where(Kind.SWITCH).astype(np.int32)
+
+    def spans_of(self, thread: int) -> Spans:
+        """One thread's spans."""
+        threads, wanted = self.spans.thread, np.uint32(thread)
+        first, stop = threads.searchsorted(wanted), threads.searchsorted(wanted, "right")
+        return self.spans[int(first):int(stop)]
+
+    @cached_property
     def names(self) -> Names:
         """`names[thread]` is what the program called it."""
         return Names(self.records, self.kind)
@@ -67,6 +79,11 @@ class Process:
     def waits(self) -> Waits:
         """The deadline and descriptors of each wait."""
         return Waits(self.records, self.kind, self.origin)
+
+    @cached_property
+    def holds(self) -> Holds:
+        """Who holds each lock, from when to when."""
+        return build_holds(self.records, self.kind, self.spans, wrapped=bool(self.first))
 
     @cached_property
     def queue_depth(self) -> Array:
@@ -101,14 +118,13 @@ class Process:
 
     def running_at(self, positions: Array) -> Array:
         """Who has the processor just after each of `positions`; -1 if the trace does not say."""
-        switches = self.where(Kind.SWITCH)
-        if len(switches):
-            first = self.records["thread"][switches[0]]
-        else:
-            first = next(iter(self.spans.thread[self.spans.state == State.RUNNING]), -1)
-        holders = np.append(np.int64(first), self.records["a"][switches].astype(np.int64))
-        threads: Array = holders[switches.searchsorted(positions, side="right")]
-        return threads
+        switches = self.switches
+        if not len(switches):
+            only = next(iter(self.spans.thread[self.spans.state == State.RUNNING]), -1)
+            return np.full(len(positions), only, np.int64)
+        latest = switches.searchsorted(positions.astype(np.int32), side="right") - 1
+        return np.where(latest < 0, self.records["thread"][switches[0]],
+                        self.records["a"][switches[latest]].astype(np.int64))
 
     def where(self, kind: Kind) -> Array:
         """The positions of all events of one kind."""
@@ -122,7 +138,7 @@ class Process:
         """The text of a mark."""
         return text_at(self.records, position)
 
-    def durations(self, spans: Spans) -> Array:
+    def durations(self, spans: Spans | Holds) -> Array:
         """How many nanoseconds each of `spans` lasted."""
         lengths: Array = self.time[spans.stop] - self.time[spans.start]
         return lengths
@@ -143,6 +159,10 @@ class Process:
         if state >= State.RUNNING or state == Reason.SUSPENDED:
             return ""
         return self.objects.awaited(state, int(self.records["a"][position]))
+
+    def is_accept(self, state: int, position: int) -> bool:
+        """Whether the wait that began at `position` is for a client to connect."""
+        return self.activity(state, position).startswith("accept")
 
     def activity(self, state: int, position: int) -> str:
         """A span in brief: 'running', 'read fd 5', 'mutex 1'."""

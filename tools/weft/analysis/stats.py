@@ -5,28 +5,13 @@ from typing import Literal
 
 import numpy as np
 
+from weft.analysis.process import Process
 from weft.analysis.selection import Selection
 from weft.analysis.spans import Spans, State, order_by_thread
+from weft.text import printable
 from weft.trace.format import Array, Kind
 
 Measure = Literal["time", "events"]
-
-_LEGIBLE_SHARE = 1 / 250  # Of the x axis: a narrower run is a line, not a bar.
-_START_UP = 1_000_000  # Nanoseconds. In a shorter trace, the first page faults dwarf the rest.
-
-
-def runs_take_time(selections: Sequence[Selection]) -> bool:
-    """False on the virtual clock, where only sleeping does."""
-    return (not any(selection.process.file.virtual_clock for selection in selections)
-            and elapsed(selections) > 0)
-
-
-def runs_are_legible(selections: Sequence[Selection]) -> bool:
-    """Whether the typical run is long enough to be seen on a time axis."""
-    if all(selection.process.time[-1] < _START_UP for selection in selections):
-        return False
-    runs = np.concatenate([s.process.durations(s.spans_in(State.RUNNING)) for s in selections])
-    return not len(runs) or bool(np.median(runs) >= elapsed(selections) * _LEGIBLE_SHARE)
 
 
 def elapsed(selections: Sequence[Selection]) -> int:
@@ -47,6 +32,16 @@ def extent(selection: Selection, measure: Measure) -> tuple[int, int]:
     if measure == "time":
         return selection.start_time, selection.stop_time
     return selection.process.first + selection.first, selection.process.first + selection.stop
+
+
+def roles(process: Process) -> tuple[list[str], Array]:
+    """The threads' names, and an index into them for each of `process.threads`."""
+    names, index = process.names, np.zeros(len(process.threads), np.int64)
+    _, first, which = np.unique(process.records["a"][names.events], return_index=True,
+                                return_inverse=True)
+    index[np.isin(process.threads, names.threads)] = 1 + which[np.isin(names.threads,
+                                                                       process.threads)]
+    return ["thread", *(printable(names[int(thread)]) for thread in names.threads[first])], index
 
 
 def time_by_state(selection: Selection, measure: Measure = "time") -> Array:

@@ -5,39 +5,92 @@ from typing import Any
 
 import numpy as np
 
-from weft.analysis.findings import HOG, find
+from weft.analysis.ending import ending
+from weft.analysis.findings import HOG, STUCK, Inquiry, examine
+from weft.analysis.longest import longest_waits
 from weft.analysis.selection import Selection
 from weft.analysis.spans import State, is_waiting
 from weft.analysis.stats import (PERCENTILES, percentiles, percentiles_by_thread, time_by_state,
                                  wake_latencies)
-from weft.trace.format import IDLE, Kind
+from weft.trace.format import IDLE, Array, Kind
 
 _WAITS = [state for state in State if is_waiting(np.array(state))]
 
 
-def summarise(selection: Selection, most_threads: int | None = None,
-              hog: int = HOG) -> dict[str, Any]:
-    """One process's report. With `most_threads`, it lists only those that ran longest."""
-    process, ids = selection.process, selection.threads
-    times = time_by_state(selection).round().astype(np.int64)
-    is_idle = ids == IDLE
-    # On the virtual clock nothing runs for any time, so waiting breaks the tie.
-    order = np.lexsort((-times[:, _WAITS].sum(axis=1), -times[:, State.RUNNING]))
-    listed = np.sort(order[~is_idle[order]][:most_threads])
-    woken, latencies = wake_latencies(selection)
-    wakes, by_thread = percentiles_by_thread(ids[listed], woken, latencies)
-    threads = [{
-        "id": thread,
-        "name": process.names[thread],
+def _busiest(times: Array, processor: Array | None) -> Array:
+    """The rows in order. On the virtual clock nothing may run for any time, so waits break ties."""
+    ran = times[:, State.RUNNING] if processor is None else processor
+    order: Array = np.lexsort((-times[:, :State.RUNNING].sum(axis=1), -ran))
+    return order
+
+
+def _times(times: Array, processor: Array | None, rows: Array) -> list[dict[str, Any]]:
+    used = [None] * len(rows) if processor is None else processor[rows].tolist()
+    return [{
         "running_ns": row[State.RUNNING],
+        "processor_ns": own,
         "runnable_ns": row[State.RUNNABLE],
         "waiting_ns": sum(row[state] for state in _WAITS),
         "waiting_by_reason_ns": {state.name.lower(): row[state] for state in _WAITS if row[state]},
         "zombie_ns": row[State.ZOMBIE],
-        "wakes": woken_times,
-        "latency_ns": dict(zip(PERCENTILES, latency)) if woken_times else {},
-    } for thread, row, woken_times, latency in zip(
-        ids[listed].tolist(), times[listed].tolist(), wakes.tolist(), by_thread.tolist())]
+    } for row, own in zip(times[rows].round().astype(np.int64).tolist(), used)]
+
+
+def _by_role(inquiry: Inquiry, times: Array, processor: Array | None, woken: Array,
+             most: int | None) -> tuple[list[dict[str, Any]], int]:
+    """The totals of the `most` busiest roles, and how many roles there are."""
+    ids = inquiry.selection.threads
+    role, counted = inquiry.role_of(ids), ids != IDLE
+
+    def total(values: Array) -> Array:
+        return np.bincount(role, values * counted).round().astype(np.int64)
+
+    sizes, totals = total(counted), np.zeros((role.max() + 1, len(State)), np.int64)
+    for state in np.flatnonzero(times.any(axis=0)):
+        totals[:, state] = total(times[:, state])
+    used = None if processor is None else total(processor)
+    wakes = total(woken.searchsorted(ids, side="right") - woken.searchsorted(ids))
+    order = _busiest(totals, used)
+    order = order[sizes[order] > 0]
+    return [{"role": inquiry.role_names[index], "threads": int(sizes[index]), **figures,
+             "wakes": int(wakes[index])}
+            for index, figures in zip(order, _times(totals, used, order[:most]))], len(order)
+
+
+def _figures(inquiry: Inquiry, most: int | None) -> dict[str, Any]:
+    selection, process, usage = inquiry.selection, inquiry.process, inquiry.usage
+    ids, times = selection.threads, time_by_state(selection)
+    is_idle, running = ids == IDLE, times[:, State.RUNNING]
+    processor = usage.by_thread(selection, running) if usage.known else None
+    order = _busiest(times, processor)
+    listed = np.sort(order[~is_idle[order]][:most])
+    woken, latencies = wake_latencies(selection)
+    wakes, by_thread = percentiles_by_thread(ids[listed], woken, latencies)
+    by_role, role_count = _by_role(inquiry, times, processor, woken, most)
+    return {
+        "running_ns": round(running[~is_idle].sum()),
+        "idle_running_ns": round(running[is_idle].sum()),
+        "in_os_ns": round(times[is_idle][:, [State.EPOLL, State.OS_SLEEP]].sum()),
+        "processor_ns": usage.total(selection) if usage.known else None,
+        "threads_processor_ns": None if processor is None else min(
+            int(processor[~is_idle].sum()), usage.total(selection)),
+        "wakes": len(latencies),
+        "latency_ns": percentiles(latencies),
+        "role_count": role_count,
+        "roles": by_role,
+        "thread_count": selection.thread_count,
+        "threads": [{"id": thread, "name": process.names[thread], **figures, "wakes": woken_times,
+                     "latency_ns": dict(zip(PERCENTILES, latency)) if woken_times else {}}
+                    for thread, figures, woken_times, latency in zip(
+                        ids[listed].tolist(), _times(times, processor, listed), wakes.tolist(),
+                        by_thread.tolist())],
+    }
+
+
+def summarise(selection: Selection, most_rows: int | None = None, hog: int = HOG,
+              stuck: int = STUCK) -> dict[str, Any]:
+    """One process's report. With `most_rows`, each table keeps only its most telling rows."""
+    process, inquiry = selection.process, Inquiry(selection, hog, stuck)
     return {
         "process": process.number,
         "pid": process.file.pid,
@@ -45,12 +98,8 @@ def summarise(selection: Selection, most_threads: int | None = None,
         "events": selection.stop - selection.first,
         "switches": selection.count(Kind.SWITCH),
         "duration_ns": selection.stop_time - selection.start_time,
-        "running_ns": int(times[~is_idle, State.RUNNING].sum()),
-        "idle_running_ns": int(times[is_idle, State.RUNNING].sum()),
-        "in_os_ns": int(times[:, [State.EPOLL, State.OS_SLEEP]].sum()),
-        "wakes": len(latencies),
-        "latency_ns": percentiles(latencies),
-        "thread_count": selection.thread_count,
-        "threads": threads,
-        "findings": [asdict(finding) for finding in find(selection, hog)],
+        **_figures(inquiry, most_rows),
+        "longest_waits": [asdict(wait) for wait in longest_waits(selection, inquiry.standing)],
+        "ending": asdict(ending(selection, inquiry.blockers, most_rows)),
+        "findings": [asdict(finding) for finding in examine(inquiry)],
     }

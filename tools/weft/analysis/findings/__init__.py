@@ -1,18 +1,27 @@
 """Faults that a trace gives away, each with its evidence. A healthy trace has none."""
 
-from weft.analysis.findings.contention import contended_mutexes
+from weft.analysis.findings.contention import contended_locks, long_holds
 from weft.analysis.findings.deadlock import deadlocks
+from weft.analysis.findings.delays import delays, stopped_now
 from weft.analysis.findings.evidence import Finding
-from weft.analysis.findings.hogs import HOG, hogs, stuck_now
+from weft.analysis.findings.hogs import hogs, short_blocking_calls, unfinished_run
+from weft.analysis.findings.inquiry import HOG, STUCK, Inquiry
+from weft.analysis.findings.unfairness import inversions, starvation
+from weft.analysis.findings.writes import blocked_writes
 from weft.analysis.findings.zombies import never_joined
-from weft.analysis.queues import current_spans
 from weft.analysis.selection import Selection
 
-__all__ = ["HOG", "Finding", "find"]
+__all__ = ["HOG", "STUCK", "Finding", "Inquiry", "examine", "find"]
+
+_CHECKS = (deadlocks, unfinished_run, stopped_now, hogs, short_blocking_calls, inversions,
+           long_holds, blocked_writes, starvation, delays, contended_locks, never_joined)
 
 
-def find(selection: Selection, hog: int = HOG) -> list[Finding]:
+def examine(inquiry: Inquiry) -> list[Finding]:
+    """What every check finds, the gravest first."""
+    return [finding for check in _CHECKS for finding in check(inquiry)]
+
+
+def find(selection: Selection, hog: int = HOG, stuck: int = STUCK) -> list[Finding]:
     """Everything that looks wrong with the selected threads, the gravest first."""
-    at_end = current_spans(selection.process.spans, selection.stop - 1)
-    return [*deadlocks(selection, at_end), *stuck_now(selection, at_end, hog),
-            *hogs(selection, hog), *contended_mutexes(selection), *never_joined(selection, at_end)]
+    return examine(Inquiry(selection, hog, stuck))

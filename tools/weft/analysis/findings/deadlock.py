@@ -1,66 +1,187 @@
-"""Threads that wait for each other."""
+"""Threads that will never be woken: they wait for each other, or for a thread that has ended."""
 
 from collections.abc import Iterator
+from itertools import islice
 
 import numpy as np
 
-from weft.analysis.findings.evidence import EXAMPLES, Finding, at_line, moment, some
-from weft.analysis.process import Process
-from weft.analysis.selection import Selection
-from weft.analysis.spans import Spans
+from weft.analysis.blockers import ENDS, SIGNALS, Awaited
+from weft.analysis.findings.evidence import EXAMPLES, Finding, at_line, moment, since, some
+from weft.analysis.findings.inquiry import Inquiry
 from weft.analysis.waits import NO_DEADLINE
 from weft.text import count
-from weft.trace.format import IDLE, Array, Cause, Kind, Reason, one_of
+from weft.trace.format import PRIMORDIAL, Cause, Kind, Reason, one_of
+
+_LOCK_ORDER = "Take locks in the same order everywhere, and hold none across a join."
+_LOST_SIGNAL = ("A signal with no waiter is lost. Keep the fact in a variable, wait only while it "
+                "is false, and signal on every path that makes it true.")
 
 
-def _holders(process: Process, mutexes: Array, position: int) -> dict[int, int]:
-    """Who holds each of `mutexes`: whoever a waiter last saw there, or was last handed it."""
-    records = process.records
-    waits = process.spans[(process.spans.state == Reason.MUTEX) & (process.spans.stop <= position)]
-    handed = waits[(process.kind[waits.stop] == Kind.WAKE)
-                   & (records["detail"][waits.stop] == Cause.THREAD)]
-    seen = process.where(Kind.OWNER)
-    seen = seen[seen <= position]
-    mutex = records["a"][np.concatenate((seen, handed.event))]
-    holder = np.concatenate((records["b"][seen], handed.thread))
-    in_order = np.argsort(np.concatenate((seen, handed.stop)))
-    in_order = in_order[np.isin(mutex[in_order], mutexes)]
-    return dict(zip(mutex[in_order].tolist(), holder[in_order].tolist()))
+class _Stuck:
+    """The threads that nobody can help, and the findings about them."""
+
+    def __init__(self, inquiry: Inquiry) -> None:
+        self.inquiry, self.process, self.blockers = inquiry, inquiry.process, inquiry.blockers
+        self.waiting = inquiry.standing.waiting
+        self.awaits = self.blockers.awaits
+        self.is_guess = one_of(self.waiting.state, *SIGNALS)
+        self.followers: dict[int, list[Awaited]] = {}  # What cannot happen without each thread.
+        for awaited in dict.fromkeys(self.awaits.values()):
+            for helper in awaited.helpers if awaited.certain else ():
+                self.followers.setdefault(helper, []).append(awaited)
+
+    def event(self, thread: int) -> int:
+        return int(self.waiting.event[self.blockers.index_of[thread]])
+
+    def target(self, thread: int) -> str:
+        """What a thread waits for, in words."""
+        state = int(self.waiting.state[self.blockers.index_of[thread]])
+        if state in ENDS:
+            label = self.process.label(self.awaits[thread].address)
+            return f"{label} to end" if state == Reason.JOIN else f"its coroutine {label}"
+        return self.process.awaited(state, self.event(thread)) or "an interrupt or a wake"
+
+    def story(self, thread: int) -> str:
+        process, event, note = self.process, self.event(thread), self.blockers.note(thread)
+        held = note.startswith(("held", "not yet", "last"))
+        return (f"{process.label(thread)} waits{at_line(process, event)} for {self.target(thread)}"
+                f"{f', {note}' * held}, since {since(process, event)}"
+                + f"; {note}" * bool(note and not held))
+
+    def stories(self, threads: list[int], most: int = 2 * EXAMPLES) -> list[str]:
+        return some([self.story(thread) for thread in threads[:most]], len(threads))
+
+    def behind(self, threads: list[int]) -> list[int]:
+        """Who else waits for a lock that these threads hold, or for their end, and so on."""
+        found, seen = dict.fromkeys(threads), set()
+        pending = list(threads)
+        while pending:
+            for awaited in self.followers.get(pending.pop(), ()):
+                if awaited not in seen:
+                    seen.add(awaited)
+                    pending += [thread for thread in awaited.waiters if thread not in found]
+                    found.update(dict.fromkeys(awaited.waiters))
+        return list(found)[len(threads):]
+
+    def ended(self, thread: int) -> list[str]:
+        """When a thread ended, if the trace still has that."""
+        process = self.process
+        exits = process.where(Kind.EXIT)
+        return [f"{process.label(thread)} ended at {moment(process, at)}"
+                for at in exits[process.records["thread"][exits] == thread][-1:]]
+
+    def finding(self, kind: str, summary: str, threads: list[int], evidence: list[str],
+                advice: str) -> Iterator[Finding]:
+        behind = self.behind(threads)
+        if self.inquiry.is_chosen(np.array(threads + behind)).any():
+            if behind and kind != "deadlock":
+                evidence = evidence + self.stories(behind, 2)
+            elif behind:
+                evidence = evidence + [f"{count(len(behind), 'more thread')} cannot go on until "
+                                       "these do"]
+            yield Finding(kind, summary, evidence, advice, threads,
+                          [self.process.first + self.event(thread) for thread in threads])
+
+    def cycle(self, threads: list[int]) -> Iterator[Finding]:
+        guessed = any(not self.awaits[t].certain and not self.awaits[t].held for t in threads)
+        summary = (f"{len(threads):,} threads wait for each other in a cycle" if threads[1:]
+                   else f"{self.process.label(threads[0])} waits for itself")
+        return self.finding("deadlock", summary, threads, self.stories(threads),
+                            _LOST_SIGNAL if guessed else _LOCK_ORDER)
+
+    def dead_end(self, awaited: Awaited, gone: int) -> Iterator[Finding]:
+        """The waiters of something that a thread which has ended should have given them."""
+        process, threads = self.process, awaited.waiters
+        what, who = self.target(threads[0]), process.label(gone)
+        evidence = self.stories(threads, EXAMPLES - 2)
+        if awaited.held:
+            took = f"{who} had held it since {since(process, awaited.helpers[gone])}"
+            return self.finding("abandoned-lock", f"{who} ended while it held {what}", threads,
+                                [*evidence, took, *self.ended(gone)],
+                                "Nobody else can unlock it. Unlock on every path out of a thread.")
+        # Spare threads outlive their signallers too. What differs is that nobody needs them to end.
+        if awaited.needs_all or PRIMORDIAL in threads or self.behind(threads):
+            whom = count(len(threads), "thread") if threads[1:] else process.label(threads[0])
+            return self.finding(
+                "never-woken", f"nobody is left to wake {whom} from {what}",
+                threads, evidence + self.ended(gone),
+                "Before a thread ends, have it tell those who wait for it that no more will come.")
+        return iter(())
+
+    def roots(self, stuck: set[int]) -> Iterator[Finding]:
+        """Follows each stuck thread's wait to a cycle, or to a thread that has ended."""
+        visited: set[int] = set()
+        done: set[Awaited] = set()
+        for thread in self.awaits:
+            path: dict[int, None] = {}
+            while thread in stuck and thread not in visited:
+                visited.add(thread)
+                path[thread] = None
+                awaited = self.awaits[thread]
+                if awaited in done and not awaited.helpers.keys() & path.keys():
+                    break
+                done.add(awaited)
+                gone = [other for other in awaited.helpers if self.blockers.has_ended(other)]
+                alive = [other for other in awaited.helpers if other in stuck]
+                if gone and (awaited.needs_all or not alive):
+                    self.inquiry.explained.add(awaited.address)
+                    yield from self.dead_end(awaited, gone[0])
+                    break
+                thread = next((other for other in alive if other in path), alive[0])
+                if thread in path:
+                    yield from self.cycle(list(path)[list(path).index(thread):])
+        self.inquiry.explained.update(self.awaits[thread].address for thread in stuck
+                                      if self.awaits[thread].held)
+
+    def standstill(self) -> Iterator[Finding]:
+        """Everyone waits, for reasons that say nothing of whose fault it is."""
+        first = [t for t in self.waiting.thread.tolist()
+                 if t not in self.awaits or not self.awaits[t].certain]
+        if not first:
+            return iter(())
+        self.inquiry.explained.update(awaited.address for awaited in self.awaits.values())
+        # A thread that others wait for is more likely the cause than a spare one.
+        first.sort(key=lambda thread: thread not in self.followers)
+        evidence = self.stories(first) + self.stories(self.behind(first), EXAMPLES - 2)
+        exits = self.process.where(Kind.EXIT)
+        exits = exits[self.process.records["thread"][exits] != PRIMORDIAL]
+        evidence += [f"the last thread to end was {self.process.label(end['thread'])}, at "
+                     f"{moment(self.process, at)}"
+                     for at, end in zip(exits[-1:], self.process.records[exits[-1:]])]
+        threads = first + self.behind(first)
+        return self.finding("deadlock", "every thread is waiting, and nothing is left to wake one",
+                            threads, evidence, _LOST_SIGNAL)
+
+    def forgotten(self) -> Iterator[Finding]:
+        """A thread that is being joined, and waits alone for a signal, while only timers fire."""
+        process, standing = self.process, self.inquiry.standing
+        if standing.needs_input.any():
+            return
+        wakes = process.where(Kind.WAKE)
+        wakes = wakes[(wakes <= standing.position)
+                      & (process.records["detail"][wakes] != Cause.TIMER)]
+        quiet = standing.now - process.time[wakes[-1] if len(wakes) else 0]
+        old = (np.minimum(standing.lengths(self.waiting), quiet) >= self.inquiry.stuck)
+        for thread in self.waiting.thread[old & self.is_guess
+                                          & (standing.deadlines == NO_DEADLINE)].tolist():
+            awaited = self.awaits[thread]
+            if not awaited.helpers and len(awaited.waiters) == 1 and any(
+                    other.reason == Reason.JOIN for other in self.followers.get(thread, ())):
+                yield from self.finding(
+                    "never-woken", f"{process.label(thread)} is being joined, and nobody wakes it",
+                    [thread], [self.story(thread), "since then only timers have woken threads"],
+                    _LOST_SIGNAL)
 
 
-def deadlocks(selection: Selection, at_end: Spans) -> Iterator[Finding]:
-    """Cycles of threads that wait, with no deadline, for each other's mutex or end."""
-    process = selection.process
-    stuck = at_end[one_of(at_end.state, Reason.MUTEX, Reason.JOIN, Reason.RESUME)]
-    if len(stuck) < 2:
-        return
-    stuck = stuck[process.waits.deadlines(stuck.event) == NO_DEADLINE]
-    objects = process.records["a"][stuck.event]
-    holders = _holders(process, np.unique(objects[stuck.state == Reason.MUTEX]), selection.stop - 1)
-    waits = {thread: (state, event, holders.get(awaited) if state == Reason.MUTEX else awaited)
-             for thread, state, event, awaited in zip(*(
-                 column.tolist() for column in (stuck.thread, stuck.state, stuck.event, objects)))}
-
-    def edge(thread: int) -> str:
-        state, event, other = waits[thread]
-        label = process.label(other or IDLE)
-        awaited = {Reason.JOIN: f"{label} to end", Reason.RESUME: f"its coroutine {label}"}.get(
-            state, f"{process.awaited(state, event)}, held by {label}")
-        return (f"{process.label(thread)} waits{at_line(process, event)} for {awaited}, "
-                f"since {moment(process, event)}")
-
-    visited: set[int] = set()
-    for start in waits:
-        path: list[int] = []
-        thread: int | None = start
-        while thread is not None and thread in waits and thread not in visited:
-            visited.add(thread)
-            path.append(thread)
-            thread = waits[thread][2]
-        cycle = path[path.index(thread):] if thread is not None and thread in path else []
-        if cycle and np.isin(cycle, selection.threads).any():
-            yield Finding(
-                "deadlock", f"{count(len(cycle), 'thread')} wait for each other in a cycle",
-                some([edge(member) for member in cycle[:2 * EXAMPLES]], len(cycle)),
-                "Take mutexes in the same order everywhere, and hold none across a join.",
-                cycle, [process.first + waits[member][1] for member in cycle])
+def deadlocks(inquiry: Inquiry) -> Iterator[Finding]:
+    """A wait for a lock or a join counts at once; one for a signal, when it is overdue."""
+    stuck = _Stuck(inquiry)
+    certain = inquiry.blockers.hopeless(~stuck.is_guess)
+    found = list(islice(stuck.roots(certain), 2 * EXAMPLES))
+    if not found:
+        likely = inquiry.blockers.hopeless(~stuck.is_guess | inquiry.overdue)
+        found = list(islice(stuck.roots(likely), 2 * EXAMPLES))
+    if not found:
+        rest = stuck.standstill() if inquiry.standing.is_deadlock else stuck.forgotten()
+        found = list(islice(rest, EXAMPLES))
+    yield from found

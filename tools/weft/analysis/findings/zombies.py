@@ -5,21 +5,20 @@ from collections.abc import Iterator
 import numpy as np
 
 from weft.analysis.findings.evidence import EXAMPLES, Finding, at_line, moment, some
-from weft.analysis.selection import Selection
-from weft.analysis.spans import Spans, State
+from weft.analysis.findings.inquiry import Inquiry
+from weft.analysis.spans import State
 from weft.text import count
 from weft.trace.format import COROUTINE, Cause, Kind, Reason
 
-_PATIENCE = 1_000_000_000  # How old a zombie must be, in a trace that does not reach the end.
 
-
-def never_joined(selection: Selection, at_end: Spans) -> Iterator[Finding]:
+def never_joined(inquiry: Inquiry) -> Iterator[Finding]:
     """Threads that ended, and were still zombies when the trace did."""
+    selection, standing, at_end = inquiry.selection, inquiry.standing, inquiry.standing.spans
     process, records = selection.process, selection.process.records
     zombies = at_end[(at_end.state == State.ZOMBIE) & (at_end.stop == len(process))]
-    if process.file.unfinished:
-        zombies = zombies[process.durations(zombies) >= _PATIENCE]
-    if not len(zombies):
+    if process.file.unfinished or standing.fate == "killed":
+        zombies = zombies[standing.lengths(zombies) >= inquiry.stuck]
+    if not len(zombies) or standing.is_deadlock:
         return
     creations = process.where(Kind.CREATE)
     coroutines = records["thread"][creations[records["detail"][creations] & COROUTINE != 0]]
@@ -28,7 +27,10 @@ def never_joined(selection: Selection, at_end: Spans) -> Iterator[Finding]:
     ends = records[joins.stop.clip(max=len(process) - 1)]
     gave_up = (ends["kind"] == Kind.WAKE) & (ends["detail"] == Cause.INTERRUPT)
     joined = records["a"][joins.event[~gave_up]]
-    zombies = zombies[np.isin(zombies.thread, selection.threads)
+    # So will a creator that joins its threads in turn, and has not come to this one yet.
+    joiners = standing.waiting.thread[standing.waiting.state == Reason.JOIN]
+    next_up = records["thread"][creations[np.isin(records["a"][creations], joiners)]]
+    zombies = zombies[inquiry.is_chosen(zombies.thread) & ~np.isin(zombies.thread, next_up)
                       & ~np.isin(zombies.thread, coroutines) & ~np.isin(zombies.thread, joined)]
     if not len(zombies):
         return

@@ -1,0 +1,176 @@
+"""Whom each thread that waits at the end depends on, and which of them nobody can help."""
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+
+from weft.analysis.holds import LOCKS
+from weft.analysis.spans import Spans, State, starts_of_runs
+from weft.analysis.standing import Standing
+from weft.analysis.waits import NO_DEADLINE
+from weft.trace.format import IDLE, Array, Cause, Kind, Reason, one_of
+
+ENDS = (Reason.JOIN, Reason.RESUME)  # The object of these is a thread.
+SIGNALS = (Reason.CONDITION, Reason.SEMAPHORE, Reason.BARRIER, Reason.OTHER)
+
+
+@dataclass(eq=False)
+class Awaited:
+    """A lock, a condition or the like, or a thread's end."""
+
+    reason: int
+    address: int
+    waiters: list[int] = field(default_factory=list)  # The longest first.
+    # Who must act: the holders, or the thread to be joined. For the SIGNALS, a guess: those who
+    # have woken its waiters before, the latest first. Each has the position of the evidence.
+    helpers: dict[int, int] = field(default_factory=dict)
+    held: bool = False  # Whether the helpers hold it.
+
+    @property
+    def certain(self) -> bool:
+        """Whether nobody but the helpers can end the wait."""
+        return self.reason not in SIGNALS
+
+    @property
+    def needs_all(self) -> bool:
+        """Whether it takes every helper to end the wait, or only one."""
+        return self.certain or self.reason == Reason.BARRIER
+
+
+class Blockers:
+    """The wait-for graph: `awaits[thread].helpers` are the threads that `thread` waits for."""
+
+    def __init__(self, standing: Standing) -> None:
+        self.standing, self.process = standing, standing.process
+        waiting = standing.waiting
+        self.index_of = dict(zip(waiting.thread.tolist(), range(len(waiting))))  # In `waiting`.
+        self.exists = set(standing.spans.thread[standing.spans.state != State.ZOMBIE].tolist())
+        self.awaits: dict[int, Awaited] = {}
+        self._objects: dict[tuple[bool, int], Awaited] = {}
+        on_threads = one_of(waiting.state, *LOCKS, *ENDS, *SIGNALS)
+        for thread, reason, address in zip(*(column[on_threads].tolist() for column in (
+                waiting.thread, waiting.state, standing.awaited))):
+            awaited = self._objects.setdefault((reason in ENDS, address), Awaited(reason, address))
+            awaited.waiters.append(thread)
+            self.awaits[thread] = awaited
+            if reason in ENDS:
+                awaited.helpers[address] = int(waiting.event[self.index_of[thread]])
+        if one_of(waiting.state, *LOCKS, Reason.SEMAPHORE).any():
+            self._find_holders()
+        if one_of(waiting.state, *SIGNALS).any():
+            self._find_wakers()
+
+    def has_ended(self, thread: int) -> bool:
+        """False if a wrapped trace may only have lost sight of it."""
+        return thread not in self.exists and self.process.complete_from <= self.standing.position
+
+    def _find_holders(self) -> None:
+        holds = self.process.holds.at(self.standing.position)
+        for lock, thread, start in zip(holds.lock.tolist(), holds.thread.tolist(),
+                                       holds.start.tolist()):
+            awaited = self._objects.get((False, lock))
+            # A thread that waits for a semaphore again expects a unit from somebody else.
+            if awaited and (awaited.reason in LOCKS or awaited.reason == Reason.SEMAPHORE
+                            and self.awaits.get(thread) is not awaited):
+                awaited.helpers[thread], awaited.held = start, True
+
+    def _past_waits(self, addresses: Array) -> Spans:
+        """The waits for these objects that another thread ended, newest first."""
+        process, spans = self.process, self.process.spans
+        waits = spans[np.flatnonzero(one_of(spans.state, *SIGNALS)
+                                     & (spans.stop <= self.standing.position))]
+        waits = waits[np.flatnonzero(np.isin(process.records["a"][waits.event], addresses)
+                                     & (process.kind[waits.stop] == Kind.WAKE)
+                                     & (process.records["detail"][waits.stop] == Cause.THREAD))]
+        return waits[np.argsort(-waits.stop)]
+
+    def _find_wakers(self) -> None:
+        process, a = self.process, self.process.records["a"]
+        wanted = {address: awaited for (_, address), awaited in self._objects.items()
+                  if not awaited.certain and not awaited.held and address}
+        addresses = np.array(list(wanted), np.uint64)
+        waits = self._past_waits(addresses)
+        posts = process.where(Kind.RELEASE)[::-1]
+        posts = posts[(posts <= self.standing.position) & np.isin(a[posts], addresses)]
+        at = np.concatenate((waits.stop, posts))
+        address = a[np.concatenate((waits.event, posts))]
+        waker = np.concatenate((a[waits.stop].astype(np.uint32), process.records["thread"][posts]))
+        order = np.lexsort((waker, address))  # Stable, so each pair's newest comes first.
+        pairs = order[starts_of_runs(address[order]) | starts_of_runs(waker[order])]
+        pairs = pairs[np.argsort(-at[pairs])]
+
+        # What happened at an address before this object was made there was another's past.
+        made = process.where(Kind.OBJECT)
+        made = made[(made <= self.standing.position) & np.isin(a[made], addresses)]
+        made = made[process.running_at(made) == process.records["thread"][made]]  # Not a census.
+        born = dict(zip(a[made].tolist(), made.tolist()))
+        for target, thread, position in zip(*(c[pairs].tolist() for c in (address, waker, at))):
+            awaited = wanted[target]
+            if position > born.get(target, -1) and not (
+                    awaited.reason == Reason.BARRIER and awaited.helpers):
+                awaited.helpers[thread] = position
+        for awaited in wanted.values():
+            if awaited.reason == Reason.BARRIER and awaited.helpers:
+                # Those who met there last time are expected again.
+                own = waits[a[waits.event] == awaited.address]
+                met = own[own.stop > own.event.max(initial=0)]
+                awaited.helpers.update(zip(met.thread.tolist(), met.stop.tolist()))
+            for thread in awaited.waiters:
+                awaited.helpers.pop(thread, None)
+
+    @cached_property
+    def _creators(self) -> dict[int, int]:
+        """Who made each helper that has ended."""
+        ended = [thread for awaited in self._objects.values() if not awaited.needs_all
+                 for thread in awaited.helpers if thread not in self.exists]
+        made = self.process.records[self.process.where(Kind.CREATE)]
+        made = made[np.isin(made["thread"], ended)]
+        return dict(zip(made["thread"].tolist(), made["a"].tolist()))
+
+    def hopeless(self, suspects: Array) -> set[int]:
+        """Those of the `suspects` (a mask of `waiting`) who wait only for each other or the dead.
+
+        Everybody else is taken to be able to go on, and so is whoever they can wake, in turn.
+        """
+        waiting = self.standing.waiting
+        stuck = set(waiting.thread[suspects & (self.standing.deadlines == NO_DEADLINE)].tolist())
+        stuck &= self.awaits.keys()
+        lacking: dict[Awaited, int] = {}  # How many more helpers must be able to go on.
+        helped_by: dict[int, list[Awaited]] = defaultdict(list)
+        for awaited in self._objects.values():
+            helpers = set(awaited.helpers)
+            if not awaited.needs_all and not awaited.held:
+                # Whoever made a signaller that has ended may make another, as a listener does.
+                helpers |= {self._creators.get(thread, IDLE) for thread in helpers - self.exists}
+            unable = [thread for thread in helpers
+                      if thread in stuck or thread != IDLE and self.has_ended(thread)]
+            lacking[awaited] = (len(unable) if awaited.needs_all
+                                else int(0 < len(unable) == len(helpers)))
+            for thread in unable:
+                helped_by[thread].append(awaited)
+        free = [awaited for awaited, missing in lacking.items() if not missing]
+        while free:
+            for thread in stuck.intersection(free.pop().waiters):
+                stuck.remove(thread)
+                for awaited in helped_by[thread]:
+                    lacking[awaited] -= 1
+                    free += [awaited] * (lacking[awaited] == 0)
+        return stuck
+
+    def note(self, thread: int) -> str:
+        """Whom a thread depends on: 'held by ann #2', 'last signalled by cook #3, which ended'."""
+        awaited = self.awaits.get(thread)
+        if awaited is None or awaited.reason in ENDS:
+            return ""
+        if not awaited.helpers:
+            never = awaited.reason == Reason.CONDITION and not self.process.first
+            return "no signal has ever woken a waiter" * never
+        helpers = list(awaited.helpers)
+        shown = helpers[:3 if awaited.held or awaited.needs_all else 1]
+        verb = ("held by" if awaited.held else "not yet reached by" if awaited.needs_all
+                else "last signalled by")
+        more = f" and {len(helpers) - 3:,} more" * (len(shown) == 3 < len(helpers))
+        return f"{verb} " + ", ".join(self.process.label(helper) + " (ended)"
+                                      * self.has_ended(helper) for helper in shown) + more

@@ -1,0 +1,104 @@
+"""The longest waits of each kind."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from weft.analysis.selection import Selection
+from weft.analysis.spans import Spans, State
+from weft.analysis.standing import Standing
+from weft.analysis.waits import NO_DEADLINE
+from weft.trace.format import IDLE, Array, Cause, Kind, Reason
+
+EACH = 3  # How many of each kind are listed.
+_ON_TIME = 1_000_000  # Nanoseconds. Every timer is a little late.
+# A thread chooses these, or is not waiting at all.
+_UNRANKED = [Reason.SLEEP, Reason.NAP, Reason.RESUME, Reason.SUSPENDED, Reason.EVENT_LOOP,
+             State.RUNNING, State.ZOMBIE, State.EPOLL, State.OS_SLEEP, State.ABSENT]
+_OUTCOMES = {Cause.TIMER: "timed out", Cause.DESCRIPTOR: "became ready",
+             Cause.INTERRUPT: "interrupted"}
+
+
+@dataclass(frozen=True)
+class Wait:
+    """`kind` is a reason for waiting, "run queue" or "late timer"."""
+
+    kind: str
+    thread: int
+    who: str
+    what: str
+    site: str
+    event: int
+    duration_ns: int
+    outcome: str
+
+
+def _largest(values: Array) -> Array:
+    """The indices of the EACH largest values above zero; of equal ones, the first."""
+    least = np.partition(values, -EACH)[-EACH] if len(values) > EACH else 0
+    chosen = np.flatnonzero(values >= max(least, 1))
+    largest: Array = chosen[np.argsort(-values[chosen], kind="stable")[:EACH]]
+    return largest
+
+
+def lateness(standing: Standing, timed_out: Spans) -> Array:
+    """How long after its deadline each of these waits was ended by its timer."""
+    process = standing.process
+    deadlines = process.waits.deadlines(timed_out.event)
+    return np.where(deadlines == NO_DEADLINE, 0, process.time[timed_out.stop]
+                    - np.maximum(deadlines, process.time[timed_out.start]))
+
+
+def timeouts(selection: Selection, spans: Spans) -> Spans:
+    """Those of `spans` that a timer ended inside the window."""
+    process = selection.process
+    waits = spans[np.flatnonzero((spans.state < State.RUNNING) & (spans.state != Reason.NAP)
+                                 & (spans.stop < selection.stop))]
+    return waits[np.flatnonzero((process.kind[waits.stop] == Kind.WAKE)
+                                & (process.records["detail"][waits.stop] == Cause.TIMER))]
+
+
+def _outcome(selection: Selection, state: int, stop: int) -> str:
+    process = selection.process
+    if stop >= selection.stop:
+        return "still waiting"
+    end = process.records[stop]
+    if state == State.RUNNABLE or end["kind"] != Kind.WAKE:
+        return "ran" if end["kind"] == Kind.SWITCH else "ended"
+    return _OUTCOMES.get(end["detail"]) or f"woken by {process.label(end['a'])}"
+
+
+def longest_waits(selection: Selection, standing: Standing | None = None) -> list[Wait]:
+    """The few longest of each kind. The kind with the very longest comes first."""
+    standing, process = standing or Standing(selection), selection.process
+    best: dict[str, list[tuple[int, int, int, int, int]]] = {}
+    # To be listed, a span must beat this. So after the first batch few need a second look.
+    floor = np.zeros(len(State), np.int64)
+    floor[_UNRANKED] = np.iinfo(np.int64).max
+
+    def enter(kind: str, spans: Spans, lengths: Array) -> int:
+        chosen = _largest(lengths)
+        columns = (-lengths, spans.event, spans.thread, spans.state, spans.stop)
+        entries = zip(*(column[chosen].tolist() for column in columns))
+        best[kind] = sorted([*best.get(kind, []), *entries])[:EACH]
+        return -best[kind][-1][0] if len(best[kind]) == EACH else 0
+
+    for spans in selection.span_batches("ranking waits") if process.has_scheduler else ():
+        lengths = standing.lengths(spans)
+        rivals = np.flatnonzero((lengths > floor.take(spans.state)) & (spans.thread != IDLE))
+        for state in np.flatnonzero(np.bincount(spans.state[rivals])).tolist():
+            these = rivals[spans.state[rivals] == state]
+            kind = "run queue" if state == State.RUNNABLE else State(state).word
+            floor[state] = enter(kind, spans[these], lengths[these])
+        if len(timed_out := timeouts(selection, spans)):
+            late = lateness(standing, timed_out)
+            enter("late timer", timed_out, late * (late >= _ON_TIME))
+
+    ranked = [(kind, entry) for kind in sorted(best, key=lambda kind: best[kind][:1])
+              for entry in best[kind]]
+    process.look_up_sites(np.array([event for _, (_, event, *_) in ranked], np.int64))
+    return [Wait(kind, thread, process.label(thread), standing.activity(state, event),
+                 process.site(event) * (kind != "run queue"),
+                 process.first + (stop if kind == "late timer" else event),
+                 -length, "fired" if kind == "late timer" else _outcome(selection, state, stop))
+            for kind, (length, event, thread, state, stop) in ranked]
