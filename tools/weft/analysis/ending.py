@@ -107,7 +107,8 @@ def ending(selection: Selection, blockers: Blockers | None = None,
             process.label(thread) + f" and {len(row) - 1:,} more" * (len(row) > 1),
             standing.activity(int(waiting.state[first]), event), process.site(event),
             process.first + event, int(lengths[first]), bool(waiting.start[first] < event),
-            deadline == NO_DEADLINE and waiting.state[first] in SIGNALS, "; ".join(filter(None, notes)))
+            deadline == NO_DEADLINE and waiting.state[first] in SIGNALS,
+            "; ".join(filter(None, notes)))
 
     return Ending("deadlock" if standing.is_deadlock else standing.fate, _sentence(standing),
                   process.first + standing.position, standing.running or None,
