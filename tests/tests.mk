@@ -11,7 +11,7 @@ test: ## Set up, build, and test the kernel, the course and the tools
 	$(call compile,all)
 	$(CTEST) -LE 'browser|redis|packaging|wide'
 
-test-browser: ## Test the pages of `weft view` and `weft xray` in Chromium
+test-browser: ## Test the pages of `weft view` and `weft xray` in Chromium and Firefox
 	$(call prepare_tests,test-browser)
 	$(call compile,tools_programs gdb_programs)
 	$(CTEST) -L browser
