@@ -691,6 +691,22 @@ TEST_P(Blocking, WaitpidWaitsForAChild) {
             writes_later(ends[1], {"x"})});
 }
 
+TEST_F(Calls, AChildThatOnlyWaitsForItsOwnRunsNoneOfItsParentsThreads) {
+  bool ran = false;
+  const weft::Task other = weft::spawn([&] { ran = true; });
+  weft::enable_hooks();
+  const pid_t child = fork();
+  if (child == 0) {
+    const pid_t grandchild = fork();
+    if (grandchild == 0) weft::enable_hooks(false), usleep(20'000), _exit(0);
+    waitpid(grandchild, nullptr, 0);
+    _exit(ran);
+  }
+  int status = -1;
+  waitpid(child, &status, 0);
+  EXPECT_EQ(status, 0);
+}
+
 TEST_P(Blocking, MistakesFailAtOnce) {
   const Ends pipe = pipe_ends(), named = named_pipe_ends(), pair = tcp_ends();
   const int server = listener(), event = keep(eventfd(0, 0));

@@ -204,6 +204,14 @@ TEST(Turns, GivingWayKeepsAnInterruptAndNoticesAClose) {
   EXPECT_TRUE(this_thread().interrupted);
 }
 
+TEST(Turns, AnInterruptLeavesTheWritingOfARegularFileAlone) {
+  use_virtual_clock();
+  File file = temporary_file();
+  interrupt(this_thread());
+  for (int i = 0; i < 1000; ++i) ASSERT_TRUE(file.write("x"));
+  EXPECT_TRUE(this_thread().interrupted);
+}
+
 TEST(Turns, ThreadsMayShareTheBufferOfAWriteToARegularFile) {
   use_virtual_clock();
   File file = temporary_file();

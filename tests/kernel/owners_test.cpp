@@ -83,6 +83,47 @@ TEST(Owners, AnExceptionInterruptsATaskOnItsWay) {
   EXPECT_EQ(woken, EINTR);
 }
 
+TEST(Owners, AndTheTasksThatItJoins) {
+  for (const bool has_started : {false, true}) {
+    int woken = 0, tidied = -1;
+    const auto serve = [&] {
+      const Task ticker = spawn([] { sleep_for(1h); });
+      woken = spawn([] { return spawn([] { return code(sleep_for(1h)); }).join(); }).join();
+      sleep_for(1h);
+      tidied = spawn([] { return code(sleep_for(1ms)); }).join();
+    };
+    const auto fail = [&] {
+      const Task server = spawn(serve);
+      if (has_started) sleep_for(1ms);
+      throw std::runtime_error("no such port");
+    };
+    EXPECT_THROW(fail(), std::runtime_error);
+    EXPECT_EQ(woken, EINTR);
+    EXPECT_EQ(tidied, 0);
+  }
+}
+
+TEST(Owners, AndATaskWhoseCallsNeverWait) {
+  for (const bool writes : {false, true}) {
+    File zeros = File::adopt(open("/dev/zero", O_RDWR)).value();
+    Status last;
+    const auto fail = [&] {
+      const Task copier = spawn([&] {
+        for (char byte[1]; last;) last = writes ? zeros.write("x") : zeros.read(byte).error();
+      });
+      throw std::runtime_error("no such port");
+    };
+    EXPECT_THROW(fail(), std::runtime_error);
+    EXPECT_EQ(code(last), EINTR);
+  }
+}
+
+TEST(Owners, ACancelledCoroutineInterruptsTheTaskThatItJoins) {
+  int woken = 0;
+  Coroutine([&] { spawn([&] { woken = code(sleep_for(1h)); }).join(); }).resume();
+  EXPECT_EQ(woken, EINTR);
+}
+
 TEST(Owners, ButNotATaskThatBeginsAndEndsInADestructor) {
   int woken = -1;
   const auto fail = [&] {
@@ -226,7 +267,33 @@ TEST(SharedLocals, AreNotLentToANewThread) {
   };
   EXPECT_DEATH(spawn({.shared = stacks}, lend_a_pointer).join(), "a reference");
 
+  static long total = 0;
+  const auto lend_many = [](long& first) {
+    long a = 0, b = 0, c = 0, d = 0, e = 0, f = 0, g = 0, h = 0;
+    spawn([&] { first++, a = b = c = d = e = f = g = h = 1; }).join();
+  };
+  EXPECT_DEATH(spawn({.shared = stacks}, [&] { lend_many(total); }).join(), "a reference");
+  const auto lend_after_a_buffer = [] {
+    const std::array<char, 400> request = {"GET / HTTP/1.1"};
+    std::size_t length = 0;
+    spawn([&, request] { length = std::strlen(request.data()); }).join();
+  };
+  EXPECT_DEATH(spawn({.shared = stacks}, lend_after_a_buffer).join(), "a reference");
+  const auto lend_wrapped = [](bool large) {
+    int a = 0, b = 0, c = 0;
+    using Wrapped = std::function<void()>;
+    spawn(large ? Wrapped([&] { a = b = c = 1; }) : Wrapped([&] { a = 1; })).join();
+  };
+  for (const bool large : {false, true}) {
+    EXPECT_DEATH(spawn({.shared = stacks}, [&] { lend_wrapped(large); }).join(), "a reference");
+  }
+
   long elsewhere = 0;
+  spawn({.shared = stacks}, [&] {
+    const std::string copied = "short";
+    spawn(std::function([&elsewhere, copied] { elsewhere = std::ssize(copied) - 1; })).join();
+  }).join();
+  EXPECT_EQ(elsewhere, 4);
   spawn({.shared = stacks}, [&] {
     std::array<const void*, 50> buffer{};
     buffer.back() = &buffer;  // as a call that has returned might have left it

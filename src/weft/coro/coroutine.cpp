@@ -3,6 +3,7 @@
 #include <weft/coro/shared_stacks.hpp>
 #include <weft/inspect/checkers.hpp>
 #include <weft/sync/mutex.hpp>
+#include <weft/task/dismiss.hpp>
 
 namespace weft {
 namespace {
@@ -94,10 +95,11 @@ Status restart(Thread& coroutine, Site site) {
 Status refuse_resume(Thread& coroutine, Site site) {
   const Status refusal = resume(coroutine, site);
   if (coroutine.state == State::zombie || is_active(coroutine)) return refusal;
-  // A caller that does nothing but ask would burn the processor, and hold the virtual clock still.
+  // A caller that does nothing but ask would burn the processor, hold the virtual clock still, and
+  // under some policies keep the coroutine from running.
   static constinit thread_local std::uint64_t last_switch = 0, refusals = 0;
   if (scheduler.switches != last_switch) refusals = 0;
-  if (++refusals % 64 == 0 && scheduler.run_queue.empty()) {
+  if (++refusals % 64 == 0) {
     wait({Reason::sleep, false}, nullptr, now() + max_neglect, site);
   } else {
     yield();
@@ -113,10 +115,14 @@ void cancel(Thread& coroutine, bool exiting, Site site) {
   }
   if (coroutine.state != State::zombie) {
     coroutine.attachments.find<Body>()->cancelled = true;
-    interrupt(coroutine);
-    if (is_suspended(coroutine)) resume(coroutine, site);
+    if (is_suspended(coroutine)) {
+      interrupt(coroutine);
+      resume(coroutine, site);
+    } else {
+      dismiss(coroutine);
+    }
     if (exiting && coroutine.state != State::zombie) return;
-    std::ignore = wait_for_end(coroutine, false, site);
+    wait_for_owned(coroutine, site);
   }
   reap(coroutine);
 }

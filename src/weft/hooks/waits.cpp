@@ -1,5 +1,7 @@
 // select, epoll_wait and waitpid. Weft does the waiting, and the real call, with no timeout, gives
 // the answer.
+#include <pthread.h>
+
 #include <fstream>
 #include <string>
 #include <vector>
@@ -33,6 +35,17 @@ int descriptor_table_size() {
   for (std::string word; status >> word && word != "FDSize:";) continue;
   int size = 0;
   return status >> size ? size : FD_SETSIZE;
+}
+
+// The child of a fork has copies of its parent's threads. Unless it has gone on to use threads, it
+// is there to run another program, and must not do their work a second time.
+using Progress = std::pair<std::uint64_t, ThreadId>;
+constinit thread_local std::optional<Progress> progress_at_fork;
+
+Progress progress() { return {scheduler.switches, scheduler.last_id}; }
+
+[[gnu::constructor]] void watch_for_forks() {
+  pthread_atfork(nullptr, nullptr, [] { progress_at_fork = progress(); });
 }
 
 }  // namespace
@@ -85,8 +98,9 @@ Result<std::size_t> wait_for_events(int epoll, epoll_event* events, int most, Na
 // No descriptor stands for "any child" or for "has stopped", so this looks, less and less often.
 Result<pid_t> wait_for_child(pid_t which, int* status, int options, Site site) {
   using std::chrono::microseconds;
+  if (progress_at_fork != progress()) options |= WNOHANG;
   for (microseconds pause(250);; pause = std::min(2 * pause, microseconds(16'000))) {
-    const pid_t child = libc().waitpid(which, status, options | WNOHANG);
+    const pid_t child = libc().waitpid(which, status, options);
     if (child != 0) return child > 0 ? Result<pid_t>(child) : Error{errno};
     if (const Status slept = sleep_for(pause, site); !slept) return slept.error();
   }

@@ -10,7 +10,10 @@ namespace weft {
 class Mutex {
  public:
   /// Waits through any interrupt, which stays pending. Locking it twice aborts the program.
-  void lock(Site site = here());
+  void lock(Site site = here()) {
+    waiters_.note_use(Reason::mutex, site);
+    if (!try_lock()) wait_for_hand_over(false, site);
+  }
 
   /// EINTR if interrupted first; EDEADLK if the caller holds it already.
   Status lock_interruptibly(Site site = here()) {
@@ -65,10 +68,5 @@ class [[nodiscard]] Lock {
  private:
   Mutex& mutex_;
 };
-
-inline void Mutex::lock(Site site) {
-  waiters_.note_use(Reason::mutex, site);
-  if (!try_lock()) wait_for_hand_over(false, site);
-}
 
 }  // namespace weft

@@ -7,6 +7,7 @@
 #include <type_traits>
 
 #include <weft/task/create.hpp>
+#include <weft/task/lent_locals.hpp>
 
 namespace weft {
 
@@ -30,24 +31,15 @@ struct Outcome : Body {
   std::optional<std::conditional_t<std::is_void_v<T>, bool, T>> result;
 };
 
-/// A new thread must not be lent locals that are on a shared stack. The first says whether the
-/// caller is on one, and if so clears the room for a closure, so that no stale bytes will be found
-/// there. The second aborts if the closure then points into that stack.
-bool prepare_to_search(std::span<std::byte> closure);
-void refuse_shared_locals(std::span<std::byte> closure);
-
 /// A lambda or other callable, kept with the thread that runs it.
 template <class Function, class T = std::decay_t<std::invoke_result_t<Function&>>>
 struct BodyOf final : Outcome<T> {
   explicit BodyOf(Function&& callable) {
-    // Either it has a reference in it, or something as rare, or it may be a pointer or two.
-    constexpr bool may_refer = !std::is_standard_layout_v<Function> || sizeof(Function) <= 16;
-    // A large one may hold a buffer with stale addresses in it, so only its first word counts.
-    constexpr std::size_t size = sizeof(Function) <= 64 ? sizeof(Function) : sizeof(void*);
-    const std::span closure(reinterpret_cast<std::byte*>(&function), size);
-    const bool suspect = may_refer && sharing.find_frames && prepare_to_search(closure);
+    const bool suspect =
+        may_refer<Function> && sharing.find_frames &&
+        prepare_to_search({reinterpret_cast<std::byte*>(&function), sizeof function});
     function.emplace(std::move(callable));
-    if (suspect) refuse_shared_locals(closure);
+    if (suspect) refuse_lent_locals(*function);
   }
 
   // When a scheduler stops, none of its threads' code runs, so these two are forgotten.

@@ -16,7 +16,7 @@ Beginning Beginning::now() { return {exceptions_in_flight(), watch_for_exit()}; 
 
 bool Beginning::prepare_to_join(Thread& owned) const {
   if (is_exiting() && !in_exit) return false;
-  if (exceptions_in_flight() > exceptions) interrupt(owned);
+  if (exceptions_in_flight() > exceptions) dismiss(owned);
   return true;
 }
 

@@ -5,6 +5,7 @@
 ///     std::printf("%d\n", answer.join());
 #pragma once
 
+#include <weft/task/dismiss.hpp>
 #include <weft/task/launch.hpp>
 
 namespace weft {
@@ -13,7 +14,7 @@ namespace weft {
 struct Beginning {
   static Beginning now();
 
-  /// False if the exit is destroying it. If an exception is, this interrupts the thread.
+  /// False if the exit is destroying it. If an exception is, this dismisses the thread.
   bool prepare_to_join(Thread& owned) const;
 
   unsigned exceptions = 0;
@@ -22,7 +23,8 @@ struct Beginning {
 
 /// Owns a thread. Like std::jthread it joins when destroyed, so the thread may safely use the
 /// locals of the scope that spawned it, unless those are on a shared stack. If an exception is
-/// passing, the thread is interrupted first; if the program is exiting, it is not waited for.
+/// passing, the thread is interrupted first, as are those that it joins; if the program is exiting,
+/// it is not waited for.
 template <class T = void>
 class [[nodiscard]] Task {
  public:
@@ -42,7 +44,7 @@ class [[nodiscard]] Task {
   /// Waits for the thread's end and returns what its function returned. An interrupt does not end
   /// this wait; it stays pending.
   T join(Site site = here()) {
-    if (const Status ended = wait_for_end(thread(), false, site); !ended) {
+    if (const Status ended = wait_for_owned(thread(), site); !ended) {
       panic("%s cannot join %s: %s", Label(this_thread()).text, Label(thread()).text,
             ended.error().code == EDEADLK ? "that is itself" : "it has a joiner already");
     }

@@ -25,14 +25,17 @@ bool is_needed() {
   return sleep_queue->next_deadline() != never || awaits_events() || !idle.nappers.empty();
 }
 
+void pass_time(Nanos length, bool virtually) {
+  if (length <= 0) return;
+  timespec storage{};
+  trace::poll_begin(false, length);
+  virtually ? virtual_time += length : ppoll(nullptr, 0, as_timespec(length, storage), nullptr);
+  trace::poll_end(false, 0);
+}
+
 void wait_in_os(Nanos timeout) {
   timeout = std::min(timeout, trim_pool());  // an idle program gives its spare stacks back
-  if (awaits_events()) return idle.events->wait(timeout);
-  if (timeout == 0) return;
-  timespec storage{};
-  trace::poll_begin(false, timeout);
-  ppoll(nullptr, 0, as_timespec(timeout, storage), nullptr);
-  trace::poll_end(false, 0);
+  awaits_events() ? idle.events->wait(timeout) : pass_time(timeout, false);
 }
 
 bool has_work() { return !scheduler.run_queue.empty() || !idle.nappers.empty(); }
@@ -44,13 +47,10 @@ void wait_until(Nanos deadline) {
     return wait_in_os(deadline == 0 ? 0 : std::max<Nanos>(deadline - now(), 0));
   }
   // Virtual time jumps to the deadline. It creeps while threads are busy, or none would ever come.
-  const bool was_busy = deadline == 0;
+  const bool was_busy = has_work();
   wait_in_os(0);
-  if (was_busy) {
-    virtual_time += virtual_turn;
-  } else if (!has_work()) {
-    virtual_time = std::max(virtual_time, deadline);
-  }
+  if (was_busy) virtual_time += virtual_turn;
+  if (!has_work()) pass_time(deadline - virtual_time, true);
 }
 
 void wake_sleepers() {
