@@ -43,7 +43,7 @@ struct Clock {
   using period = duration::period;
   using time_point = std::chrono::time_point<Clock>;
   static constexpr bool is_steady = true;
-  static time_point now() { return time_point(duration(weft::now())); }
+  static time_point now() { return time_point(duration(weft::now())); }  ///< It never steps back.
 };
 
 }  // namespace weft

@@ -18,6 +18,7 @@ namespace weft {
 /// was interrupted gives EINTR.
 struct Error {
   int code;
+  /// The code in words, as strerror gives it.
   [[nodiscard]] std::string message() const { return std::generic_category().message(code); }
 };
 
@@ -27,10 +28,10 @@ class Status {
   constexpr Status() = default;
   constexpr Status(Error error) : code_(error.code) {}
 
-  explicit constexpr operator bool() const { return code_ == 0; }
-  [[nodiscard]] constexpr Error error() const { return {code_}; }
-  [[nodiscard]] constexpr bool timed_out() const { return code_ == ETIME; }
-  [[nodiscard]] constexpr bool interrupted() const { return code_ == EINTR; }
+  explicit constexpr operator bool() const { return code_ == 0; }  ///< True on success.
+  [[nodiscard]] constexpr Error error() const { return {code_}; }  ///< Its code is 0 on success.
+  [[nodiscard]] constexpr bool timed_out() const { return code_ == ETIME; }    ///< Is it ETIME?
+  [[nodiscard]] constexpr bool interrupted() const { return code_ == EINTR; }  ///< Is it EINTR?
 
   /// Throws std::system_error on failure, for callers who prefer exceptions.
   void check() const {
@@ -41,18 +42,19 @@ class Status {
   int code_ = 0;
 };
 
-/// A T or an Error. `*result` needs a success; `value()` throws if there was none.
+/// A T or an Error. True on success.
 template <class T>
 class [[nodiscard]] Result : public Status {
  public:
   constexpr Result(T value) : value_(std::move(value)) {}
   constexpr Result(Error error) : Status(error) {}
 
-  T& operator*() { return value_; }
+  T& operator*() { return value_; }  ///< The value. Only after a success.
   const T& operator*() const { return value_; }
-  T* operator->() { return &value_; }
+  T* operator->() { return &value_; }  ///< The value's members. Only after a success.
   const T* operator->() const { return &value_; }
-  T value_or(T otherwise) const { return *this ? value_ : otherwise; }
+  T value_or(T otherwise) const { return *this ? value_ : otherwise; }  ///< `otherwise` on failure.
+  /// The value. Throws std::system_error on failure.
   T value() && {
     check();
     return std::move(value_);

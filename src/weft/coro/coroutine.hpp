@@ -90,7 +90,7 @@ class Coroutine {
  public:
   Coroutine() = default;
 
-  /// Throws std::system_error where create returns an error.
+  /// Makes one, suspended. Throws std::system_error where create returns an error.
   template <std::invocable Function>
   Coroutine(const Options& options, Function function, Site site = here())
       : Coroutine(create(options, std::move(function), site).value()) {}
@@ -98,6 +98,7 @@ class Coroutine {
   explicit Coroutine(Function function, Site site = here())
       : Coroutine(Options{}, std::move(function), site) {}
 
+  /// Makes one, suspended. ENOMEM; EINVAL if the stack is too large.
   template <std::invocable Function>
   static Result<Coroutine> create(const Options& options, Function function, Site site = here()) {
     const Result<Thread*> made = create_thread(std::move(function), Role::coroutine, options, site);
@@ -107,17 +108,21 @@ class Coroutine {
     return coroutine;
   }
 
-  /// See weft::resume. If it is blocked, others get a turn before this returns EBUSY, so that a
-  /// loop round this call lets it get on.
+  /// Runs it until it suspends, blocks or ends. EINVAL if it has finished; EBUSY if it is running
+  /// or blocked. If blocked, others get a turn first, so that a loop round this lets it get on.
   [[gnu::always_inline]] Status resume(Site site = here()) {
     return suspended() ? weft::resume(thread(), site) : refuse_resume(thread(), site);
   }
+  /// True if it can be resumed.
   [[nodiscard]] bool suspended() const { return is_suspended(thread()); }
+  /// True if its function has returned.
   [[nodiscard]] bool done() const { return thread().state == State::zombie; }
 
-  /// Waits until its function has returned. Someone must resume it whenever it suspends.
+  /// Waits until its function has returned. Someone must resume it whenever it suspends. EINTR;
+  /// EDEADLK if it is the caller; EINVAL if another thread is waiting for it.
   Status wait_until_done(Site site = here()) { return wait_for_end(thread(), true, site).error(); }
 
+  /// Its thread. Aborts the program if it has none.
   [[nodiscard]] Thread& thread() const {
     if (!thread_) panic("this Coroutine is empty: it was moved from, or never given a function");
     return *thread_;

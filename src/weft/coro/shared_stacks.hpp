@@ -16,11 +16,11 @@ namespace weft {
 class SharedStacks {
  public:
   SharedStacks() = default;
-  /// Throws std::system_error where create returns an error.
+  /// Makes `count` stacks of `size` bytes. Throws std::system_error where create returns an error.
   explicit SharedStacks(std::size_t count, std::size_t size = default_stack_size)
       : SharedStacks(create(count, size).value()) {}
 
-  /// EINVAL if `count` is 0 or `size` too large; ENOMEM.
+  /// Makes `count` stacks of `size` bytes. EINVAL if `count` is 0 or `size` too large; ENOMEM.
   static Result<SharedStacks> create(std::size_t count, std::size_t size = default_stack_size);
 
   operator StackSharing*() const { return set_.get(); }

@@ -13,6 +13,7 @@ namespace weft {
 /// with them off, and then its calls go straight to libc.
 bool enable_hooks(bool on = true);
 
+/// True if they are on for the running thread.
 bool hooks_enabled();
 
 }  // namespace weft

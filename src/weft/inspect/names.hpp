@@ -8,9 +8,9 @@
 
 namespace weft {
 
-/// Names a thread. ENOMEM.
+/// Names a thread, with a copy of `name`. ENOMEM.
 Status set_name(Thread& thread, std::string_view name);
-/// Empty if it has none.
+/// A thread's name. Empty if it has none.
 const char* name_of(const Thread& thread);
 
 /// Puts a note of your own on the running thread's lane of the timeline.

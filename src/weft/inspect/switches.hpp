@@ -4,10 +4,11 @@
 
 namespace weft {
 
-/// Each sets a function that a thread calls as it stops, or as it goes on again, and returns the
-/// one set before. The function must not block.
+/// A function that a thread calls at a switch. It must not block.
 using SwitchCallback = void (*)();
+/// Sets the one that a thread calls as it stops, or none if null. Returns the one set before.
 SwitchCallback set_switch_out_callback(SwitchCallback callback);
+/// Sets the one that a thread calls as it goes on, or none if null. Returns the one set before.
 SwitchCallback set_switch_in_callback(SwitchCallback callback);
 
 }  // namespace weft

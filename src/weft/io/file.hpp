@@ -26,28 +26,29 @@ class File {
   }
   ~File() { close(); }
 
-  /// Takes over `fd`, unless it fails. Only a socket above 2 is made non-blocking, while held.
+  /// Takes over `fd`, or gives EBADF. Only a socket above 2 is made non-blocking, while held.
   static Result<File> adopt(int fd);
 
-  /// Whatever has arrived, at least one byte; 0 at the end of the file.
+  /// Reads what has arrived and returns the count: 0 only at the end. ETIME, EINTR, or as read(2).
   Result<std::size_t> read(std::span<char> buffer, Timeout timeout = forever, Site site = here());
   Result<std::size_t> read(std::span<const iovec> buffers, Timeout timeout = forever,
                            Site site = here());
-  /// Fills the buffer, falling short only at the end of the file.
+  /// Fills the buffer and returns the count, which is short only at the end. Fails as read does.
   Result<std::size_t> read_fully(std::span<char> buffer, Timeout timeout = forever,
                                  Site site = here());
-  /// Writes all of it, or fails.
+  /// Writes all of it. ETIME, EINTR, or as write(2); a socket whose peer has gone gives EPIPE.
   Status write(std::string_view bytes, Timeout timeout = forever, Site site = here());
 
-  /// read_fully and write for several buffers. They advance `rest` past the bytes that moved,
-  /// even when they fail.
+  /// Fills several buffers, and advances `rest` even if it fails. Fails as read does.
   Status read_all(std::span<iovec>& rest, Timeout timeout = forever, Site site = here());
+  /// Writes several buffers, and advances `rest` even if it fails. Fails as write does.
   Status write_all(std::span<iovec>& rest, Timeout timeout = forever, Site site = here());
 
-  /// Waits until poll(2) would report one of `events`.
+  /// Waits until poll(2) would report one of `events`. ETIME, EINTR, or EBADF if it is closed.
   Status wait_until_ready(short events, Timeout timeout = forever, Site site = here());
 
-  /// Runs any other system call through the retry loop; on a blocking descriptor, only if ready.
+  /// Repeats a system call of yours while it says EAGAIN; on a blocking descriptor, only if ready.
+  /// Returns what it returned. ETIME, EINTR, or its errno.
   template <class Call>
   Result<std::size_t> when_ready(short events, Timeout timeout, Site site, Call call,
                                  Manner manner = Manner::usual) {
@@ -59,10 +60,10 @@ class File {
     return open ? done : open.error();
   }
 
-  [[nodiscard]] int fd() const { return fd_; }
-  /// Threads that are waiting for it get EBADF.
+  [[nodiscard]] int fd() const { return fd_; }  ///< The descriptor, or -1 if there is none.
+  /// Closes it, and threads that are waiting for it get EBADF. Fails as close(2) does.
   Status close();
-  /// Gives up the descriptor without closing it. A connection that Weft made becomes blocking.
+  /// Returns the descriptor, still open. A connection that Weft made becomes blocking.
   int release();
 
  protected:

@@ -9,6 +9,7 @@ namespace weft {
 
 /// Gets a server ready. Adopts the caller as the primordial thread, makes the idle thread, opens
 /// epoll, ignores SIGPIPE, and raises the limit on descriptors as far as it may. Can be repeated.
+/// ENOMEM, or as epoll_create(2).
 Status start();
 
 /// Frees this OS thread's kernel, dropping any other threads where they stand. Their handles must

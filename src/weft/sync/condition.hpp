@@ -24,7 +24,7 @@ class Condition {
     return wait_by(timeout, site);
   }
 
-  /// Waits until `ready()` is true, for `timeout` in all.
+  /// Waits until `ready()` is true. ETIME after `timeout` in all; EINTR if interrupted.
   template <std::predicate Predicate>
   Status wait(Predicate ready, Timeout timeout = forever, Site site = here()) {
     return wait_until(ready, timeout.deadline(), nullptr, site);
@@ -48,10 +48,10 @@ class Condition {
     wake(*waiters_.first);
   }
 
-  void broadcast() { wake_all(waiters_); }
+  void broadcast() { wake_all(waiters_); }  ///< Wakes every waiter, longest first.
 
-  [[nodiscard]] bool has_waiters() const { return !waiters_.empty(); }
-  WaitQueue& queue() { return waiters_; }
+  [[nodiscard]] bool has_waiters() const { return !waiters_.empty(); }  ///< True if any waits.
+  WaitQueue& queue() { return waiters_; }                               ///< For tools.
 
  private:
   Status wait_unlocked(Mutex& mutex, Nanos deadline, Site site);

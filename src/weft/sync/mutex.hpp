@@ -15,13 +15,14 @@ class Mutex {
     if (!try_lock()) wait_for_hand_over(false, site);
   }
 
-  /// EINTR if interrupted first; EDEADLK if the caller holds it already.
+  /// Waits for it and takes it. EINTR if interrupted first; EDEADLK if the caller holds it.
   Status lock_interruptibly(Site site = here()) {
     if (const Status calm = check_interrupt(this_thread()); !calm) return calm;
     waiters_.note_use(Reason::mutex, site);
     return try_lock() ? Status{} : wait_for_hand_over(true, site);
   }
 
+  /// Takes it if it is free, and says whether it did.
   [[nodiscard]] bool try_lock() {
     if (locked()) return false;
     trace::acquire(this_thread().id, Reason::mutex, &waiters_);
@@ -29,15 +30,15 @@ class Mutex {
     return true;
   }
 
-  /// EPERM unless the caller holds it.
+  /// Hands it to the longest waiter, or frees it. EPERM unless the caller holds it.
   Status unlock() {
     if (waiters_.owner != this_thread().id) return Error{EPERM};
     hand_over(waiters_);
     return {};
   }
 
-  [[nodiscard]] bool locked() const { return waiters_.owner != 0; }
-  WaitQueue& queue() { return waiters_; }
+  [[nodiscard]] bool locked() const { return waiters_.owner != 0; }  ///< True if any thread has it.
+  WaitQueue& queue() { return waiters_; }                            ///< For tools.
   Mutex* mutex() { return this; }  ///< So that it can stand in for a Lock.
 
   /// Gives a mutex to its longest waiter, or frees it if there is none.
@@ -63,7 +64,7 @@ class [[nodiscard]] Lock {
   Lock(const Lock&) = delete;
   Lock& operator=(const Lock&) = delete;
   ~Lock() { mutex_.unlock(); }
-  [[nodiscard]] Mutex* mutex() const { return &mutex_; }
+  [[nodiscard]] Mutex* mutex() const { return &mutex_; }  ///< The one that it holds.
 
  private:
   Mutex& mutex_;

@@ -7,16 +7,17 @@
 
 namespace weft {
 
+/// How many keys a program can make.
 inline constexpr int max_keys = 16;
 
 /// A new key, good in every scheduler. `destructor` gets a thread's value, if not null, when the
 /// thread ends or replaces it. EAGAIN after max_keys.
 Result<int> create_key(void (*destructor)(void*) = nullptr);
 
-/// EINVAL if there is no such key.
+/// Sets a thread's value. EINVAL if there is no such key; ENOMEM.
 Status set_specific(int key, void* value, Thread& thread = this_thread());
 
-/// Null if there is no such key, or the thread has not set it.
+/// A thread's value. Null if there is no such key, or the thread has not set it.
 void* get_specific(int key, const Thread& thread = this_thread());
 
 }  // namespace weft

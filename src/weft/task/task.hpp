@@ -67,8 +67,10 @@ class [[nodiscard]] Task {
 
   /// True if join would not have to wait.
   [[nodiscard]] bool done() const { return thread().state == State::zombie; }
+  /// True if it has a thread: one that it has not joined, detached or had moved away.
   [[nodiscard]] bool joinable() const { return thread_ != nullptr; }
 
+  /// Its thread. Aborts the program if it has none.
   [[nodiscard]] Thread& thread() const {
     if (!thread_) panic("this Task has no thread: it was joined, detached or moved from");
     return *thread_;
@@ -86,8 +88,8 @@ class [[nodiscard]] Task {
 template <class Function>
 using TaskOf = Task<std::decay_t<std::invoke_result_t<Function&>>>;
 
-/// Starts a thread at the back of the run queue; the caller goes on running. ENOMEM if there is no
-/// memory for it.
+/// Starts a thread at the back of the run queue and returns its Task; the caller goes on running.
+/// ENOMEM if there is no memory for it; EINVAL if the stack is too large.
 template <class Function>
 Result<TaskOf<Function>> try_spawn(const Options& options, Function function, Site site = here()) {
   const Result<Thread*> thread = create_thread(std::move(function), Role::joinable, options, site);

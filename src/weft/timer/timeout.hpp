@@ -41,7 +41,7 @@ class Timeout {
   Nanos length_ = never;
 };
 
-inline constexpr Timeout forever;
+inline constexpr Timeout forever;  ///< No limit: the default of every call that waits.
 
 constexpr bool is_endless(Timeout timeout) { return timeout.length() == never; }
 constexpr bool is_endless(Nanos deadline) { return deadline == never; }

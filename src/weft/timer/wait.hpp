@@ -45,6 +45,6 @@ inline Status ignore_timeout(Status woken) { return woken.timed_out() ? Status{}
   return ignore_timeout(wait({Reason::sleep}, nullptr, length.deadline(), site));
 }
 
-Status sleep_until(Clock::time_point time, Site site = here());
+Status sleep_until(Clock::time_point time, Site site = here());  ///< As sleep_for, up to `time`.
 
 }  // namespace weft
