@@ -2,8 +2,8 @@
 # benchmarks all start from here. layers.cmake has the unoptimised layers.
 
 # A layer uses only those before it in this list.
-set(WEFT_LAYERS base trace context stack sched timer sync poll io net inspect task coro runtime
-    compat CACHE INTERNAL "")
+set(WEFT_LAYERS base trace context stack sched timer sync poll io net locks inspect policy task
+    coro runtime compat CACHE INTERNAL "")
 
 cmake_path(GET CMAKE_CURRENT_LIST_DIR PARENT_PATH root)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|aarch64)$" AND CMAKE_SYSTEM_NAME STREQUAL "Linux")

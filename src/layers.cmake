@@ -1,9 +1,10 @@
 # The kernel as a learner steps through it: unoptimised, and a layer at a time. For each LAYER,
 # `hooks` included:
 #
-#   weft_bare_LAYER    links that layer and those before it, but never `inspect` or `task`
-#   weft_layer_LAYER   the same and, from `sched` on, all of those two. Steps link this. Its
-#                      property WEFT_OBJECTS lists the object files.
+#   weft_bare_LAYER    links that layer and those before it, but never `inspect`, `task`, `locks` or
+#                      `policy`
+#   weft_layer_LAYER   the same and, from `sched` on, all of the first two, and from `sync` on all
+#                      four. Steps link this. Its property WEFT_OBJECTS lists the object files.
 
 add_library(weft_debug_options INTERFACE)
 target_compile_options(weft_debug_options INTERFACE -O0 -g)
@@ -24,7 +25,7 @@ function(weft_compile_layer name type)
 endfunction()
 
 set(layers ${WEFT_LAYERS} hooks)
-list(REMOVE_ITEM layers inspect task)
+list(REMOVE_ITEM layers locks inspect policy task)
 set(earlier weft_debug_options)
 set(prefix "")
 foreach(layer ${layers})
@@ -38,11 +39,17 @@ foreach(layer ${layers})
 endforeach()
 target_link_libraries(weft_bare_hooks INTERFACE ${CMAKE_DL_LIBS})
 
-# As objects: nothing refers to `inspect`, so a linker would take none of it from an archive.
-weft_compile_layer(weft_inspect OBJECT inspect task)
-list(FIND layers sched first)
-list(SUBLIST layers ${first} -1 inspected)
-foreach(layer ${inspected})
-  target_link_libraries(weft_layer_${layer} INTERFACE weft_inspect ${objects})
-  set_property(TARGET weft_layer_${layer} APPEND PROPERTY WEFT_OBJECTS ${objects})
-endforeach()
+# weft_add_beside(NAME FIRST LAYER...): gives those layers to every prefix from FIRST on. As objects:
+# nothing refers to the parts that plug themselves in, so a linker would not take them from an archive.
+function(weft_add_beside name first)
+  weft_compile_layer(${name} OBJECT ${ARGN})
+  list(FIND layers ${first} index)
+  list(SUBLIST layers ${index} -1 later)
+  foreach(layer ${later})
+    target_link_libraries(weft_layer_${layer} INTERFACE ${name} ${objects})
+    set_property(TARGET weft_layer_${layer} APPEND PROPERTY WEFT_OBJECTS ${objects})
+  endforeach()
+endfunction()
+
+weft_add_beside(weft_inspect sched inspect task)
+weft_add_beside(weft_policy sync locks policy)

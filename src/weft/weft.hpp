@@ -10,8 +10,12 @@
 #include <weft/net/poll.hpp>            // poll
 #include <weft/net/pipe.hpp>            // make_pipe
 #include <weft/net/socket.hpp>          // File, Socket, Address
+#include <weft/locks/semaphore.hpp>     // Semaphore
+#include <weft/locks/shared_mutex.hpp>  // SharedMutex
 #include <weft/inspect/names.hpp>       // set_name, mark
 #include <weft/inspect/switches.hpp>    // set_switch_in_callback
+#include <weft/policy/policy.hpp>       // Policy, set_policy, set_priority
+#include <weft/policy/work.hpp>         // work
 #include <weft/task/task.hpp>           // launch, spawn, Task
 #include <weft/task/keys.hpp>           // create_key
 #include <weft/coro/coroutine.hpp>      // Coroutine, suspend

@@ -703,6 +703,7 @@ TEST_F(Calls, AChildThatOnlyWaitsForItsOwnRunsNoneOfItsParentsThreads) {
     _exit(ran);
   }
   int status = -1;
+  weft::enable_hooks(false);
   waitpid(child, &status, 0);
   EXPECT_EQ(status, 0);
 }

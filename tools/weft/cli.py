@@ -17,6 +17,7 @@ COMMANDS = {
     "report": ("weft.commands.report", "say where the time went, and what looks wrong"),
     "view": ("weft.commands.view", "write a page that steps through a trace"),
     "export": ("weft.commands.export", "write a trace as JSON for Perfetto"),
+    "compare": ("weft.commands.compare", "draw a program's jobs under several policies"),
     "quiz": ("weft.quiz.command", "print a scheduling quiz, or its answer"),
     "gdb": ("weft.debugger.launch", "start gdb with commands that show every thread"),
     "xray": ("weft.debugger.xray.command", "record one switch, an instruction at a time"),

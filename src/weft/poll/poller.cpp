@@ -58,9 +58,9 @@ void leave_parents_epoll() {
     return;
   }
   if (!epoll.is_open()) return;  // since a fork; those who waited are all runnable by now
-  trace::poll_begin(true, timeout);
+  trace::poll_begin(true, timeout, scheduler.current->id);
   const std::span<const epoll_event> ready = epoll.wait(timeout);
-  trace::poll_end(true, ready.size());
+  trace::poll_end(true, ready.size(), scheduler.current->id);
   for (const epoll_event& event : ready) report(static_cast<int>(event.data.u64), event.events);
 }
 

@@ -8,6 +8,7 @@
 #include <weft/inspect/census.hpp>
 #include <weft/inspect/kinds.hpp>
 #include <weft/inspect/names.hpp>
+#include <weft/policy/job.hpp>
 #include <weft/sync/join.hpp>
 
 namespace weft {
@@ -26,6 +27,7 @@ struct Options {
   std::string_view name{};
   std::size_t stack_size = default_stack_size;
   StackSharing* shared = nullptr;  ///< A SharedStacks, to use instead of a private stack.
+  int priority = 0;                ///< A higher number runs first, under a policy that looks at it.
 };
 
 enum class Role : std::uint8_t {
@@ -63,8 +65,13 @@ template <class Equip>
   if (role == Role::joinable && !make_joinable(*thread)) return Error{ENOMEM};
   if (!equip(*thread)) return Error{ENOMEM};
   if (role == Role::coroutine && !(*made)->attachments.add<CoroutineMark>()) return Error{ENOMEM};
+  const auto* job = options.priority == 0
+                        ? nullptr
+                        : (*made)->attachments.add<policies::Job>(**made, options.priority);
+  if (options.priority != 0 && !job) return Error{ENOMEM};
 
   admit(*thread.release(), role, site);
+  if (job) policies::trace_priority(*job);
   if (options.name.empty() || set_name(**made, options.name)) return made;
   reap(**made);
   return Error{ENOMEM};

@@ -43,9 +43,7 @@ bool has_work() { return !scheduler.run_queue.empty() || !idle.nappers.empty(); 
 // Returns at `deadline`, or sooner if an event or a signal comes. A deadline of 0 only looks.
 void wait_until(Nanos deadline) {
   if (deadline == never) return wait_in_os(never);
-  if (!clock_is_virtual()) {
-    return wait_in_os(deadline == 0 ? 0 : std::max<Nanos>(deadline - now(), 0));
-  }
+  if (!clock_is_virtual()) return wait_in_os(deadline ? std::max<Nanos>(deadline - now(), 0) : 0);
   // Virtual time jumps to the deadline. It creeps while threads are busy, or none would ever come.
   const bool was_busy = has_work();
   wait_in_os(0);

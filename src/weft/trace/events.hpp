@@ -28,13 +28,15 @@ inline void object(std::uint64_t thread, Reason reason, const void* object, cons
   record(Kind::object, thread, address(object), address(site), static_cast<unsigned>(reason));
 }
 
-/// The idle thread goes into the OS for at most `timeout`, and comes back.
-inline void poll_begin(bool by_epoll, std::int64_t timeout) {
+/// The idle thread goes into the OS for at most `timeout`, and comes back. Another thread only
+/// ever looks, which is not recorded.
+inline void poll_begin(bool by_epoll, std::int64_t timeout, std::uint64_t thread = idle_id) {
+  if (thread != idle_id) return;
   record(Kind::poll_begin, idle_id, timeout == INT64_MAX ? no_timeout : timeout, 0, by_epoll);
 }
 
-inline void poll_end(bool by_epoll, std::uint64_t ready) {
-  record(Kind::poll_end, idle_id, ready, 0, by_epoll);
+inline void poll_end(bool by_epoll, std::uint64_t ready, std::uint64_t thread = idle_id) {
+  if (thread == idle_id) record(Kind::poll_end, idle_id, ready, 0, by_epoll);
 }
 
 }  // namespace weft::trace

@@ -192,10 +192,9 @@ class Narrator:
     def _policy(self, event: Event, *_: int) -> str:
         return f'the policy is "{printable(event.text)}"'
 
-    def _priority(self, event: Event, inherited: int, priority: int, _: int) -> str:
-        event.value, event.detail = _signed(priority), "inherited" if inherited else ""
-        verb = "inherits" if inherited else "has"
-        return f"{self._who(event.thread)} {verb} priority {event.value}"
+    def _priority(self, event: Event, _: int, priority: int, __: int) -> str:
+        event.value = _signed(priority)
+        return f"{self._who(event.thread)} has priority {event.value}"
 
     def _usage(self, event: Event, is_last: int, used: int, _: int) -> str:
         event.value, event.detail = used, "last" if is_last else ""

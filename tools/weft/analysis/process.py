@@ -8,6 +8,7 @@ from weft import progress
 from weft.analysis.holds import Holds, build_holds
 from weft.analysis.labels import Names, Objects, thread_label
 from weft.analysis.queues import Queues, current_spans, queues_of
+from weft.analysis.ranks import Ranks
 from weft.analysis.spans import Spans, State, build_spans, starts_of_runs
 from weft.analysis.waits import Waits
 from weft.trace.format import SITED, Array, Kind, Reason, one_of, text_at
@@ -86,6 +87,11 @@ class Process:
         return build_holds(self.records, self.kind, self.spans, wrapped=bool(self.first))
 
     @cached_property
+    def ranks(self) -> Ranks:
+        """The order of the run queue under a policy."""
+        return Ranks(self.records, self.kind)
+
+    @cached_property
     def queue_depth(self) -> Array:
         """How many threads are in the run queue after each event."""
         runnable = self.spans.state == State.RUNNABLE
@@ -114,7 +120,7 @@ class Process:
         if not 0 <= position < len(self):
             raise IndexError(f"the trace has no event {event}")
         running = int(self.running_at(np.array([position]))[0])
-        return queues_of(current_spans(self.spans, position), self.waits, running)
+        return queues_of(current_spans(self.spans, position), self.waits, self.ranks, running)
 
     def running_at(self, positions: Array) -> Array:
         """Who has the processor just after each of `positions`; -1 if the trace does not say."""

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from weft.analysis.ranks import Ranks
 from weft.analysis.spans import Spans, State, is_waiting, starts_of_runs
 from weft.analysis.waits import NO_DEADLINE, Waits
 from weft.trace.format import Array
@@ -50,10 +51,11 @@ class Lineup:
     time, and a queue at one instant is those of its spans that are current then.
     """
 
-    def __init__(self, spans: Spans, waits: Waits) -> None:
+    def __init__(self, spans: Spans, waits: Waits, ranks: Ranks) -> None:
         arrivals = _order_of_arrival(spans)
         state = spans.state[arrivals]
-        self.run_queue: Array = arrivals[state == State.RUNNABLE]
+        runnable = arrivals[state == State.RUNNABLE]
+        self.run_queue: Array = runnable[ranks.order(spans[runnable])]
         self.zombies: Array = arrivals[state == State.ZOMBIE]
         self.waiting: Array = arrivals[is_waiting(state)]
 
@@ -69,9 +71,9 @@ class Lineup:
         self.poll_events: Array = poll_events[lowest]
 
 
-def queues_of(current: Spans, waits: Waits, running: int) -> Queues:
+def queues_of(current: Spans, waits: Waits, ranks: Ranks, running: int) -> Queues:
     """The queues at the instant that `current_spans` gave `current` for."""
-    lineup, thread = Lineup(current, waits), current.thread
+    lineup, thread = Lineup(current, waits, ranks), current.thread
     descriptors: dict[int, list[int]] = {}
     for descriptor, watcher in zip(lineup.descriptors.tolist(), thread[lineup.watchers].tolist()):
         descriptors.setdefault(descriptor, []).append(watcher)

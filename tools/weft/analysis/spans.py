@@ -65,6 +65,7 @@ def _state_table() -> Array:
     table[Kind.CREATE] = np.where(np.arange(256) & COROUTINE, Reason.SUSPENDED, State.RUNNABLE)
     table[[Kind.SWITCH, Kind.WAKE]] = State.RUNNABLE
     table[Kind.EXIT, :2] = State.ABSENT, State.ZOMBIE
+    table[Kind.RANK, 1] = State.RUNNABLE  # A new span, since its place in the queue has changed.
     table[Kind.REAP] = State.ABSENT
     table[Kind.POLL_BEGIN, :2] = State.OS_SLEEP, State.EPOLL
     table[Kind.POLL_END] = State.RUNNING

@@ -96,7 +96,7 @@ def _spans(selection: Selection, strings: _Strings) -> dict[str, Any]:
 
 def _queues(selection: Selection, strings: _Strings) -> dict[str, Any]:
     """Each list beside the timeline, with every span that is ever on it, in the list's order."""
-    lineup = Lineup(selection.spans, selection.process.waits)
+    lineup = Lineup(selection.spans, selection.process.waits, selection.process.ranks)
     asleep = lineup.sleepers[selection.spans.state[lineup.sleepers] == Reason.SLEEP]
     others = lineup.waiting[~np.isin(lineup.waiting, np.append(asleep, lineup.watchers))]
     watches = zip(lineup.poll_events.tolist(), lineup.descriptors.tolist())
