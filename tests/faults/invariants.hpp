@@ -1,6 +1,8 @@
 // What must be true of the scheduler's own records whenever a thread has just been switched to.
 #pragma once
 
+#include <weft/policy/turns.hpp>
+
 #include "kernel/support/harness.hpp"
 
 /// Ends the test at once: after one broken rule, the rest of a random run says nothing.
@@ -43,4 +45,13 @@ inline void check_scheduler() {
     REQUIRE(in_place || !is_resuming(thread));
     in_place = is_resuming(thread) || (is_coroutine(thread) && thread.why.reason == Why{}.reason);
   }
+
+  // Under a policy, the rest of the run queue is the index over again.
+  if (!policies::turns) return;
+  auto entry = policies::turns->index.begin();
+  for (const Thread& thread : scheduler.run_queue) {
+    if (entry == policies::turns->index.begin() && !policies::has_place(thread)) continue;
+    REQUIRE(entry != policies::turns->index.end() && entry++->second == &thread);
+  }
+  REQUIRE(entry == policies::turns->index.end());
 }

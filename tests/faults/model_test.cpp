@@ -1,7 +1,7 @@
 // Random programs of threads, coroutines, timers, locks, interrupts, sockets, closes, stalls,
-// floods and shared stacks. A model beside the kernel says what each call may return, and at every
-// switch that no thread is still parked after its event has come. The clock is virtual, so a seed
-// repeats exactly.
+// floods, work and shared stacks, under whatever WEFT_POLICY says. A model beside the kernel says
+// what each call may return, and at every switch that no thread is still parked after its event has
+// come. The clock is virtual, so a seed repeats exactly.
 #include <algorithm>
 #include <array>
 #include <cfenv>
@@ -28,7 +28,8 @@ struct Channel {
 struct Actor {
   Thread* thread = &this_thread();
   bool interrupted = false, signalled = false;
-  bool signal_may_pass = false;  // another thread was waiting when it was signalled
+  bool may_be_dismissed = false;  // a coroutine owns it, and may be destroyed
+  bool signal_may_pass = false;   // another thread was waiting when it was signalled
   int locks_from = 0;  // it may take only this mutex and later ones, so there is no deadlock
   // Of the call that it is in:
   bool interruptible = false;
@@ -53,6 +54,8 @@ class World {
 
   void check_switch() {
     check_scheduler();
+    REQUIRE(units_.units() == 0 || units_.queue().empty());
+    REQUIRE(table_.queue().empty() || table_.queue().owner != 0 || table_.readers() > 0);
     for (Actor& actor : actors_) {
       // A reader that was woken for nothing may wait again, for one more turn.
       if (actor.thread == &this_thread()) actor.deadline = std::max(actor.deadline, now());
@@ -65,19 +68,23 @@ class World {
     }
   }
 
+  bool all_is_free() { return units_.units() == unit_count && table_.try_lock(); }
+
   std::array<int, 256> outcomes{};  // how often each errno code was returned
 
  private:
   int below(std::size_t limit) { return static_cast<int>(random_() % limit); }
   std::chrono::microseconds some_time() { return below(4) * below(1000) * 1us; }
   Options some_options() {
-    return {.shared = below(2) ? static_cast<StackSharing*>(stacks_) : nullptr};
+    return {.shared = below(2) ? static_cast<StackSharing*>(stacks_) : nullptr,
+            .priority = below(3)};
   }
 
   // Each step keeps a frame of a different size, an errno and a rounding mode across its switches.
-  void live(int steps, bool suspends = false) {
+  void live(int steps, bool suspends = false, bool may_be_dismissed = false) {
     check_switch();  // the callback skips a thread's first run
     const auto self = actors_.emplace(actors_.end());
+    self->may_be_dismissed = may_be_dismissed;
     const AtEnd leave{[&] { actors_.erase(self); }};
     while (steps-- > 0) {
       const int mark = below(100), mode = below(2) ? FE_UPWARD : FE_TONEAREST;
@@ -98,7 +105,7 @@ class World {
   }
 
   void step(Actor& self) {
-    switch (below(15)) {
+    switch (below(19)) {
       case 0: return sleep(self);
       case 1:
       case 2: return wait(self);
@@ -113,6 +120,10 @@ class World {
       case 11: return stall();
       case 12: return below(8) == 0 ? flood(self) : write();
       case 13: return signal_and_interrupt();
+      case 14: return compute(self);
+      case 15: return reprioritise_someone();
+      case 16: return use_unit(self);
+      case 17: return read_or_write(self);
       default: return use_coroutine(self);
     }
   }
@@ -127,7 +138,7 @@ class World {
     const int result = code(call(timeout));
     ++outcomes[result];
     if (result == ETIME) REQUIRE(now() >= deadline && !self.interrupted);
-    if (result == EINTR) REQUIRE(std::exchange(self.interrupted, false));
+    if (result == EINTR) REQUIRE(std::exchange(self.interrupted, false) || self.may_be_dismissed);
     return result;
   }
 
@@ -213,6 +224,42 @@ class World {
     step(self);
   }
 
+  void use_unit(Actor& self) {
+    if (self.locks_from > 0) return;
+    if (block(self, some_time(), [&](Timeout timeout) { return units_.acquire(timeout); })) return;
+    REQUIRE(++units_in_use_ + units_.units() <= unit_count);
+    const AtEnd give_back{[&] { --units_in_use_, units_.release(); }};
+    sleep(self);
+  }
+
+  void read_or_write(Actor& self) {
+    if (self.locks_from > 0) return;
+    const bool writes = below(3) == 0;
+    const auto take = [&](Timeout timeout) {
+      return writes ? table_.lock_for(timeout) : table_.lock_shared_for(timeout);
+    };
+    if (block(self, some_time(), take) != 0) return;
+    REQUIRE(writers_ == 0 && (readers_ == 0 || !writes));
+    ++(writes ? writers_ : readers_);
+    const AtEnd leave{[&] {
+      --(writes ? writers_ : readers_);
+      REQUIRE(writes ? table_.unlock() : table_.unlock_shared());
+    }};
+    sleep(self);
+  }
+
+  void compute(const Actor& self) {
+    const std::chrono::nanoseconds length = some_time(), start = time_now();
+    const std::uint64_t switches = scheduler.switches;
+    work(length);
+    REQUIRE(time_now() - start >= length && &this_thread() == self.thread);
+    if (!policies::turns) REQUIRE(time_now() - start == length && scheduler.switches == switches);
+  }
+
+  void reprioritise_someone() {
+    REQUIRE(set_priority(*std::next(actors_.begin(), below(actors_.size()))->thread, below(3)));
+  }
+
   void interrupt_someone() {
     Actor& victim = *std::next(actors_.begin(), below(actors_.size()));
     victim.interrupted = true;
@@ -253,7 +300,7 @@ class World {
   // Reads that never have to wait must not keep the processor from those who want it, nor
   // keep an interrupt waiting.
   void flood(Actor& self) {
-    const bool others_wait = !scheduler.run_queue.empty();
+    const bool others_wait = !scheduler.run_queue.empty() && !policies::turns;
     const std::uint64_t switches = scheduler.switches;
     char byte[1];
     for (int i = 0; i < 300; ++i) {
@@ -275,7 +322,8 @@ class World {
   void have_child(const Actor& self) {
     if (self.locks_from > 0 || actors_.size() > 30) return;
     const int steps = below(5);
-    Task child = spawn(some_options(), [this, steps] { return live(steps), steps; });
+    const bool owned = self.may_be_dismissed || is_coroutine(*self.thread);
+    Task child = spawn(some_options(), [=, this] { return live(steps, false, owned), steps; });
     if (below(2)) return child.detach();
     REQUIRE(child.join() == steps);
   }
@@ -298,6 +346,10 @@ class World {
   std::list<Actor> actors_;
   std::array<Condition, 2> conditions_;
   std::array<Mutex, 3> mutexes_;
+  static constexpr unsigned unit_count = 2;
+  Semaphore units_{unit_count};
+  SharedMutex table_;
+  unsigned units_in_use_ = 0, readers_ = 0, writers_ = 0;
   std::array<Line, 2> waiting_;
   std::array<Line, 3> locking_;
   std::array<Actor*, 3> holders_{};
@@ -318,6 +370,7 @@ TEST_P(Model, AgreesWithTheKernel) {
   while (scheduler.all.last != &this_thread()) sleep_for(1ms);  // for the detached ones
   set_switch_in_callback(nullptr);
   EXPECT_EQ(sleep_queue->next_deadline(), never);
+  EXPECT_TRUE(only.all_is_free());
   for (const int result : {0, ETIME, EINTR}) EXPECT_GT(only.outcomes[result], 0);
 }
 

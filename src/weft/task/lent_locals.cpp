@@ -1,5 +1,7 @@
 #include <weft/task/lent_locals.hpp>
 
+#include <sys/mman.h>
+#include <sys/syscall.h>
 #include <sys/uio.h>
 #include <unistd.h>
 
@@ -9,6 +11,7 @@
 
 #include <weft/inspect/checkers.hpp>
 #include <weft/inspect/kinds.hpp>
+#include <weft/stack/guard.hpp>
 
 namespace weft {
 namespace {
@@ -20,17 +23,19 @@ std::uintptr_t word_at(const void* closure, std::size_t index) {
   return word;
 }
 
-bool is_address(std::uintptr_t word) { return word >= 1 << 16 && word >> 48 == 0; }
-
-// Returns whether it may be a reference to something else.
-bool refuse_if_local(std::uintptr_t word) {
+void refuse_if_local(std::uintptr_t word) {
   const Stack& stack = *this_thread().stack;
-  if (word < trace::address(stack.low) || word >= trace::address(stack.high)) {
-    return is_address(word);
-  }
+  if (word < trace::address(stack.low) || word >= trace::address(stack.high)) return;
   blame(
       "is on a shared stack, and gives a new thread a reference to one of its locals, which "
       "move away when it stops; capture by value, or keep them on the heap");
+}
+
+// The same, and returns whether it may be a reference to something else.
+bool points_elsewhere(std::uintptr_t word) {
+  refuse_if_local(word);
+  const KeepErrno keep;
+  return syscall(SYS_msync, word & ~(page_size() - 1), 1, MS_ASYNC) == 0;  // is it mapped?
 }
 
 }  // namespace
@@ -44,13 +49,15 @@ bool refuse_if_local(std::uintptr_t word) {
 // A large closure may hold a copy of a buffer, with stale addresses in it. So there only the
 // addresses that it begins with count, or if the buffer comes first, those that it ends with.
 void search_closure(const void* closure, std::size_t size) {
-  constexpr std::size_t few = 8;
   const std::size_t words = size / sizeof(void*);
-  std::size_t front = 0;
-  while (front < words && (refuse_if_local(word_at(closure, front)) || words <= few)) ++front;
-  if (front > 0 || words == 0) return;
-  if (refuse_if_local(word_at(closure, 1))) return;  // a number, and then the references
-  for (std::size_t back = words - 1; back > 0 && refuse_if_local(word_at(closure, back));) --back;
+  if (words <= 8) {
+    for (std::size_t index = 0; index < words; ++index) refuse_if_local(word_at(closure, index));
+    return;
+  }
+  std::size_t front = 0, back = words - 1;
+  while (front < words && points_elsewhere(word_at(closure, front))) ++front;
+  if (front > 0 || points_elsewhere(word_at(closure, 1))) return;  // a number may come first
+  while (back > 0 && points_elsewhere(word_at(closure, back))) --back;
 }
 
 // A std::function begins with a small closure, or else with the address of a large one, which
@@ -61,7 +68,7 @@ void search_wrapped_closure(const void* wrapper, const void* its_copy) {
   const iovec to = {words.data(), sizeof words};
   const iovec from = {*static_cast<void* const*>(wrapper), sizeof words};
   process_vm_readv(getpid(), &to, 1, &from, 1, 0);
-  std::ignore = std::ranges::all_of(words, refuse_if_local);
+  std::ignore = std::ranges::all_of(words, points_elsewhere);
 }
 
 }  // namespace weft
