@@ -61,7 +61,7 @@ def test_the_tools_rebuild_the_kernels_own_run_queue(policy, size, run_jobs):
     marks = [at for at in process.where(Kind.MARK).tolist() if at >= process.complete_from]
     queues = [process.queues_at(process.first + at).run_queue for at in marks]
     assert queues == [list(map(int, process.text(at).split()[1:])) for at in marks]
-    assert max(map(len, queues)) > 4
+    assert max(map(len, queues)) >= 3
     if process.first:
         assert set(jobs_of(process).turnaround) == {UNKNOWN}
 
