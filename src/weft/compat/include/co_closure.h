@@ -11,17 +11,20 @@
 #define WEFT_CO_CLOSURE_H
 
 // NOLINTBEGIN(modernize-*, bugprone-macro-parentheses): C++98, and the arguments are being declared
+/** The base of every class that co_func makes. */
 struct stCoClosure_t {
   virtual ~stCoClosure_t() {}
-  virtual void exec() = 0;
+  virtual void exec() = 0; /**< Runs its body. */
 };
 
+/** Declares `name`, whose members refer to the variables that follow. */
 #define co_ref(name, ...)                        \
   WEFT_EACH(WEFT_NAME_TYPE, name, __VA_ARGS__)   \
   struct WeftReferences_##name {                 \
     WEFT_EACH(WEFT_REFERENCE, name, __VA_ARGS__) \
   } name = {__VA_ARGS__};
 
+/** Begins a class `name`, with copies of the variables that follow. Its body comes next. */
 #define co_func(name, ...)                                                    \
   WEFT_EACH(WEFT_NAME_TYPE, name, ##__VA_ARGS__)                              \
   struct name : stCoClosure_t {                                               \
@@ -30,6 +33,7 @@ struct stCoClosure_t {
     WEFT_EACH(WEFT_COPY, name, ##__VA_ARGS__)                                 \
     void exec()
 
+/** Ends what co_func began. */
 #define co_func_end }
 
 /// @cond

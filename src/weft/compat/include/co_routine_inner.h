@@ -7,7 +7,10 @@
 
 /** Nothing to do: the kernel starts when it is first used. */
 inline void co_init_curr_thread_env() {}
+/** The same as co_self.
+ * @return The calling coroutine. */
 inline stCoRoutine_t* GetCurrThreadCo() { return co_self(); }
+/** The same as co_release. */
 inline void co_free(stCoRoutine_t* coroutine) { co_release(coroutine); }
 
 #endif

@@ -14,15 +14,17 @@
 
 #include <co_routine.h>
 
-/** The running coroutine's `size` bytes for `variable`, freed with it. Null if memory has run out.
- */
+/// @cond
+// The running coroutine's `size` bytes for `variable`, freed with it. Null if memory has run out.
 extern "C" void* weft_routine_specific(const void* variable, size_t size);
 
 template <class T>
 struct WeftRoutineSpecific {
   T* operator->() { return static_cast<T*>(weft_routine_specific(this, sizeof(T))); }
 };
+/// @endcond
 
+/** Declares `name`, which is used as a pointer to the running coroutine's own `Type`. */
 #define CO_ROUTINE_SPECIFIC(Type, name) static WeftRoutineSpecific<Type> name;
 
 #endif
