@@ -43,7 +43,7 @@ def test_program_and_walk_work(step, terminal):
 
 def test_lesson_has_all_its_parts(step):
     text = lesson(step)
-    assert {block.kind for block in markup.parse(text).blocks} == {"quote", "run", "figure"}
+    assert {block.kind for block in markup.parse(text).blocks} >= {"quote", "run", "figure"}
     assert f"make gdb-{step.number}" in text
     assert any("exercise" in heading.lower() for heading in markdown.headings(text))
     if (step.folder / "exercise").exists():

@@ -1,40 +1,81 @@
-"""The site that `make docs` built works offline. `make check-docs` runs this."""
+"""The site is whole, needs no network, and its links lead where they say."""
 
-import os
 import re
-from pathlib import Path
-from urllib.parse import unquote
+from functools import cache
 
-from selenium.webdriver.common.by import By
-from selenium.webdriver.support.ui import WebDriverWait
+import pytest
+from site_files import BOOK, HTML, LESSONS, ROOT, follow, name_of, page_of, parsed
 
-HTML = Path(os.environ["WEFT_BUILD_DIR"]).resolve() / "docs/html"
-LOCAL_LINK = re.compile(r'<(?:a|img|script|link) [^>]*(?:href|src)="(?!https?:|javascript:)(.+?)"')
+LOCAL_LINK = re.compile(r'<(?:a|img|iframe|script|link) [^>]*?(?:href|src)="(?!\w+:)([^"]+)"')
+ANIMATED = re.compile(r"<!-- (figure -->|figure: .*weft (?:plot|xray)|xray:).*\n!\[.*\]\((.*)\)")
+REMOTE = re.compile(r'<(?:script|link|img|iframe)[^>]*(?:src|href)="(?:https?:)?//'
+                    r'|(?:@import |url\()["\']?(?:https?:|/)')
 
 
-def test_links_in_the_course_and_manual_lead_somewhere():
-    pages = [HTML / "index.html", *HTML.glob("steps*.html"), *HTML.glob("docs-*.html")]
-    assert len(pages) > 40
+@cache
+def anchors(page):
+    return set(re.findall(r'\b(?:id|name)="([^"]+)"', page.read_text("utf-8")))
+
+
+def test_every_link_leads_somewhere():
     broken = []
-    for page in pages:
-        for link in LOCAL_LINK.findall(page.read_text("utf-8")):
-            file, _, anchor = unquote(link).partition("#")
-            target = HTML / (file or page.name)
-            if not target.exists() or (anchor and f'"{anchor}"' not in target.read_text("utf-8")):
-                broken.append((page.name, link))
-    assert broken == []
+    for page in [*BOOK, *HTML.glob("reference/*.html"), *HTML.glob("source/*_source.html")]:
+        for link in set(LOCAL_LINK.findall(page.read_text("utf-8"))):
+            file, anchor = follow(page, link)
+            if not file.exists() or (anchor and anchor not in anchors(file)):
+                broken.append(f"{name_of(page)}: {link}")
+    assert not broken, "\n".join(broken)
 
 
 def test_nothing_is_loaded_from_the_network():
-    remote = re.compile(r'<(?:script|link|img)[^>]*(?:src|href)="https?:')
-    assert [page for page in HTML.rglob("*.html") if remote.search(page.read_text("utf-8"))] == []
+    files = [*HTML.rglob("*.html"), *HTML.rglob("*.css")]
+    assert [name_of(file) for file in files if REMOTE.search(file.read_text("utf-8"))] == []
 
 
-def test_search_finds_a_function(chromium):
-    chromium.get((HTML / "index.html").as_uri())
-    chromium.find_element(By.ID, "MSearchField").send_keys("sleep_for")
-    wait = WebDriverWait(chromium, 20)
-    frame = chromium.find_element(By.ID, "MSearchResults")
-    wait.until(lambda _: frame.is_displayed())
-    chromium.switch_to.frame(frame)
-    assert wait.until(lambda driver: "sleep_for" in driver.find_element(By.TAG_NAME, "body").text)
+def test_next_and_previous_lead_through_every_page_with_the_lessons_in_order():
+    read = [HTML / "index.html"]
+    while link := parsed(read[-1]).select_one("a.next-page"):
+        read.append(follow(read[-1], link["href"])[0])
+        assert follow(read[-1], parsed(read[-1]).select_one("a.prev-page")["href"])[0] == read[-2]
+    assert sorted(read) == sorted(BOOK)
+    lessons = list(map(page_of, LESSONS))
+    assert [page for page in read if page in lessons] == lessons
+
+
+def test_the_front_page_leads_first_to_lesson_01():
+    first = parsed(HTML / "index.html").select_one("article p a")
+    assert follow(HTML / "index.html", first["href"])[0] == page_of(LESSONS[0])
+
+
+@pytest.mark.parametrize("lesson", LESSONS, ids=name_of)
+def test_each_quote_links_to_its_line_and_that_links_back(lesson):
+    page = page_of(lesson)
+    captions = parsed(page).select(".quoted-from")
+    assert len(captions) == lesson.read_text("utf-8").count("<!-- quote:")
+    for caption in captions:
+        path, number = re.match(r"(.+):(\d+)", caption.a.text).groups()
+        source, anchor = follow(page, caption.a["href"])
+        line = (ROOT / path).read_text("utf-8").split("\n")[int(number) - 1].strip()
+        quoted = caption.find_next_sibling().pre.text.strip()
+        assert quoted.startswith(line) or line.startswith(".")  # An assembler's note is left out.
+
+        shown = parsed(source).find(id=anchor).parent
+        assert "".join(shown.text.split()).startswith("".join([number, *line.split()]))
+        back = [follow(source, link["href"]) for link in shown.select("a.aside")]
+        assert (page, caption["id"]) in back
+
+
+@pytest.mark.parametrize("lesson", LESSONS, ids=name_of)
+def test_each_timeline_and_xray_has_its_animation_beside_it(lesson):
+    animated = ANIMATED.findall(lesson.read_text("utf-8"))
+    figures = parsed(page_of(lesson)).select("figure:has(iframe)")
+    assert len(figures) == len(animated)
+    for figure, (comment, picture) in zip(figures, animated):
+        assert figure.img["src"].endswith(f"/{picture}")
+        live, _ = follow(page_of(lesson), figure.iframe["data-src"])
+        assert ("<canvas" in live.read_text("utf-8")) == ("xray" not in comment)
+
+
+def test_no_answer_is_in_the_site():
+    assert [name_of(file) for file in HTML.rglob("*") if re.search("solution|held_+back", file.name)
+            ] == []

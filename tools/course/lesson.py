@@ -71,11 +71,11 @@ def review(path: Path, build: Path, update: bool = False) -> list[str]:
             Terminal(Path(scratch), build, path.parent.name) as terminal:
         for block in page.blocks:
             try:
-                if block.kind != "figure":
+                if block.kind not in markup.PICTURE_KINDS:
                     fresh = (quote(block.request, path.parent) if block.kind == "quote"
                              else replay(block, terminal))
                     stale += [(block, fresh)] * (fresh != block.body)
-                elif update:
+                elif update and block.kind == "figure":
                     draw(block, path.parent, terminal)
             except WeftError as error:
                 faults.append((block.line, str(error)))

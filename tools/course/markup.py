@@ -9,13 +9,14 @@ from markdown_it.token import Token
 from course import markdown
 from weft.errors import WeftError
 
-COMMENT = re.compile(r"<!-- *(quote|run|figure|foreign)\b:? *(.*?) *-->")
+COMMENT = re.compile(r"<!-- *(quote|run|figure|xray|foreign)\b:? *(.*?) *-->")
+PICTURE_KINDS = ("figure", "xray")
 FOLD = re.compile(r"<details>\s*<summary>[^<>\n]+</summary>")
 
 
 @dataclass(frozen=True)
 class Block:
-    """A comment and what it governs: the inside of a fence, or for a figure the picture's path."""
+    """A comment and what it governs: the inside of a fence, or a picture's path."""
 
     kind: str
     request: str
@@ -51,7 +52,7 @@ def parse(text: str) -> Page:
             comment = COMMENT.fullmatch(token.content.strip())
             if not comment:
                 raise WeftError(f"line {line}: a comment is one line, and starts with quote, run, "
-                                "figure or foreign")
+                                "figure, xray or foreign")
             if comment[1] == "foreign":
                 page.foreign.update(re.findall(r"\w+", comment[2]))
             else:
@@ -63,7 +64,7 @@ def folds(text: str) -> list[range]:
     """The lines of each `<details>`.
 
     A tag with no blank line after it makes raw HTML of what follows, which nothing would check.
-    A heading inside would be lost to the contents, and the site starts a new box at each.
+    A heading inside would start a section of the book, and so end the fold.
     """
     found = []
     opened = None
@@ -88,13 +89,13 @@ def folds(text: str) -> list[range]:
 def governed(page: Page, line: int, kind: str, request: str, token: Token | None) -> Block:
     """The block of the comment on `line`, which `token` follows."""
     if token and token.map and token.map[0] == line:
-        if kind == "figure" and token.children and token.children[0].type == "image":
+        if kind in PICTURE_KINDS and token.children and token.children[0].type == "image":
             return Block(kind, request, line, [unquote(str(token.children[0].attrs["src"]))])
-        if kind != "figure" and token.type == "fence":
+        if kind not in PICTURE_KINDS and token.type == "fence":
             indent = page.lines[line].partition(token.markup)[0]
             return Block(kind, request, line, token.content.split("\n")[:-1], indent)
     raise WeftError(f"line {line}: the next line must be a "
-                    + ("picture" if kind == "figure" else "fence"))
+                    + ("picture" if kind in PICTURE_KINDS else "fence"))
 
 
 def require_closed(fence: Token) -> None:

@@ -3,6 +3,7 @@
 import re
 import shlex
 import textwrap
+from dataclasses import dataclass
 from pathlib import Path
 
 from course import symbols
@@ -12,8 +13,17 @@ from weft.errors import WeftError
 MAKES_NO_CODE = re.compile(r"\s*\.(cfi_\w+|globl|type|size|p2align)\b")
 
 
-def quote(request: str, folder: Path) -> list[str]:
-    """The lines for `FILE [SYMBOL...] [from=TEXT] [to=TEXT]`."""
+@dataclass(frozen=True)
+class Passage:
+    """The lines of a file that a quote shows."""
+
+    path: Path
+    source: list[str]
+    runs: list[range]  # indices into `source`, one range for each stretch with no gap in it
+
+
+def locate(request: str, folder: Path) -> Passage:
+    """The passage for `FILE [SYMBOL...] [from=TEXT] [to=TEXT]`."""
     try:
         file, *words = shlex.split(request)
     except ValueError as error:
@@ -22,29 +32,29 @@ def quote(request: str, folder: Path) -> list[str]:
     if not path.is_file():
         raise WeftError(f"there is no file {file} to quote")
     limits = dict(word.split("=", 1) for word in words if word.startswith(("from=", "to=")))
-    names = [word for word in words if not word.startswith(("from=", "to="))]
+    found = [symbols.find(path, word) for word in words if not word.startswith(("from=", "to="))]
 
     source = symbols.read_source(path).rstrip("\n").split("\n")
-    lines = symbol_lines(path, source, names) if names else source
+    chosen = ([index for symbol in found for index in range(symbol.comment, symbol.end)]
+              or list(range(len(source))))
     if "from" in limits:
-        lines = lines[first_holding(lines, limits["from"]):]
+        chosen = chosen[first_holding([source[index] for index in chosen], limits["from"]):]
     if "to" in limits:
-        lines = lines[:first_holding(lines, limits["to"]) + 1]
-    if symbols.is_assembly(path):
+        chosen = chosen[:first_holding([source[index] for index in chosen], limits["to"]) + 1]
+    runs: list[range] = []
+    for index in chosen:
+        start = runs.pop().start if runs and runs[-1].stop == index else index
+        runs.append(range(start, index + 1))
+    return Passage(path, source, runs)
+
+
+def quote(request: str, folder: Path) -> list[str]:
+    """The lines of that passage, with a blank one for each gap."""
+    passage = locate(request, folder)
+    lines = [line for run in passage.runs for line in ("", *passage.source[run.start:run.stop])][1:]
+    if symbols.is_assembly(passage.path):
         lines = [line for line in lines if not MAKES_NO_CODE.match(line)]
     return textwrap.dedent("\n".join(lines)).split("\n")
-
-
-def symbol_lines(path: Path, source: list[str], names: list[str]) -> list[str]:
-    """The symbols in turn, with a blank line between any that do not touch in the source."""
-    lines: list[str] = []
-    end = 0
-    for symbol in (symbols.find(path, name) for name in names):
-        if lines and symbol.comment != end:
-            lines.append("")
-        lines += source[symbol.comment:symbol.end]
-        end = symbol.end
-    return lines
 
 
 def first_holding(lines: list[str], text: str) -> int:

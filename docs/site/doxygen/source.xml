@@ -1,0 +1,8 @@
+<doxygenlayout version="1.0">
+  <navindex>
+    <tab type="user" url="../index.html" title="The book"/>
+    <tab type="user" url="../reference/index.html" title="The API"/>
+    <tab type="filelist" visible="yes" title="Files" intro="Click a file's icon to read it."/>
+    <tab type="classlist" visible="yes" title="Types" intro="The kernel's types."/>
+  </navindex>
+</doxygenlayout>

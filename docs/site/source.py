@@ -1,0 +1,60 @@
+"""The browsable source, and the links between it and the lessons that quote it."""
+
+import re
+import shutil
+from html import escape
+from pathlib import Path
+from xml.etree import ElementTree
+
+import doxygen
+from outline import Page
+
+from course.step import ROOT
+
+SHOWN = ("asm/*", "src/weft/**/*.[ch]*", "steps/[0-9]*/**/*.[chS]*", "steps/gallery/*/*.[ch]*")
+ANSWERS = re.compile(r"/exercise/|held_back")
+
+
+class Source:
+    """Doxygen's pages for the kernel, the steps, and any other file that the book links to."""
+
+    def __init__(self, site: Path, linked: set[Path]) -> None:
+        self.html = site / "html"
+        files = {path for pattern in SHOWN for path in ROOT.glob(pattern)
+                 if path.suffix in (".c", ".cpp", ".h", ".hpp", ".S")
+                 and not ANSWERS.search(str(path.relative_to(ROOT)))}
+        files |= {path for path in linked if path.is_file()}
+        files |= {path for folder in linked if folder.is_dir() for path in folder.glob("*.*")}
+        prose = {path for path in files if path.suffix in (".txt", ".md")}
+        doxygen.run("source", site, sorted(path.relative_to(ROOT) for path in files - prose))
+
+        self.pages = {path: f"source/{'-'.join(path.relative_to(ROOT).parts)}.txt"
+                      for path in prose}
+        for path, copy in self.pages.items():  # Doxygen would take these for its own pages.
+            shutil.copy(path, self.html / copy)
+        for file in ElementTree.parse(site / "source.tags").findall("compound[@kind='file']"):
+            path = ROOT / file.findtext("path", "") / file.findtext("name", "")
+            self.pages[path] = f"source/{Path(file.findtext('filename', '')).stem}_source.html"
+        for page in self.html.glob("source/dir_*.html"):
+            for folder in re.findall(r"<title>.*: (.*) Directory", page.read_text("utf-8")):
+                self.pages[ROOT / folder] = f"source/{page.name}"
+
+    def address(self, path: Path, line: int = 0) -> str:
+        """Where a file or folder is in the site, or a line, counted from 1."""
+        return self.pages[path.resolve()] + (f"#l{line:05}" if line else "")
+
+    def link_to_quotes(self, page: Page) -> None:
+        """Shades the lines that a page quotes, and links the first of them to the quote."""
+        for number, passage in enumerate(page.passages, 1):
+            file = self.html / self.address(passage.path)
+            text = file.read_text("utf-8")
+            link = (f'<a class="aside" href="../{page.name}.html#quote-{number}">'
+                    f'{escape(page.title.replace("`", ""))}</a>')
+            for run in passage.runs:
+                for index in run:
+                    anchor = f'<a id="l{index + 1:05}"'
+                    text = text.replace(f'class="line">{anchor}', f'class="line quoted">{anchor}')
+                start = text.index(f'<a id="l{run.start + 1:05}"')
+                end = text.index("</div>", start)
+                text = text[:end] + link + text[end:]
+            file.write_text(text, "utf-8")

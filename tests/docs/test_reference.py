@@ -1,0 +1,47 @@
+"""The API reference describes all that is public, and nothing else."""
+
+import re
+from xml.etree import ElementTree
+
+import pytest
+from site_files import HTML, ROOT, follow, parsed
+
+COMPOUNDS = [ElementTree.parse(file) for pattern in ("group__*", "class*", "struct*")
+             for file in sorted((HTML.parent / "reference-xml").glob(f"{pattern}.xml"))]
+NAMES = {name.text.rpartition("::")[2] for tree in COMPOUNDS
+         for path in (".//memberdef[@prot='public']/name", "*/innerclass[@prot='public']")
+         for name in tree.iterfind(path)}
+
+
+@pytest.mark.parametrize("header, pattern", [
+    ("compat/include/st.h", r"^\w[\w *]* \*?((?:st|weft)_\w+)\("),
+    ("compat/include/co_routine.h", r"^\w[\w *]* ((?:co|weft)_\w+)\("),
+    ("weft.hpp", r"(?:^#include.*//|,) (\w+)(?=,|$)")])
+def test_all_that_a_header_offers_is_in_it(header, pattern):
+    """If this fails, add the name to docs/site/public.ini."""
+    text = (ROOT / "src/weft" / header).read_text("utf-8")
+    offered = set(re.findall(pattern, text, re.MULTILINE))
+    assert len(offered) > 15 and offered - NAMES == set()
+
+
+def test_internals_are_not_in_it_but_are_in_the_source():
+    internals = {"Scheduler", "schedule", "Attachment", "make_runnable", "Slab", "retry"}
+    source = (HTML.parent / "source.tags").read_text("utf-8")
+    indexed = set(re.findall(r"<name>(?:\w+::)*(\w+)</name>", source))
+    assert internals <= indexed and not internals & NAMES
+    assert not {"mov", "cmp", "main"} & indexed, "assembly and the steps are shown, not parsed"
+
+
+@pytest.mark.parametrize("manual, name, words_there", [
+    ("docs/api.html", "try_spawn", "back of the run queue"),
+    ("docs/porting.html", "st_accept", "ETIME")])
+def test_a_name_leads_from_the_manual_to_its_entry_and_on_to_its_line(manual, name, words_there):
+    link = next(link for link in parsed(HTML / manual).select("a.name")
+                if link.text.startswith(name))
+    page, anchor = follow(HTML / manual, link["href"])
+    entry = parsed(page).find(id=anchor).find_next(class_="memdoc")
+    assert words_there in entry.text
+    source, line = follow(page, entry.select_one("a.aside")["href"])
+    assert f"{name}(" in parsed(source).find(id=line).parent.text
+    back = [follow(page, link["href"])[0] for link in parsed(page).select("a[href]")]
+    assert HTML / manual in back
