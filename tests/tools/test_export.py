@@ -49,3 +49,12 @@ def test_preemptions_are_instants_in_the_runs_that_they_end(export, tmp_path):
         ("preempted: slice ended", 20_000, "slower #3", "running"),
         ("preempted: less urgent", 25_000, "slow #2", "running")]
     assert events[0]["args"]["name"] == "process 0, policy priority"
+
+
+def test_each_lock_has_a_slice_for_each_holder(export, tmp_path):
+    events = export(scenes.save(scenes.deadlock(), tmp_path / "t"), "--axis", "time")
+    begins, ends = ([e for e in events if e["ph"] == phase] for phase in "be")
+    assert [(b["name"], b["args"]["holder"], round(e["ts"] - b["ts"]), b["id2"] == e["id2"])
+            for b, e in zip(begins, ends)] == [("mutex 1", "ann #2", 3000, True),
+                                               ("mutex 1", "ann #2", 2000, True),
+                                               ("mutex 2", "bob #3", 5000, True)]

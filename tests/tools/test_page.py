@@ -1,12 +1,14 @@
-"""The page of `weft view`, used in Chromium."""
+"""The page of `weft view`, used in Chromium, and in part in Firefox too."""
 
 import pytest
+import scenes
+from browser import open_framed
 from page_driver import Page
 from selenium.webdriver import ActionChains, Keys
 from selenium.webdriver.common.actions.wheel_input import ScrollOrigin
 from selenium.webdriver.support.wait import WebDriverWait
 from test_text import NAMES, SHOWN
-from trace_writer import Writer, echo_server
+from trace_writer import echo_server
 
 import weft
 from weft import page as page_module
@@ -22,6 +24,15 @@ def view(chromium, weft_command, tmp_path):
     yield open_page
     assert chromium.get_log("browser") == []
     assert chromium.execute_script("return performance.getEntriesByType('resource')") == []
+
+
+@pytest.fixture
+def either(each_browser, weft_command, tmp_path):
+    def open_page(trace):
+        weft_command("view", trace, "-o", tmp_path / "page.html")
+        return Page.open(each_browser, tmp_path / "page.html")
+    yield open_page
+    assert each_browser.name == "firefox" or each_browser.get_log("browser") == []
 
 
 def test_arrow_keys_step_while_the_panel_follows(view, echo):
@@ -119,14 +130,102 @@ def test_names_stay_text_and_each_process_can_be_shown(view, tmp_path):
     assert page.run("return document.scripts.length") == 2
 
 
-def test_past_its_limit_it_suggests_a_window_that_works(weft_command, tmp_path, monkeypatch):
-    monkeypatch.setattr(page_module, "MOST_EVENTS", 100)
-    trace = Writer()
-    for _ in range(200):
-        trace.switch(1)
-    trace.save(tmp_path / "t.1")
-    for siblings in (0, 1):
-        command = ["view", trace.save(tmp_path / "t", siblings=siblings), "-o", tmp_path / "p.html"]
-        error = weft_command(*command, status=1).err
-        assert "holds up to 100 events" in error
-        weft_command(*command, *error.partition("such as")[2].split())
+def test_a_long_trace_shows_the_events_round_its_finding(view, tmp_path, monkeypatch):
+    monkeypatch.setattr(page_module, "MOST_EVENTS", 40)
+    trace = scenes.stall().save(tmp_path / "t")
+    page = view(trace)
+    assert "the timeline holds 40" in page["notes"].text and page.run("return model.length") == 40
+    assert "2 s" in page["summary"].text and "2.02 s" in page["span-text"].text
+    page.press("g", "3", Keys.ENTER)
+    page = view(trace, *page["sentence"].text.partition("weft view")[2].split())
+    page.press("g", "3", Keys.ENTER)
+    assert page["sentence"].text == '#2 is named "ticker"'
+    page.press("g", "9999", Keys.ENTER)
+    assert page["sentence"].text.startswith("There is no such event")
+
+
+def test_who_is_stuck_is_answered_by_keyboard_alone(either, tmp_path):
+    page = either(scenes.save(scenes.deadlock(bystanders=60), tmp_path / "t"))
+    assert page["summary"].text.startswith("deadlock: 2 threads")
+    assert page["verdict"].text.startswith("Deadlock:") and "nobody" in page["running"].text
+    assert page.lines("locks") == ["mutex 1 by ann #2, for 2 ms so far",
+                                   "mutex 2 by bob #63, for 5 ms so far"]
+    assert {"ann #2", "bob #63", "deadlock"} <= set(page.written())
+    assert any("ann #2 mutex 2" in line and "held by bob #63" in line
+               for line in page.lines("waiting"))
+    if page["span-text"].text.startswith("bob"):
+        page.press("h")
+    assert page["span-text"].text.startswith("ann #2 waits: mutex 2, held by bob #63, for 2 ms")
+    page.press("h")
+    assert page["span-text"].text.startswith("bob #63 waits: mutex 1, held by ann #2")
+    page.press("[[[")
+    assert page["span-text"].text == "bob #63 waits: sleep, for 5 ms."
+    page.press("w")
+    assert page["sentence"].text.startswith("a deadline has passed, so idle wakes bob #63")
+
+
+def test_why_it_stalled_is_answered_by_keyboard_alone(either, tmp_path):
+    page = either(scenes.stall().save(tmp_path / "t"))
+    assert "2 s" in page["summary"].text
+    page.press(Keys.HOME, Keys.ESCAPE, "x0")
+    for _ in range(60):
+        page.press(Keys.TAB)
+        if "timer was late" in page.run("return document.activeElement.closest('li')?.textContent"
+                                        " ?? ''"):
+            break
+    page.press(Keys.ENTER)
+    assert page["span-text"].text == "ticker #2 waits: sleep, for 2.02 s."
+    assert "sleep, 2.02 s" in page.written()
+    page.press(Keys.LEFT, Keys.LEFT)
+    assert page.lines("running") == ["nobody the idle thread is in OS sleep"]
+
+
+def test_up_and_down_choose_a_span_and_the_address_keeps_the_place(either, echo, tmp_path):
+    page = either(echo)
+    page.press("g", "16", Keys.ENTER, Keys.DOWN, Keys.DOWN, "+")
+    place = "return [byId('event').value, byId('span-text').textContent, timeline.range | 0]"
+    before = page.run(place)
+    assert before[0] == "16" and before[1].startswith("bob #3 waits: read fd 6")
+    WebDriverWait(page.driver, 20, 0.02).until(lambda _: page.run(
+        "return location.hash.endsWith(`range=${Math.round(timeline.range)}`)"
+        "  && location.hash.includes('thread=3')"))
+    page.driver.refresh()
+    assert Page.loaded(page.driver).run(place) == pytest.approx(before, abs=1)
+    page.press(Keys.UP)
+    assert page["span-text"].text.startswith("alice #2: runnable")
+    for address, event in (("#17", "17"), ("#event=x&thread=99&axis=1&range=-4&process=7", "0")):
+        page.run("location.hash = arguments[0]", address)
+        WebDriverWait(page.driver, 20, 0.02).until(lambda _: page.run(place)[0] == event)
+
+
+@pytest.mark.parametrize("width, height, scheme", [(1280, 720, "light"), (390, 800, "dark")])
+def test_it_fits_a_projector_and_a_phone(each_browser, weft_command, tmp_path, width, height,
+                                         scheme):
+    trace = scenes.save(scenes.deadlock(["a name " + "that goes on " * 9, "bob"]), tmp_path / "t")
+    weft_command("view", trace, "-o", tmp_path / "page.html")
+    open_framed(each_browser, tmp_path / "page.html", width, height, scheme)
+    page = Page.loaded(each_browser)
+    seen = page.run("""
+        const root = document.documentElement;
+        timeline.draw();
+        return {lanes: timeline.width - timeline.gutter, high: root.scrollHeight,
+                sideways: root.scrollWidth > root.clientWidth,
+                paper: timeline.pen.getImageData(1, 1, 1, 1).data[0]};""")
+    assert seen["lanes"] > width / 2 and not seen["sideways"]
+    assert (seen["paper"] > 127) == (scheme == "light")
+    assert width < height or seen["high"] == height
+    (name, (left, _)), = (each for each in page.written().items() if each[0].endswith("… #2"))
+    assert name.startswith("a name") and left >= 0
+
+
+def test_the_policy_and_its_preemptions_are_shown(view, tmp_path):
+    page = view(scenes.save(scenes.scheduled_jobs(), tmp_path / "t"))
+    assert page["policy"].text == "policy priority, next first"
+    assert {"preempted: slice ended", "preempted: less urgent"} <= set(page.lines("legend"))
+    assert page.run("return timeline.axis") == "time" and "15 ms" in page.written()
+
+
+def test_the_view_follows_the_thread_that_starts_to_run(view, tmp_path):
+    page = view(echo_server([f"c{n}" for n in range(300)], rounds=1).save(tmp_path / "t"))
+    page.press("/", "idle hands the processor to c250", Keys.ENTER)
+    assert "c250 #252" in page.written()

@@ -210,3 +210,14 @@ def test_work_is_drawn_against_time_with_its_preemptions(tmp_path):
 def test_an_output_of_the_wrong_kind_is_refused(weft_command, echo, command, name, ending):
     error = weft_command(command, echo, "-o", echo.with_name(name), status=1).err
     assert error.endswith(f"end its name in {ending}\n") and not echo.with_name(name).exists()
+
+
+def test_holds_and_a_deadlock_are_drawn(tmp_path):
+    selections = weft.load(scenes.save(scenes.deadlock(), tmp_path / "t")).select()
+    ax = plot.figure(selections, axis="time").axes[0]
+    end = ax.get_xlim()[1]
+    assert [(line[0, 0], line[-1, 0]) for line in shapes(ax, "holds a lock")] == [
+        (0, 3 * MS), (3 * MS, end), (0, end)]
+    assert [(box[:, 0].min(), box[:, 0].max()) for box in shapes(ax, "waits for a mutex")] == [
+        (3 * MS, end), (5 * MS, end)]
+    assert {"holds mutex 1, 3 ms", "holds mutex 2", "deadlock"} <= {t.get_text() for t in ax.texts}

@@ -8,6 +8,7 @@ from typing import TextIO
 import numpy as np
 
 from weft import progress, style
+from weft.analysis.nesting import nested_holds
 from weft.analysis.selection import Selection
 from weft.analysis.spans import State
 from weft.analysis.stats import Measure, coordinates
@@ -27,7 +28,7 @@ class _Tracks:
     def lines(self) -> Iterator[str]:
         """All of them."""
         for part in (self._names, self._slices, self._flows, self._marks, self._preemptions,
-                     self._counters):
+                     self._holds, self._counters):
             yield from part()
 
     @cached_property
@@ -111,6 +112,19 @@ class _Tracks:
     def _preemptions(self) -> Iterator[str]:
         why = self.process.records["detail"]
         return self._instants(Kind.PREEMPT, lambda position: style.PREEMPTIONS[why[position]][0])
+
+    def _holds(self) -> Iterator[str]:
+        """A track for each lock, with a slice for each holder."""
+        nested = nested_holds(self.selection)
+        holds = nested.holds
+        for number, (what, thread, start, stop) in enumerate(zip(nested.what, *(
+                column.tolist() for column in (holds.thread, self._ts(holds.start),
+                                               self._ts(holds.stop))))):
+            hold = (f'"name":{_quote(what)},"cat":"hold","id2":{{"local":{number}}},'
+                    f'"pid":{self.pid},"tid":{self.first_tid}')
+            holder = _quote(self.process.label(thread))
+            yield f'{{"ph":"b",{hold},"ts":{start:.3f},"args":{{"holder":{holder}}}}}'
+            yield f'{{"ph":"e",{hold},"ts":{stop:.3f}}}'
 
     def _counters(self) -> Iterator[str]:
         selection, process = self.selection, self.process

@@ -10,14 +10,16 @@ from weft.analysis.spans import State
 from weft.trace.format import Preemption, Reason, byte_table
 
 INK, FAINT, RULE, BAND = "#1b1f24", "#59636e", "#d5dae0", "#f2f4f7"
-WAKE, MARK, OUTLINE = "#b3261e", "#6a1b9a", "#7b8591"
+WAKE, MARK, HOLD, OUTLINE = "#b3261e", "#6a1b9a", "#00695c", "#7b8591"
+ALARM_PAPER = "#fdeceb"
 
-# A preemption is a wedge above the run that it ends. It is solid if another thread forced it.
+# A preemption is a wedge above the run that it ends: its label, and what it is filled with.
 PREEMPTIONS = {
-    Preemption.SLICE: ("preempted: slice ended", False),
-    Preemption.URGENT: ("preempted: less urgent", True),
-    Preemption.SCHEDULE: ("preempted by the schedule", False),
+    Preemption.SLICE: ("preempted: slice ended", "paper"),
+    Preemption.URGENT: ("preempted: less urgent", "ink"),
+    Preemption.SCHEDULE: ("preempted by the schedule", "alarm"),
 }
+FILLS = {"paper": "white", "ink": INK, "alarm": WAKE}  # On a page, theme.css gives them.
 
 # For each of matplotlib's hatch signs, the SVG path that repeats in a square of side 6.
 HATCH_TILES = {
@@ -37,6 +39,14 @@ class Look:
     height: float = 0.2  # As a share of the lane.
     hatch: str = ""
     ink: str = INK  # For text on top of it.
+
+    @property
+    def dark(self) -> str:
+        """Its colour on a dark page, where running is the lightest and waiting recedes."""
+        if State.RUNNING in self.states:
+            return "#8fc1ff"
+        share = 0.85 if State.RUNNABLE in self.states else 0.42
+        return "#" + bytes(round(part * share) for part in bytes.fromhex(self.colour[1:])).hex()
 
 
 RUNNING = Look("running", (State.RUNNING,), "#14427a", 0.46, ink="white")

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 from fnmatch import fnmatchcase
 from functools import cached_property
+from itertools import groupby
 
 import numpy as np
 
@@ -75,10 +76,15 @@ class Selection:
         return bool((self.process.kind[:self.stop] == Kind.WORK).any())
 
     @cached_property
+    def policies(self) -> list[tuple[int, str]]:
+        """The position and the name of each scheduling policy, up to the window's end."""
+        named = np.flatnonzero(self.process.kind[:self.stop] == Kind.POLICY).tolist()
+        return [(next(same), name) for name, same in groupby(named, self.process.text)]
+
+    @property
     def policy(self) -> str:
-        """The name of the scheduling policy at the window's end; '' if there is none."""
-        named = np.flatnonzero(self.process.kind[:self.stop] == Kind.POLICY)
-        return self.process.text(named[-1]) if len(named) else ""
+        """The last of those names; '' if there is none."""
+        return self.policies[-1][1] if self.policies else ""
 
     @cached_property
     def span_indices(self) -> Array:

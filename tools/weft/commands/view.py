@@ -7,7 +7,7 @@ from weft.commands.options import (add_output, add_selection, load_selection, ou
 
 def main(arguments: list[str]) -> int:
     """`weft view`."""
-    parser = trace_parser("view", f"{__doc__} It holds up to {page.MOST_EVENTS:,} events.")
+    parser = trace_parser("view", f"{__doc__} Its timeline holds {page.MOST_EVENTS:,} events.")
     add_output(parser, "html")
     parser.add_argument("--title", help="the heading; by default the trace's name")
     add_selection(parser, threads=False)  # The queues make sense only with every thread.
@@ -15,8 +15,8 @@ def main(arguments: list[str]) -> int:
 
     output_format(options)
     run, selections = load_selection(options)
-    html = page.render(run, selections, options.title or run.files[0].path.name)
+    html, notes = page.render(run, selections, options.title or run.files[0].path.name)
     with replacing(options.output, run) as draft:
         draft.write_text(html, encoding="utf-8")
-    say(run.notes)
+    say(notes)
     return 0

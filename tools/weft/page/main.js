@@ -1,22 +1,31 @@
-/* global Model, Timeline, byId, figure, firstWhere, showLegend, showMoment, showSpan */
-/* global unpack */
+/* global DARK, Model, Timeline, byId, figure, firstWhere, readAddress, showDiagnosis */
+/* global showElsewhere, showLegend, showMoment, showSpan, unpack, writeAddress */
 // Turns keys and the mouse into moves of the cursor and the view.
 
 const FIRST_VIEW = 150;  // Events. On the event axis, a longer trace opens on its beginning.
-let model, timeline, frame = 0;
+let trace, model, timeline, frame = 0;
 
 function redraw() {
   frame = frame || requestAnimationFrame(() => {
     frame = 0;
     timeline.draw();
   });
+  const {cursor, selected, axis, from, range} = timeline, chosen = selected !== null;
+  writeAddress({
+    event: model.firstEvent + cursor,
+    process: trace.processes.length > 1 ? model.number : undefined,
+    thread: chosen ? model.threads[model.laneOf(selected)] : undefined,
+    since: chosen ? model.firstEvent + model.spans.entered[selected] : undefined,
+    axis, from: Math.round(from), range: Math.round(range)});
 }
 
-function goTo(event, lane = model.events.lane[event]) {
+/** By default the view follows whom the event is about, or at a switch whoever starts to run. */
+function goTo(event, lane = model.subject(event)) {
   if (event === null) return;
   timeline.cursor = event;
   timeline.reveal(lane);
   showMoment(model, event);
+  showSpan(model, timeline.selected, event);
 }
 
 function step(way, bySwitch) {
@@ -25,12 +34,44 @@ function step(way, bySwitch) {
 
 function zoom(factor) {
   timeline.zoom(factor, timeline.x(timeline.cursor));
-  timeline.reveal(model.events.lane[timeline.cursor]);
+  timeline.reveal(timeline.selected === null
+    ? model.subject(timeline.cursor) : model.laneOf(timeline.selected));
+}
+
+function setAxis(axis) {
+  timeline.setAxis(axis);
+  byId("axis").value = axis;
 }
 
 function select(span) {
   timeline.selected = span;
-  showSpan(model, span);
+  showSpan(model, span, timeline.cursor);
+}
+
+/** Select what `lane` is doing at the cursor. */
+function selectLane(lane) {
+  select(model.spanAt(lane, timeline.cursor));
+  timeline.reveal(lane);
+}
+
+/** The same for the next thread up or down that exists there. */
+function changeLane(way) {
+  const {selected, cursor} = timeline;
+  timeline.reveal(-1);
+  const row = selected === null ? timeline.rowOf[model.subject(cursor)] ?? 0
+    : timeline.rowOf[model.laneOf(selected)] + way;
+  const ahead = way > 0 ? timeline.rows.slice(row) : timeline.rows.slice(0, row + 1).reverse();
+  const lane = ahead.find((each) => model.spanAt(each, cursor) !== null);
+  if (lane !== undefined) selectLane(lane);
+}
+
+/** Go to the selected thread's next or previous span. */
+function changeSpan(way) {
+  if (timeline.selected === null) return changeLane(way);
+  const lane = model.laneOf(timeline.selected), span = timeline.selected + way;
+  if (span < model.spans.firstOfLane[lane] || span >= model.spans.firstOfLane[lane + 1]) return;
+  select(span);
+  goTo(model.nearest(model.spans.entered[span]), lane);
 }
 
 /** Go to the event that woke the selected span, and select the run that caused it. */
@@ -41,6 +82,41 @@ function jump() {
   goTo(event, lane);
   if (lane < 0) return;
   select(model.firstSpan(lane, (span) => model.spans.stop[span] >= event));
+}
+
+/** Select what the holder of the lock that the selected span waits for is doing meanwhile. */
+function goToHolder() {
+  if (byId("holder").hidden) return;
+  const event = model.within(timeline.selected, timeline.cursor);
+  const lane = model.holds.lane[model.blockers(timeline.selected, event)[0]];
+  goTo(model.nearest(event), lane);
+  selectLane(lane);
+}
+
+/** `entry`, from the diagnosis, says whose span to select there, and whether its length counts. */
+function goToNumber(number, entry) {
+  const event = number - model.firstEvent;
+  if (!(event >= 0 && event < model.length)) return showElsewhere(model, number);
+  goTo(model.nearest(event));
+  if (!entry) return;
+  timeline.gathered = entry.threads.map((id) => model.threads.indexOf(id)).filter((n) => n >= 0);
+  const [lane] = timeline.gathered;
+  select(lane === undefined ? null : model.spanAbout(lane, event));
+  if (entry.timed && timeline.selected !== null) {
+    setAxis("time");
+    timeline.frame(timeline.selected);
+  }
+  timeline.reveal(lane);
+}
+
+function nextFinding(way) {
+  const links = [...byId("findings").querySelectorAll(":scope > li > button")];
+  const current = links.findIndex((link) => link.matches("[aria-current]"));
+  const next = links[(Math.max(current, -(way > 0)) + way + links.length) % links.length];
+  byId("diagnosis").open = true;
+  next?.click();
+  byId("findings").scrollTop += next
+    ? next.getBoundingClientRect().top - byId("findings").getBoundingClientRect().top : 0;
 }
 
 function search() {
@@ -57,39 +133,86 @@ function nextMatch(way) {
   goTo(matches[index]);
 }
 
-function openProcess(trace, index) {
-  model = new Model(trace, trace.processes[index]);
-  timeline = new Timeline(byId("timeline"), byId("scroller"), byId("extent"), model);
-  if (model.axis === "events") timeline.show(0, FIRST_VIEW);
-  byId("axis").value = model.axis;
+/** Show the `place` that an address gives. With no event in it, a run that went wrong opens on
+ * its first finding. */
+function openPlace(place) {
+  const index = trace.processes.findIndex(({number}) => number === place.process);
+  byId("process").selectedIndex = index < 0 ? trace.opensOn : index;
+  model = new Model(trace, trace.processes[byId("process").selectedIndex]);
+  const ailing = model.diagnosis.findings.length > 0;
+  byId("diagnosis").open = ailing;
+  showDiagnosis(model, (number, entry) => {
+    goToNumber(number, entry);
+    if (place.shown) byId("scroller").scrollIntoView({block: "nearest"});
+    redraw();
+  });
   showLegend(model);
-  select(null);
+  timeline = new Timeline(byId("timeline"), byId("scroller"), byId("extent"), model);
+  setAxis(place.axis ?? model.axis);
+  if (timeline.axis === "events") timeline.show(0, FIRST_VIEW);
   search();
-  goTo(model.seek(0, 1));
+  goTo(model.nearest(0));
+  if (place.event !== undefined) goToNumber(Math.round(place.event));
+  else if (ailing) nextFinding(1);
+  const lane = model.threads.indexOf(place.thread);
+  if (lane >= 0) {
+    select(model.spanAt(lane, place.since - model.firstEvent || timeline.cursor));
+    timeline.reveal(lane);
+  }
+  if (place.range) timeline.show(place.from ?? 0, place.range);
+  place.shown = true;  // From now on it is the reader who moves, so the page may scroll.
 }
 
-function onKey(key) {
-  if (key.ctrlKey || key.metaKey || key.altKey) return;
-  const actions = key.target === byId("search") ? {
-    Enter: () => nextMatch(key.shiftKey ? -1 : 1),
-    Escape: () => key.target.blur(),
-  } : {
-    ArrowRight: () => step(1, key.shiftKey),
-    ArrowLeft: () => step(-1, key.shiftKey),
+function toggle(id) {
+  byId(id).open = !byId(id).open;
+}
+
+function actionsFor({target, shiftKey}) {
+  const leave = () => target.blur(), way = shiftKey ? -1 : 1;
+  if (target === byId("search")) return {Enter: () => nextMatch(way), Escape: leave};
+  if (target === byId("event")) {
+    const go = () => goToNumber(Number(target.value.replace(/[, ]/g, "") || NaN));
+    return {Enter: () => [go(), leave()], Escape: () => [goTo(timeline.cursor), leave()]};
+  }
+  const pan = (share) => timeline.show(timeline.from + share * timeline.range, timeline.range);
+  const scrollsItself = target.matches("select, aside, ol");
+  return {
+    ArrowRight: () => step(1, shiftKey),
+    ArrowLeft: () => step(-1, shiftKey),
     PageDown: () => step(1, true),  // What a presenter's remote sends.
     PageUp: () => step(-1, true),
-    Home: () => goTo(model.seek(0, 1)),
-    End: () => goTo(model.seek(model.length - 1, -1)),
+    ArrowDown: !scrollsItself && (() => changeLane(1)),
+    ArrowUp: !scrollsItself && (() => changeLane(-1)),
+    Home: () => goTo(model.nearest(0)),
+    End: () => goTo(model.nearest(model.length)),
+    Escape: () => [select(null), timeline.gathered = []],
+    "]": () => changeSpan(1),
+    "[": () => changeSpan(-1),
     "+": () => zoom(2),
     "=": () => zoom(2),
     "-": () => zoom(0.5),
     "0": () => timeline.fit(),
+    ",": () => pan(-0.25),
+    ".": () => pan(0.25),
     "/": () => byId("search").select(),
+    "?": () => toggle("keys"),
+    f: () => toggle("diagnosis"),
+    g: () => [byId("event").focus(), byId("event").select()],
+    h: goToHolder,
+    n: () => nextFinding(1),
+    N: () => nextFinding(-1),
     w: jump,
+    x: () => setAxis(timeline.axis === "time" ? "events" : "time"),
   };
-  if (!actions[key.key]) return;
+}
+
+function onKey(key) {
+  // Some keyboards need AltGr, which also reports Control and Alt, or Option, for [ and ].
+  const modified = (key.ctrlKey || key.altKey) && !"[]".includes(key.key);
+  const action = !modified && !key.metaKey && actionsFor(key)[key.key];
+  if (!action) return;
   key.preventDefault();
-  actions[key.key]();
+  action();
 }
 
 function listen(target, type, action) {
@@ -100,46 +223,53 @@ function listen(target, type, action) {
 }
 
 function listenToPointer(canvas) {
-  let dragged = null;  // Pixels moved since the button went down.
-  listen(canvas, "pointerdown", (pointer) => {
-    canvas.setPointerCapture(pointer.pointerId);
-    dragged = 0;
+  let drag = null;  // Where the pointer last was, and how far it has moved since it went down.
+  listen(canvas, "pointerdown", ({pointerId, clientX, clientY}) => {
+    canvas.setPointerCapture(pointerId);
+    drag = {x: clientX, y: clientY, moved: 0};
   });
-  canvas.addEventListener("pointermove", ({movementX, movementY}) => {
-    if (dragged === null) return;
-    dragged += Math.abs(movementX) + Math.abs(movementY);
-    timeline.show(timeline.from - movementX / timeline.scale, timeline.range);
-    timeline.scroller.scrollTop -= movementY;
+  canvas.addEventListener("pointermove", ({clientX, clientY}) => {
+    if (!drag) return;
+    const [right, down] = [clientX - drag.x, clientY - drag.y];
+    drag = {x: clientX, y: clientY, moved: drag.moved + Math.abs(right) + Math.abs(down)};
+    timeline.show(timeline.from - right / timeline.scale, timeline.range);
+    timeline.scroller.scrollTop -= down;
     redraw();
   });
   listen(canvas, "pointerup", ({offsetX, offsetY}) => {
-    if (dragged !== null && dragged < 5) {
+    if (drag?.moved < 5 && offsetX < timeline.gutter) {
+      const lane = timeline.laneAt(offsetY);
+      if (lane !== undefined) selectLane(lane);
+    } else if (drag?.moved < 5) {
       select(timeline.spanAt(offsetX, offsetY));
-      goTo(model.seek(timeline.eventAt(offsetX), -1), -1);
+      goTo(model.nearest(timeline.eventAt(offsetX)), -1);
     }
-    dragged = null;
+    drag = null;
   });
-  listen(canvas, "pointercancel", () => { dragged = null; });
+  listen(canvas, "pointercancel", () => { drag = null; });
   listen(canvas, "wheel", (wheel) => {
-    if (timeline.placeAt(wheel.offsetX) < timeline.from) return;  // Over the names, it scrolls.
+    if (wheel.offsetX < timeline.gutter) return;  // Over the names, it scrolls.
     wheel.preventDefault();
     timeline.zoom(Math.exp(-wheel.deltaY / 300), wheel.offsetX);
     timeline.show(timeline.from + wheel.deltaX / timeline.scale, timeline.range);
   });
 }
 
-unpack(byId("data").textContent).then((trace) => {
+unpack(byId("data").textContent).then((unpacked) => {
+  trace = unpacked;
   document.title = byId("title").textContent = trace.title;
   byId("notes").textContent = trace.notes.join("\n");
-  byId("process").append(...trace.processes.map(({number}) => new Option(`process ${number}`)));
+  byId("process").append(...trace.processes.map(({number, diagnosis}) => new Option(
+    `process ${number}${diagnosis.findings.length ? `: ${diagnosis.findings[0].heading}` : ""}`,
+    number)));
   byId("process").hidden = trace.processes.length < 2;
-  const sizes = trace.processes.map(({events}) => events.kind.length);
-  byId("process").selectedIndex = sizes.indexOf(Math.max(...sizes));
-  openProcess(trace, byId("process").selectedIndex);
+  openPlace(readAddress());
 
   listen(document, "keydown", onKey);
-  listen(byId("process"), "change", ({target}) => openProcess(trace, target.selectedIndex));
-  listen(byId("axis"), "change", ({target}) => timeline.setAxis(target.value));
+  listen(window, "hashchange", () => openPlace(readAddress()));
+  listen(DARK, "change", () => [timeline.repaint(), showLegend(model), goTo(timeline.cursor, -1)]);
+  listen(byId("process"), "change", ({target}) => openPlace({process: Number(target.value)}));
+  listen(byId("axis"), "change", ({target}) => setAxis(target.value));
   listen(byId("search"), "input", search);
   listen(byId("back"), "click", ({shiftKey}) => step(-1, shiftKey));
   listen(byId("forward"), "click", ({shiftKey}) => step(1, shiftKey));
@@ -147,6 +277,7 @@ unpack(byId("data").textContent).then((trace) => {
   listen(byId("zoom-out"), "click", () => zoom(0.5));
   listen(byId("fit"), "click", () => timeline.fit());
   listen(byId("jump"), "click", jump);
+  listen(byId("holder"), "click", goToHolder);
   listen(byId("scroller"), "scroll", () => {});
   listenToPointer(byId("timeline"));
   new ResizeObserver(() => {

@@ -53,6 +53,49 @@ class Model {
     return span >= this.spans.firstOfLane[lane] && event < this.spans.left[span] ? span : null;
   }
 
+  /** The span that an entry of the diagnosis means: that one, or the wait that `event` ends. */
+  spanAbout(lane, event) {
+    const span = this.spanAt(lane, event);
+    if (span === null || span === this.spans.firstOfLane[lane]) return span;
+    return this.spans.waker[span - 1] === event && this.spans.state[span - 1] < this.states.RUNNING
+      && this.spans.lasted[span - 1] > this.spans.lasted[span] ? span - 1 : span;
+  }
+
+  /** The event nearest to `event` at which `span` is current. */
+  within(span, event) {
+    return Math.max(Math.min(event, this.spans.left[span] - 1), this.spans.entered[span]);
+  }
+
+  /** The holds that are in force just after `event`; of one lock, if it is given. */
+  holdsAt(event, lock) {
+    const {start, stop, lane} = this.holds;
+    if (this.held?.event !== event) {
+      const holds = [...lane.keys()].filter((i) => start[i] <= event && event < stop[i]);
+      this.held = {event, holds};
+    }
+    return this.held.holds.filter((hold) => lock === undefined || this.holds.lock[hold] === lock);
+  }
+
+  /** The holds on the lock that `span` waits for. */
+  blockers(span, event) {
+    return this.spans.lock[span] ? this.holdsAt(event, this.spans.lock[span]) : [];
+  }
+
+  /** The lane that an event is about. For a switch, that is the one that starts to run. */
+  subject(event) {
+    return this.events[this.events.switchNumber[event] ? "running" : "lane"][event];
+  }
+
+  /** Whether `event` is the last that the cursor can be on in the whole selection. */
+  isLast(event) {
+    return this.reachesEnd && this.seek(event + 1, 1) === null;
+  }
+
+  /** The last event up to `event` that the cursor can be on, or else the first. */
+  nearest(event) {
+    return this.seek(Math.min(event, this.length - 1), -1) ?? this.seek(0, 1);
+  }
+
   laneOf(span) {
     return firstWhere(0, this.labels.length, (lane) => this.spans.firstOfLane[lane + 1] > span);
   }

@@ -5,15 +5,15 @@ from matplotlib.collections import LineCollection
 from matplotlib.path import Path
 
 from weft import style
+from weft.analysis.nesting import Nested, nested_holds
 from weft.analysis.selection import Selection
 from weft.analysis.spans import Spans
-from weft.plot.canvas import Canvas, label_rows, paint
+from weft.plot.canvas import MOST_SPANS, Canvas, label_rows, paint
 from weft.plot.fonts import text_inches
 from weft.plot.slide import MOST_LANES
 from weft.text import count, duration, printable, shorten
 from weft.trace.format import IDLE, Array, Cause, Kind
 
-MOST_SPANS = 3000
 _THINNEST_BAR = 0.035  # Inches. A run of a microsecond must show beside a wait of a second.
 _IDLE_GAP = 0.3
 _PAPER = {"boxstyle": "square,pad=0.1", "facecolor": "white", "edgecolor": "none"}
@@ -50,13 +50,26 @@ class Lanes:
     def draw(self) -> list[str]:
         """Returns remarks on what had to be left out."""
         self.ax.hlines(self.middles, *self.canvas.edges, color=style.RULE, linewidth=0.5, zorder=1)
+        self._deadlock()
         self._spans()
         self._preemptions()
         self._wakes()
         self._switches()
-        unlabelled = self._marks()
+        nested = nested_holds(self.selection, MOST_SPANS)
+        unlabelled = self._marks(above=len(nested.holds) > 0)
+        self._holds(nested)
         self._span_labels()
-        return [f"No room to label {count(unlabelled, 'mark')}."] if unlabelled else []
+        return ([f"No room to label {count(unlabelled, 'mark')}."] * bool(unlabelled)
+                + [f"The {nested.left_out:,} shortest holds on locks are not drawn."]
+                * bool(nested.left_out))
+
+    def _deadlock(self) -> None:
+        if self.canvas.deadlocked:
+            end = self.canvas.x(np.array([self.selection.stop]))[0]
+            self.ax.axvspan(end, self.canvas.edges[1], color=style.ALARM_PAPER, linewidth=0,
+                            zorder=0.5)
+            self.canvas.note("deadlock", (end + self.canvas.edges[1]) / 2, self.ax.get_ylim()[1],
+                             [(0, -0.12 * self.canvas.zoom)], 11, color=style.WAKE)
 
     def _y(self, threads: Array) -> Array:
         """The middle of each thread's lane; not a number for a thread that has none."""
@@ -66,7 +79,9 @@ class Lanes:
 
     def _placed_spans(self) -> tuple[Spans, Array, Array, Array]:
         spans = self.selection.spans
-        return spans, self.canvas.x(spans.start), self.canvas.x(spans.stop), self._y(spans.thread)
+        right = np.where(spans.thread == IDLE, self.canvas.x(spans.stop),
+                         self.canvas.right(spans.stop))
+        return spans, self.canvas.x(spans.start), right, self._y(spans.thread)
 
     def _spans(self) -> None:
         spans, left, right, y = self._placed_spans()
@@ -150,13 +165,13 @@ class Lanes:
         x = self.canvas.x(at)
         y = self._y(records["thread"]) - style.RUNNING.height / 2 - size / 144 / self.lane_inches
         self.canvas.keep_clear(x, y, y, size / 144)
-        for why, (label, solid) in style.PREEMPTIONS.items():
+        for why, (label, fill) in style.PREEMPTIONS.items():
             if (chosen := records["detail"] == why).any():
                 self.ax.plot(x[chosen], y[chosen], linestyle="", marker="v", markersize=size,
-                             color=style.INK if solid else "white", markeredgecolor=style.INK,
+                             color=style.FILLS[fill], markeredgecolor=style.INK,
                              markeredgewidth=size / 8, zorder=6, label=label, clip_on=False)
 
-    def _marks(self) -> int:
+    def _marks(self, above: bool) -> int:
         at = self.selection.where(Kind.MARK)[:MOST_SPANS]
         if not len(at):
             return 0
@@ -171,10 +186,34 @@ class Lanes:
             text = shorten(printable(self.process.text(position)), 36)
             reach = self._half_width(text) + 0.09 * self.canvas.zoom
             offsets = [(reach * side, up) for side in (0, -0.4, 0.4, -0.7, 0.7, -1, 1)
-                       for up in (-clear, clear)]
+                       for up in ((clear, -clear) if above else (-clear, clear))]
             labelled += self.canvas.note(text, place, height, offsets, self.points,
                                          color=style.MARK, bbox=_PAPER)
         return len(self.selection.where(Kind.MARK)) - labelled
+
+    def _holds(self, nested: Nested) -> None:
+        """A bracket under a thread for as long as it holds a lock; a second lock's goes lower."""
+        holds, points = nested.holds, self.points - 1
+        left, right = self.canvas.x(holds.start), self.canvas.right(holds.stop)
+        if not (drawn := right > left).any():
+            return
+        line = self.canvas.type_size(points) / 72 * 1.15 / self.lane_inches
+        step = min(line, (1 - style.RUNNING.height) / 1.5 / (nested.level[drawn].max() + 0.6))
+        edge = self._y(holds.thread) + style.RUNNING.height / 2
+        y = edge + step * (nested.level + 0.6)
+        released = holds.stop < len(self.process)
+        corners = np.column_stack((left, edge, left, y, right, y, right,
+                                   np.where(released, edge, y)))[drawn]
+        self.ax.add_collection(LineCollection(
+            corners.reshape(-1, 4, 2), color=style.HOLD, linewidth=1.2 * self.canvas.zoom, zorder=4,
+            label="holds a lock", clip_on=False), autolim=False)
+        lasted = self.process.durations(holds)
+        for index in np.argsort(left - right, kind="stable")[:100 if step > 0.8 * line else 0]:
+            times = [f", {duration(lasted[index], 2)}"] * bool(released[index] and lasted[index])
+            texts = [verb + nested.what[index] + time for time in (*times, "")
+                     for verb in ("holds ", "")]
+            self.canvas.note_along(texts, left[index], right[index], y[index], 0, points,
+                                   color=style.HOLD, bbox=_PAPER)
 
     def _span_labels(self) -> None:
         spans, left, right, y = self._placed_spans()

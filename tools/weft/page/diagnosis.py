@@ -1,0 +1,74 @@
+"""What the page says is wrong: the report's findings, its last waiters and its longest waits."""
+
+from dataclasses import dataclass, field
+
+from weft.analysis.ending import Ending, Waiters, ending
+from weft.analysis.findings import Finding, Inquiry, examine
+from weft.analysis.longest import Wait, longest_waits
+from weft.analysis.selection import Selection
+from weft.text import duration, printable
+
+_MOST_WAITERS = 200
+_MOST_THREADS = 8  # Of one entry, to bring together on the timeline.
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A line that leads to an event, and to what the first of `threads` is doing there."""
+
+    heading: str
+    text: str
+    event: int
+    threads: list[int]
+    timed: bool  # It is about how long something took, which only the time axis shows.
+    details: list[str] = field(default_factory=list)
+    advice: str = ""
+
+
+@dataclass(frozen=True)
+class Diagnosis:
+    """`how` and `ending` say how the selection ends, which is at event `end`."""
+
+    how: str
+    ending: str
+    end: int
+    silence: int  # Nanoseconds since then, if the program is still running.
+    findings: list[Entry]
+    waiting: list[Entry]
+    waiting_count: int
+    longest: list[Entry]
+
+
+def _at(site: str) -> str:
+    return f" at {printable(site)}" * bool(site)
+
+
+def _finding(finding: Finding, end: Ending) -> Entry:
+    events, stuck = finding.events or [end.event], finding.kind == "deadlock"
+    # A deadlock is there to be seen once the last of its threads waits.
+    event = events[0] if not stuck else end.event if end.how == "deadlock" else max(events)
+    return Entry(finding.kind, finding.summary, event, finding.threads[:_MOST_THREADS], not stuck,
+                 finding.evidence, finding.advice)
+
+
+def _waiters(row: Waiters) -> Entry:
+    lasted = f", for {'at least ' * row.at_least}{duration(row.duration_ns)}"
+    return Entry(row.who, f"{row.what}{_at(row.site)}{lasted * bool(row.duration_ns)}"
+                 + f"; {row.note}" * bool(row.note), row.event, row.threads[:_MOST_THREADS], False)
+
+
+def _wait(wait: Wait) -> Entry:
+    place = wait.what + _at(wait.site)
+    text = {"run queue": "in the run queue", "late timer": f"its timer was late, in {place}"}.get(
+        wait.kind, f"{place}; {wait.outcome}")
+    return Entry(duration(wait.duration_ns), f"{wait.who}: {text}", wait.event, [wait.thread], True)
+
+
+def diagnose(selection: Selection) -> Diagnosis:
+    """Events are numbers here, and threads are ids."""
+    inquiry = Inquiry(selection)
+    end = ending(selection, inquiry.blockers, _MOST_WAITERS)
+    return Diagnosis(end.how, end.sentence, end.event, inquiry.standing.now - selection.stop_time,
+                     [_finding(finding, end) for finding in examine(inquiry)],
+                     list(map(_waiters, end.waiting)), end.waiting_count,
+                     list(map(_wait, longest_waits(selection, inquiry.standing))))
