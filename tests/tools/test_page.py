@@ -1,5 +1,7 @@
 """The page of `weft view`, used in Chromium, and in part in Firefox too."""
 
+import subprocess
+
 import pytest
 import scenes
 from browser import open_framed
@@ -223,6 +225,23 @@ def test_the_policy_and_its_preemptions_are_shown(view, tmp_path):
     assert page["policy"].text == "policy priority, next first"
     assert {"preempted: slice ended", "preempted: less urgent"} <= set(page.lines("legend"))
     assert page.run("return timeline.axis") == "time" and "15 ms" in page.written()
+
+
+def test_the_run_queue_is_in_the_order_in_which_the_kernel_takes_it(view, programs):
+    subprocess.run([programs.binary("random_program"), "3"], check=True, capture_output=True,
+                   env=programs.environment("virtual") | {"WEFT_POLICY": "random"})
+    turns = view(programs.path, "--to", "1500").run("""
+        const turns = [];
+        for (let event = 1; (event = model.seek(event + 1, 1, "switchNumber")) !== null;) {
+          goTo(model.nearest(event - 1));
+          const queue = [...byId("run-queue").children].map((item) => item.firstChild.textContent);
+          const next = model.events.running[event];
+          if (model.spans.state[model.spanAt(next, event - 1)] === model.states.RUNNABLE) {
+            turns.push([queue.indexOf(model.labels[next]), queue.length]);
+          }
+        }
+        return turns;""")
+    assert sum(length > 2 for _, length in turns) > 10 and not any(place for place, _ in turns)
 
 
 def test_the_view_follows_the_thread_that_starts_to_run(view, tmp_path):

@@ -46,6 +46,7 @@ class Lanes:
         self.middles = lay_out_rows(canvas, labels, 0.25 * canvas.zoom * len(labels) / height)
         self.lane_inches: float = height / abs(np.diff(self.ax.get_ylim())[0])
         self.points = 10 if self.lane_inches > 0.5 else 8
+        self.digits = 3 if self.process.file.virtual_clock else 2  # Real times are not exact.
 
     def draw(self) -> list[str]:
         """Returns remarks on what had to be left out."""
@@ -144,11 +145,12 @@ class Lanes:
         self.canvas.keep_clear(x, from_y, tip, (0.05 if bold else 0.025) * self.canvas.zoom)
         if not bold or self.lane_inches < 0.35 * self.canvas.zoom:
             return
-        for place, y, way, cause, descriptor in zip(x, tip, down, records["detail"], records["b"]):
+        up = self._clear(style.RUNNING.height)
+        for place, y, way, cause, descriptor in zip(x, to_y, down, records["detail"], records["b"]):
             text = {Cause.DESCRIPTOR: f"fd {descriptor} ready", Cause.TIMER: "timer",
                     Cause.INTERRUPT: "interrupt"}.get(cause)
             if text:
-                aside, up = self._half_width(text, -1) + 0.08 * self.canvas.zoom, self._clear(0)
+                aside = self._half_width(text, -1) + 0.08 * self.canvas.zoom
                 self.canvas.note(text, place, y, [(-aside, way * up), (aside, way * up)],
                                  self.points - 1, color=style.WAKE, bbox=_PAPER)
 
@@ -161,7 +163,8 @@ class Lanes:
 
     def _preemptions(self) -> None:
         at = self.selection.where(Kind.PREEMPT)
-        records, size = self.process.records[at], min(8 * self.canvas.zoom, self.lane_inches * 22)
+        records, room = self.process.records[at], self.canvas.inches * 50 / max(len(at), 1)
+        size = max(min(8 * self.canvas.zoom, self.lane_inches * 22, room), 3)
         x = self.canvas.x(at)
         y = self._y(records["thread"]) - style.RUNNING.height / 2 - size / 144 / self.lane_inches
         self.canvas.keep_clear(x, y, y, size / 144)
@@ -209,7 +212,8 @@ class Lanes:
             label="holds a lock", clip_on=False), autolim=False)
         lasted = self.process.durations(holds)
         for index in np.argsort(left - right, kind="stable")[:100 if step > 0.8 * line else 0]:
-            times = [f", {duration(lasted[index], 2)}"] * bool(released[index] and lasted[index])
+            timed = bool(released[index] and lasted[index])
+            times = [f", {duration(lasted[index], self.digits)}"] * timed
             texts = [verb + nested.what[index] + time for time in (*times, "")
                      for verb in ("holds ", "")]
             self.canvas.note_along(texts, left[index], right[index], y[index], 0, points,
@@ -228,7 +232,7 @@ class Lanes:
                 continue
             what = self.process.activity(state, spans.event[index])
             ended = spans.stop[index] < len(self.process) and lasted[index] > 0
-            texts = [f"{what}, {duration(lasted[index], 2)}"] * bool(ended) + [what]
+            texts = [f"{what}, {duration(lasted[index], self.digits)}"] * bool(ended) + [what]
             if not self.canvas.note_along(texts, *place, 0, points, color=style.INK, bbox=_PAPER) \
                     and look is style.IN_THE_OS and self.lane_inches > 0.35 * self.canvas.zoom:
                 # On the event axis its bar is one event wide, so the label goes above it.
