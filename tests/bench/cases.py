@@ -5,10 +5,11 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Run:
-    """One of the bench_* programs with its arguments, and whether it writes a trace."""
+    """A bench_* program with its arguments, whether it writes a trace, and its policy."""
 
     command: str
     traced: bool = False
+    policy: str = "fifo"
 
 
 @dataclass(frozen=True)
@@ -46,6 +47,12 @@ def on_coroutines(name: str, workload: str, width: int) -> Case:
 def traced(name: str, arguments: str) -> Case:
     command = f"st {arguments}"
     return Case("Tracing", name, Run(command, traced=True), "tracing off", Run(command))
+
+
+def under(policy: str, threads: int) -> Case:
+    command = f"cpp yield 5000000 {threads}"
+    return Case("Policies: a yield", f"{policy}, {threads:,} threads", Run(command, policy=policy),
+                "fifo", Run(command))
 
 
 CORE = "st.h"
@@ -91,6 +98,8 @@ CASES = [
     on_coroutines("shared stack, 2, co_routine.h", "shared", 2),
     on_coroutines("shared stack, 1,000,000, co_routine.h", "shared", 1_000_000),
     on_coroutines("shared stack, 2, C++ API", "shared-cpp", 2),
+    *(under(policy, threads) for threads in (100, 100_000)
+      for policy in ("rr", "priority", "mlfq", "fair", "random")),
     Case("Tracing", "off: ring, 100 threads", Run("st ring 5000000 100"),
          "compiled out", Run("st_untraced ring 5000000 100")),
     traced("on: ring, 100 threads (3 events each)", "ring 10000000 100"),

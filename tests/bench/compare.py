@@ -22,7 +22,7 @@ Medians = dict[Run, float]
 def measure(programs: Path, run: Run) -> float:
     program, *arguments = run.command.split()
     with tempfile.TemporaryDirectory() as folder:
-        environment = {"WEFT_TRACE": f"{folder}/trace"} if run.traced else {}
+        environment = {"WEFT_TRACE": f"{folder}/trace" * run.traced, "WEFT_POLICY": run.policy}
         command = [str(programs / f"bench_{program}"), *arguments]
         return float(subprocess.check_output(command, env=environment, timeout=120))
 

@@ -36,6 +36,7 @@ void run_threads(long count, Function body) {
       for (long round = operations / width; round > 0; --round) body(i);
     }));
   }
+  start_timing();
   for (Task& task : tasks) task.join();
 }
 
@@ -63,7 +64,6 @@ void echo() {
   int* fds = socket_pairs(SOCK_STREAM, width);
   for (long i = 0; i < 2 * width; ++i) ends.push_back(weft::File::adopt(fds[i]).value());
   free(fds);
-  start_timing();
   run_threads(2 * width, [](long i) {
     static char buffer[buffer_size];
     if (i % 2) REQUIRE(ends[i].read(buffer, 60s).value() == message_size);

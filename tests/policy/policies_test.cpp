@@ -56,6 +56,16 @@ TEST_P(EachPolicy, GivesEverythingBack) {
   EXPECT_EQ(resources(), before);
 }
 
+TEST_P(EachPolicy, NapsAndYieldsTakeNoVirtualTime) {
+  use_virtual_clock();
+  ASSERT_TRUE(set_policy(GetParam()));
+  std::vector<Task<>> jobs(300);
+  for (Task<>& job : jobs) job = spawn([] { sleep_for(0s), work(1ms), yield(), work(1ms); });
+  jobs.clear();
+  yield();
+  EXPECT_EQ(time_now(), 600ms);
+}
+
 TEST(Work, UsesProcessorTime) {
   const Nanos before = read_clock(CLOCK_THREAD_CPUTIME_ID);
   interrupt(this_thread());

@@ -42,7 +42,7 @@ def test_compare_draws_each_policy_with_its_figures(compare, jobs_program, tmp_p
     picture = (tmp_path / "out.svg").read_text()
     for text in ("rr:50ms", "45 ms", "$long$ &lt;b&gt;", "_short"):
         assert f">{text}<" in picture
-    assert min(map(float, re.findall(r'font-size(?:="|: ?)([\d.]+)', picture))) >= 16
+    assert min(map(float, re.findall(r"font(?:-size)?:\D*([\d.]+)px", picture))) >= 160
 
 
 @pytest.mark.parametrize("arguments, words", [

@@ -11,7 +11,7 @@ constinit thread_local Turns* turns = nullptr;
 
 namespace {
 
-// On the virtual clock a yield takes no time, but a job that spins on one must still sink.
+// On the virtual clock a job that spins on yield takes no time, but it must still sink.
 constexpr Nanos virtual_yield = 1'000;
 
 Ticket new_ticket(Place& place) { return {turns->policy->rank(place.job), ++turns->arrivals}; }
@@ -36,6 +36,7 @@ void begin_turn(Place& place) {
   const bool goes_on = std::exchange(place.keeps_slice, false);
   place.slice_left = goes_on ? std::min(place.slice_left, slice) : slice;
   turns->running = &place;
+  turns->began = turns->charged_until;
 }
 
 // For the job that is running already, and so has not come through the run queue.
@@ -49,7 +50,8 @@ void begin_turn(Place& place, Ticket ticket) {
 void find_ranked_work() {
   const Thread& self = *scheduler.current;
   const bool yields = self.state == State::runnable && !is_resuming(self) && !has_place(self);
-  charge(yields && clock_is_virtual() ? virtual_yield : 0);
+  const bool spins = yields && clock_is_virtual() && now() == turns->began;
+  charge(spins ? virtual_yield : 0);
   turns->find_work();
   place_newcomers();
   Thread& next = *scheduler.run_queue.first;

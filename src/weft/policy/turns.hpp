@@ -17,7 +17,7 @@ struct Turns final : Attachment {
   const char* name = "";  ///< The policy's, for gdb, which cannot call it in a core file.
   Index index;
   Place* running = nullptr;  ///< Whose turn it is. A coroutine runs in its resumer's turn.
-  Nanos charged_until = 0;
+  Nanos began = 0, charged_until = 0;  ///< Of that turn.
   std::uint64_t arrivals = 0;
   void (*find_work)() = nullptr;  ///< The one from before there was a policy.
 };

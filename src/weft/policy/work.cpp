@@ -36,7 +36,7 @@ Nanos compute(Nanos length, Nanos limit) {
 void work(Timeout length, Site site) {
   const KeepErrno keep;
   trace::record(trace::Kind::work, this_thread().id, length.length(), trace::address(site));
-  take_alarms();
+  if (!length.is_zero()) take_alarms();
   // The policy is asked before each piece, never after the last: work that is done is not
   // preempted.
   for (Nanos left = length.length(); left > 0;) {

@@ -16,8 +16,9 @@ namespace {
 
 // Virtual time stands still while threads are busy, so there the idle thread's turns are counted.
 constexpr int virtual_streak = 64;     // switches from one turn to the next
-constexpr Nanos virtual_turn = 1'000;  // what such a turn takes
-constinit thread_local int streak = 0;
+constexpr int free_turns = 100;        // that take no time, so that a schedule comes out exact
+constexpr Nanos virtual_turn = 1'000;  // what each further one takes
+constinit thread_local int streak = 0, busy_turns = 0;
 
 bool awaits_events() { return idle.events && idle.events->has_waiters(); }
 
@@ -45,9 +46,9 @@ void wait_until(Nanos deadline) {
   if (deadline == never) return wait_in_os(never);
   if (!clock_is_virtual()) return wait_in_os(deadline ? std::max<Nanos>(deadline - now(), 0) : 0);
   // Virtual time jumps to the deadline. It creeps while threads are busy, or none would ever come.
-  const bool was_busy = has_work();
+  busy_turns = has_work() ? std::min(busy_turns, free_turns) + 1 : 0;
   wait_in_os(0);
-  if (was_busy) virtual_time += virtual_turn;
+  if (busy_turns > free_turns) virtual_time += virtual_turn;
   if (!has_work()) pass_time(deadline - virtual_time, true);
 }
 
@@ -111,6 +112,7 @@ void find_idle_work() {
 }
 
 void wake_whoever_is_due() {
+  if (now() != idle.last_turn) busy_turns = 0;
   sleep_queue->fix_deadlines();
   wait_in_os(0);
   wake_sleepers();

@@ -43,9 +43,7 @@ void wake_whoever_is_due();
 
 /// Call before waiting for something that only the idle thread looks at.
 inline Status need_idle_thread() {
-  if (!idle.thread) {
-    if (const Status started = start_idle_thread(); !started) return started;
-  }
+  if (const Status started = idle.thread ? Status{} : start_idle_thread(); !started) return started;
   if (!std::exchange(scheduler.watchful, true)) idle.next_turn = now() + max_neglect;
   return {};
 }

@@ -6,7 +6,7 @@ import numpy as np
 
 from weft.analysis.process import Process
 from weft.analysis.spans import State
-from weft.trace.format import IDLE, Array, Kind, Reason
+from weft.trace.format import IDLE, Array, Kind, Reason, one_of
 
 UNKNOWN = -1
 
@@ -55,7 +55,7 @@ def _arrivals(process: Process, first_work: Array) -> tuple[Array, Array]:
     spans, first = process.spans, process.first_spans.copy()
     time = process.time[spans.start[first]]
     if (first_work < len(process)).any():
-        sleeps = np.flatnonzero(spans.state == Reason.SLEEP)
+        sleeps = np.flatnonzero(one_of(spans.state, Reason.SLEEP, Reason.NAP))
         row = first.searchsorted(sleeps, side="right") - 1
         leading = (spans.stop[sleeps] < first_work[row]) & (first_work[row] < len(process))
         row, earliest = np.unique(row[leading], return_index=True)

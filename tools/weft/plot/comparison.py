@@ -1,4 +1,4 @@
-"""The same jobs under several policies, one above the other, with their figures. It fits a slide."""
+"""A slide with the same jobs under several policies, one above the other, and their figures."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
 from weft import style
-from weft.analysis.jobs import UNKNOWN, Jobs, mean
+from weft.analysis.jobs import UNKNOWN, Jobs
 from weft.analysis.selection import Selection
 from weft.analysis.spans import State
 from weft.plot.canvas import Canvas, label_rows
@@ -41,9 +41,12 @@ class Schedule:
                 for thread in self.jobs.thread]
 
     def figures(self) -> list[str]:
-        """The mean response, turnaround and waiting time, and the number of preemptions."""
-        means = map(mean, (self.jobs.response, self.jobs.turnaround, self.jobs.waiting))
-        return [*("-" if time is None else duration(time) for time in means),
+        """The mean response, turnaround and waiting time, and the number of preemptions.
+
+        A mean that left out the jobs which never ran, or never ended, would flatter starvation.
+        """
+        return [*("-" if UNKNOWN in times else duration(times.mean(), 4)
+                  for times in (self.jobs.response, self.jobs.turnaround, self.jobs.waiting)),
                 f"{self.jobs.preemptions.sum():,}"]
 
 
@@ -94,6 +97,7 @@ def figure(schedules: Sequence[Schedule], title: str) -> Figure:
     ax = sheet.add_axes((left / width, 1 - (1.5 + inches) / height,
                          1 - (left + len(_COLUMNS) * _COLUMN + _MARGIN) / width, inches / height))
     canvas = Canvas(ax, [schedule.selection for schedule in schedules], "time")
+    ax.locator_params("x", nbins=6)
     ax.set_ylim(len(schedules) - 0.45, -0.5)
     label_rows(ax, range(len(schedules)), labels)
 
