@@ -113,9 +113,8 @@ def test_a_misspelt_group_is_an_error(machine):
 
 @pytest.mark.parametrize("options", ["", "-S"])
 def test_the_python_on_the_path_is_chosen_if_it_has_the_modules(machine, options):
-    (machine.folder / "own").symlink_to(sys.executable)
-    machine.give("python3", f'exec "{machine.folder}/own" {options} "$@"')  # -S hides all packages
-    expected = "/usr/bin/python3" if options else machine.folder / "own"
+    machine.give("python3", f'exec "{sys.executable}" {options} "$@"')  # -S hides all packages
+    expected = "/usr/bin/python3" if options else machine.folder / "python3"
     assert machine.run("python.sh").stdout == f"{expected}\n"
 
 
@@ -126,3 +125,9 @@ def test_a_target_asks_for_what_it_uses(target, groups):
     plan = subprocess.check_output(["make", "-n", target], cwd=SOURCE, text=True)
     [asked] = re.findall(r"setup\.sh (.*?) &&", plan)
     assert asked.split() == groups.split()
+
+
+@pytest.mark.parametrize("environment", [{}, {"PATH": ""}])
+@pytest.mark.parametrize("command", ["tools/bin/weft", "steps/practice"])
+def test_the_commands_start_with_no_path(command, environment):
+    assert "usage:" in subprocess.check_output([SOURCE / command, "-h"], env=environment, text=True)

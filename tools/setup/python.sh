@@ -3,10 +3,11 @@
 # modules, as in a conda environment. If not, the system's is, since packages can complete that one.
 if [ -n "${PYTHON:-}" ]; then
   echo "$PYTHON"
-elif ! python3 -c '
+elif python3 -c '
 import importlib.util, sys
-if not all(map(importlib.util.find_spec, ["markdown_it", "matplotlib", "numpy", "tqdm"])):
-    sys.exit(1)
-print(sys.executable)' 2>/dev/null; then
+sys.exit(not all(map(importlib.util.find_spec, ["markdown_it", "matplotlib", "numpy", "tqdm"])))
+' 2>/dev/null; then
+  command -v python3
+else
   echo /usr/bin/python3
 fi
