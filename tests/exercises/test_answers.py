@@ -8,7 +8,7 @@ import pytest
 
 from course import markdown, references
 from course.grader import ROOT
-from course.grader.exercise import find_exercise
+from course.grader.exercise import all_exercises, find_exercise
 from course.grader.grading import LEVELS, grade
 from course.grader.reports import as_text
 from course.grader.toolchain import Toolchain
@@ -16,7 +16,10 @@ from course.grader.toolchain import Toolchain
 ANSWERS = Path(__file__).parent / "answers"
 MACHINE = Toolchain(Path()).machine
 WIDE = "WEFT_WIDE" in os.environ
-NUMBERS = [f"{number:02}" for number in range(1, 14)]
+EMULATED = bool(os.environ.get("WEFT_EMULATOR"))
+NUMBERS = [exercise.number for exercise in all_exercises(MACHINE)]
+# Emulation is slow, and in the later steps only the shipped code is worth it.
+IN_DEPTH = NUMBERS[:4] if EMULATED else NUMBERS
 
 
 def other_answer(number):
@@ -26,14 +29,13 @@ def other_answer(number):
 
 def mistakes(number):
     """Each is a diagnosis, then the pairs of old and new text that make a right answer earn it.
-    `make test` tries the first QUICK of a file's MISTAKES, and the label `wide` tries them all.
-    Emulation, which is slow, tries them all only in the steps that depend on the processor."""
+    `make test` tries the first QUICK of a file's MISTAKES, and the label `wide` the others."""
     listed = runpy.run_path(str(ANSWERS.parent / "mistakes" / f"{other_answer(number).stem}.py"))
-    every = WIDE and (number <= "04" or not os.environ.get("WEFT_EMULATOR"))
-    return listed["MISTAKES"][:None if every else listed["QUICK"]]
+    quick, every = listed["QUICK"], listed["MISTAKES"]
+    return every if EMULATED else every[quick:] if WIDE else every[:quick]
 
 
-CHOSEN = [pytest.param(number, mistake, id=f"{number} {mistake[0]}") for number in NUMBERS
+CHOSEN = [pytest.param(number, mistake, id=f"{number} {mistake[0]}") for number in IN_DEPTH
           for mistake in mistakes(number)]
 
 
@@ -55,7 +57,7 @@ def assert_passes(result):
     assert not result.outcomes[0].output, "the compiler warns"
 
 
-@pytest.mark.parametrize("number", NUMBERS)
+@pytest.mark.parametrize("number", IN_DEPTH if EMULATED or not WIDE else NUMBERS[:1])
 def test_the_starter_compiles_and_fails(grade_bytes, number):
     result = grade_bytes(number, find_exercise(number, MACHINE).starter.read_bytes())
     assert result.failure and result.failure.name != "it compiles", as_text(result)
@@ -67,7 +69,7 @@ def test_the_shipped_code_passes(grade_bytes, number):
     assert_passes(grade_bytes(number, find_exercise(number, MACHINE).solution().encode()))
 
 
-@pytest.mark.parametrize("number", NUMBERS if WIDE else ["01", "03", "04", "11"])
+@pytest.mark.parametrize("number", IN_DEPTH if WIDE else ["01", "03", "04", "11"])
 def test_another_way_passes_as_saved_on_windows(grade_bytes, number):
     text = other_answer(number).read_text().rstrip().replace("\n", "\r\n")
     assert_passes(grade_bytes(number, text.encode("utf-8-sig")))

@@ -1,6 +1,8 @@
 // No check knows the order of the saved registers. Each thread first switches to itself, which
 // leaves a frame in the learner's own layout, and a later switch goes to that frame.
 #include <cfenv>
+#include <cstdio>
+#include <cstring>
 
 #include <check_registers.hpp>
 #include <weft/context/machine.hpp>
@@ -9,13 +11,36 @@ using namespace check;
 
 namespace {
 
-Subject a(0), b(1), c(2);
+constexpr std::ptrdiff_t frame_bytes = sizeof(weft::SavedFrame);
+
+thread_local Subject a(0), b(1), c(2);  // so that their addresses need more than 32 bits
 Area decoy;  // where a thread's saved stack pointer points until the switch stores one
 
-// NOLINTNEXTLINE(performance-no-int-to-ptr): a jump there is a crash that can be recognised
-const auto nowhere = reinterpret_cast<void (*)()>(0x800);
-
 void*& saved(Subject& thread) { return *reinterpret_cast<void**>(thread.record.middle()); }
+char* top_of(Subject& thread) { return reinterpret_cast<char*>(thread.stack.middle()); }
+
+const Crash* call_switch(Subject& from, Subject& to) {
+  saved(from) = decoy.middle();
+  expecting("weft_switch ends with a return");
+  const Crash* crash = from.call(weft_switch, &saved(from), &saved(to));
+  check_constants(crash, weft_switch);
+  if (crashed_in(crash, weft_switch)) point_at(*crash);
+  return crash;
+}
+
+// To a stack with no frame on it, so the switch ends in a crash, having shown its first half.
+const Crash* switch_to_nobody() {
+  saved(b) = b.stack.middle();
+  return call_switch(a, b);
+}
+
+// How far below its top `a` has these bytes on its stack, or 0.
+std::ptrdiff_t depth_of(const void* bytes, std::size_t size) {
+  for (std::ptrdiff_t depth = 2; depth <= 2 * frame_bytes; depth += 2) {
+    if (std::memcmp(top_of(a) - depth, bytes, size) == 0) return depth;
+  }
+  return 0;
+}
 
 // ldmxcsr faults on a value that is no float mode, and Linux reports that as a bad address.
 void check_float_mode_load([[maybe_unused]] const Crash& crash) {
@@ -28,71 +53,186 @@ void check_float_mode_load([[maybe_unused]] const Crash& crash) {
 #endif
 }
 
-void check_float_mode_slot([[maybe_unused]] const weft::FloatMode& mode) {
-#if defined(__x86_64__)
-  for (int i = 0; i < register_count; ++i) {
-    const std::uintptr_t got = probe_out.values[i];
-    expect(static_cast<std::uint32_t>(got) != mode.mxcsr,
-           "%s comes back holding the float mode, which needs a slot of its own: make that before "
-           "storing the mode, and drop it before the pops",
-           register_names[i]);
-  }
-#endif
+void check_float_mode_saved(const char* name, const void* bytes, std::size_t size, int offset) {
+  const std::ptrdiff_t depth = depth_of(bytes, size);
+  expect(depth != 0,
+         "%s is not in the saved frame, so threads share a float mode: it must be stored in the "
+         "frame's lowest slot, at offset %d, before the stack pointer changes, and nothing may be "
+         "stored over it",
+         name, offset);
+  expect(depth == frame_bytes - offset,
+         "%s is stored at offset %td from the saved stack pointer, but first_frame puts it at "
+         "offset %d: the float mode has the lowest slot, so make that slot after the last push, "
+         "and store into it only then",
+         name, frame_bytes - depth, offset);
 }
 
-void check_stack_pointer(Subject& from, Subject& to, const Crash* crash) {
-  const char* sp = stack_pointer_after(crash);
-  if (crashed_in(crash, weft_switch)) {
-    point_at(*crash);
-    expect(saved(from) != decoy.middle() || decoy.holds(sp),
-           "the switch crashes before it has stored the stack pointer");
+// What the second half did wrong, when it took less or more off the stack than a frame.
+[[noreturn]] void explain_imbalance(Subject& from, std::ptrdiff_t off,
+                                    const weft::FloatMode& mode) {
+  std::uint32_t mode_bits = 0;
+  std::memcpy(&mode_bits, &mode, sizeof mode_bits);
+  char detail[160] = "";
+  for (int i = 0; i < register_count; ++i) {
+    if (probe_out.values[i] == from.value(i)) {
+      std::snprintf(detail, sizeof detail, ". %s is never popped", register_names[i]);
+    } else if (mode_bits != 0 && static_cast<std::uint32_t>(probe_out.values[i]) == mode_bits) {
+      std::snprintf(detail, sizeof detail,
+                    ". The float mode's slot is not dropped before the pops, and ends up in %s",
+                    register_names[i]);
+    }
   }
-  expect(saved(from) != decoy.middle(), "the stack pointer is never stored in *from");
+  fail(
+      "the stack pointer is off by %td: the switch takes %s off than it put on%s. The frame is "
+      "saved rightly, and the second half must undo each step of the first exactly once, or the "
+      "return goes astray",
+      std::abs(off), off > 0 ? "more" : "less", detail);
+}
+
+void switch_between(Subject& from, Subject& to) {
+  weft::FloatMode mode{};
+  weft::store_float_mode(mode);
+  const Crash* crash = call_switch(from, to);
+  const char* sp = stack_pointer_after(crash);
   expect(!decoy.holds(sp),
          "*to is read before *from is written, but a thread may switch to itself");
-  expect(!to.record.holds(sp), "the stack pointer is set to `to` itself instead of to *to");
-  expect(&from == &to || !from.stack.holds(sp),
-         "the switch stays on the old stack: the stack pointer is never loaded from *to");
-  expect(to.stack.holds(sp), "the stack pointer ends up on neither thread's stack");
   if (crashed_in(crash, weft_switch)) {
     check_float_mode_load(*crash);
     fail_by(*crash);
   }
-
-  const std::ptrdiff_t off = sp - reinterpret_cast<char*>(to.stack.middle());
-  expect(off == 0, "the stack pointer is off by %td: the switch takes %s off than it put on",
-         std::abs(off), off > 0 ? "more" : "less");
-  expect(!crash, "the switch returns to something that is not the return address");
+  const auto* trampoline =
+      reinterpret_cast<const char*>(weft_thread_start);  // it comes next in the file
+  const char* caller = to.stack.holds(sp) ? *reinterpret_cast<const char* const*>(sp) : nullptr;
+  expect(caller <= trampoline || caller > trampoline + 16,
+         "the switch runs off its end, into the next function: it must end with a return");
+  expect(crash || sp == top_of(to),
+         "the switch goes on at the return address, but with the stack pointer off by %td: the "
+         "whole frame must be taken off the stack, the return address included",
+         std::abs(sp - top_of(to)));
+  if (sp != top_of(to)) explain_imbalance(from, sp - top_of(to), mode);
+  expect(!crash,
+         "the switch goes on at something that is not the return address, which is in the new "
+         "frame's highest slot");
+  expect(static_cast<int>(probe_out.call_site) == to.number,
+         "the switch returns to the old thread's caller: the return address is not restored, but "
+         "it must come from the new thread's frame");
+  check_registers(from, to);
+  expect(from.stack.is_untouched_from(0) && to.stack.is_untouched_from(0),
+         "the switch writes above its frame, over its caller's variables");
 }
 
-void switch_between(Subject& from, Subject& to) {
-  saved(from) = decoy.middle();
-  const void* target = saved(to);
-  weft::FloatMode mode{};
-  weft::store_float_mode(mode);
-  const Crash* crash = from.call(weft_switch, &saved(from), &saved(to));
-  check_constants(crash, weft_switch);
-  expect(&from == &to || saved(to) == target,
-         "*to is overwritten: `from` and `to` are the wrong way round");
-  check_stack_pointer(from, to, crash);
-  expect(static_cast<int>(probe_out.call_site) == to.number,
-         "the switch returns to the old thread's caller: the return address is not restored");
-  check_float_mode_slot(mode);
-  check_registers(from, to);
-  expect(from.stack.is_untouched_from(0),
-         "the switch writes above the stack pointer, over its caller's variables");
+void check_float_mode(const char* name, std::uint64_t got, std::uint64_t own, std::uint64_t old) {
+  expect(got != old,
+         "%s is not restored, so threads share a float mode: it is saved, but the new thread goes "
+         "on with the old one's. Load it from the new frame, after the stack pointer has changed",
+         name);
+  expect(got == own,
+         "%s is loaded from another place than it was stored in: load it from the same offset of "
+         "the new frame, before its slot is dropped",
+         name);
 }
 
 }  // namespace
 
-CHECK("a thread can switch to itself") { switch_between(a, a); }
+CHECK("the stack pointer is stored in *from, and loaded from *to") {
+  const Crash* crash = switch_to_nobody();
+  const char* sp = stack_pointer_after(crash);
+  const bool stored = saved(a) != decoy.middle(), to_is_kept = saved(b) == b.stack.middle();
+  expect(stored || !to_is_kept || !crashed_in(crash, weft_switch) || !a.stack.holds(sp),
+         "the switch crashes before it has stored the stack pointer: the only addresses that it "
+         "may use are the stack pointer, `from` and `to`, so leave those two in their registers");
+  expect(to_is_kept || stored,
+         "the stack pointer is stored in *to, and not in *from: `from` and `to` are the wrong way "
+         "round");
+  expect(to_is_kept,
+         "*to is overwritten, but the switch must only load the stack pointer from it: mind which "
+         "operand is the source");
+  expect(!decoy.holds(sp),
+         "the stack pointer is loaded from *from, where it should be stored: mind which operand is "
+         "the source");
+  expect(stored,
+         "the stack pointer is never stored in *from, so nobody can switch back: an instruction "
+         "must copy it into the memory that `from` points at");
+  expect(!b.stack.holds(saved(a)),
+         "*from gets the new thread's stack pointer: it is stored after the load from *to, and "
+         "must be stored before");
+  expect(a.stack.holds(saved(a)),
+         "*from gets %p, which is not the stack pointer: store all 64 bits of that register "
+         "itself, not another, nor what it points at",
+         saved(a));
+  expect(!b.record.holds(sp),
+         "the stack pointer is set to `to` itself instead of to *to: load it from the memory that "
+         "`to` points at");
+  expect(!a.stack.holds(sp),
+         "the switch stays on the old stack: the stack pointer is never loaded from *to");
+  expect(b.stack.holds(sp),
+         "the stack pointer ends up on neither thread's stack: it must be loaded from *to, and "
+         "from then on only be moved over the frame");
+}
+
+CHECK("the frame is the one that first_frame forges") {
+  std::fesetround(FE_UPWARD);
+  weft::FloatMode mode{};
+  weft::store_float_mode(mode);
+  a.upper_half = 0x7700'0000;  // the top byte shows a push, even if a float mode is stored over it
+  switch_to_nobody();
+  const auto pushed =
+      std::ranges::count_if(a.stack.words, [](std::uintptr_t word) { return word >> 56 == 0x77; });
+  const std::ptrdiff_t size = top_of(a) - static_cast<char*>(saved(a));
+  for (int i = 0; i < register_count; ++i) {
+    const std::uintptr_t value = a.value(i);
+    const std::ptrdiff_t depth = depth_of(&value, sizeof value);
+    expect(
+        depth != 0 || std::count(b.stack.words, std::end(b.stack.words), value) == 0,
+        "%s is saved on the new thread's stack: all saving comes before the stack pointer changes",
+        register_names[i]);
+    expect(depth != 0 || pushed < register_count || depth_of(&mode, 2) == 0,
+           "%s is pushed, but then the float mode is stored over it: that needs a whole slot of "
+           "its own, below the registers. Move the stack pointer down by one slot first, and store "
+           "inside that",
+           register_names[i]);
+    expect(depth != 0,
+           "%s is not saved: its value is in no slot of the frame. Each callee-saved register must "
+           "be pushed, before anything changes it, and have that slot to itself",
+           register_names[i]);
+    expect(depth <= size,
+           "%s is saved below the stack pointer that is stored in *from, and so outside the frame: "
+           "the stack pointer must be stored last, when the frame is complete",
+           register_names[i]);
+  }
+  expect(size >= frame_bytes,
+         "the saved frame is %td bytes, but new threads are given one of %td: the registers are "
+         "all there, and the float mode needs a whole slot below them, made before the stack "
+         "pointer is stored",
+         size, frame_bytes);
+  expect(size == frame_bytes,
+         "the saved frame is %td bytes, but new threads are given one of %td: it has one slot for "
+         "each callee-saved register, the float mode and the return address, and no other",
+         size, frame_bytes);
+#if defined(__x86_64__)
+  check_float_mode_saved("mxcsr", &mode.mxcsr, sizeof mode.mxcsr, 0);
+  check_float_mode_saved("the x87 control word", &mode.x87, sizeof mode.x87, 4);
+#else
+  check_float_mode_saved("fpcr", &mode.fpcr, sizeof mode.fpcr, 0);
+#endif
+  const std::uintptr_t address = a.return_address();
+  expect(a.stack.middle()[-1] == address,
+         "the frame's highest slot does not hold the return address, which is where first_frame "
+         "puts a new thread's start");
+}
 
 CHECK("a switch goes on in the other thread, with its registers") {
-  switch_between(b, b);
+  saved(a) = a.stack.middle();
+  call_switch(b, a);  // only to leave a frame
+  a.stack = {};
   switch_between(a, b);
 }
 
+CHECK("a thread can switch to itself") { switch_between(a, a); }
+
 CHECK("each of three threads keeps its own registers") {
+  rule("all that a thread needs is in its own frame, and all 64 bits of each register count");
+  a.upper_half = b.upper_half = c.upper_half = 0x77;
   switch_between(b, b);
   switch_between(a, b);
   switch_between(c, a);
@@ -100,33 +240,30 @@ CHECK("each of three threads keeps its own registers") {
 }
 
 CHECK("each thread keeps its own float mode") {
-  weft::FloatMode wanted{}, got{};
+  weft::FloatMode own{}, old{}, got{};
   std::fesetround(FE_UPWARD);
-  weft::store_float_mode(wanted);
+  weft::store_float_mode(own);
   switch_between(b, b);
-  std::fesetround(FE_TONEAREST);
+  std::fesetenv(FE_DFL_ENV);
+  weft::store_float_mode(old);
   switch_between(a, b);
   weft::store_float_mode(got);
 #if defined(__x86_64__)
-  expect(got.mxcsr == wanted.mxcsr, "mxcsr is not restored, so threads share a float mode");
-  expect(got.x87 == wanted.x87, "the x87 control word is not restored: long double needs it");
+  check_float_mode("mxcsr", got.mxcsr, own.mxcsr, old.mxcsr);
+  check_float_mode("the x87 control word", got.x87, own.x87, old.x87);
 #else
-  expect(got.fpcr == wanted.fpcr, "fpcr is not restored, so threads share a float mode");
+  check_float_mode("fpcr", got.fpcr, own.fpcr, old.fpcr);
 #endif
 }
 
 CHECK("it can start a thread from a frame made by hand") {
-  switch_between(a, a);
-  const auto size = reinterpret_cast<char*>(a.stack.middle()) - static_cast<char*>(saved(a));
-  expect(size == sizeof(weft::SavedFrame),
-         "the saved frame is %td bytes, but new threads are given one of %zu", size,
-         sizeof(weft::SavedFrame));
-
   weft::SavedFrame frame = {};
   weft::store_float_mode(frame.float_mode);
-  frame.return_address = nowhere;
-  saved(b) = new (reinterpret_cast<weft::SavedFrame*>(b.stack.middle()) - 1) auto(frame);
-  const Crash* crash = a.call(weft_switch, &saved(a), &saved(b));
+  // NOLINTNEXTLINE(performance-no-int-to-ptr): a jump there is a crash that can be recognised
+  frame.return_address = reinterpret_cast<void (*)()>(0x800);
+  saved(b) = new (top_of(b) - frame_bytes) auto(frame);
+  const Crash* crash = call_switch(a, b);
   expect(crash && crash->program_counter == reinterpret_cast<void*>(frame.return_address),
-         "a new thread does not start: the return address belongs in the frame's highest slot");
+         "a new thread does not start: the switch must go on at the address in the frame's highest "
+         "slot, and need nothing that is not in the frame");
 }

@@ -13,7 +13,8 @@ CHECK("threads keep their registers and float modes in any order of switches") {
     std::fesetround(rounding_of[from]);
     switch_between(*threads[from], *threads[to]);
     expect(std::fegetround() == rounding_of[to],
-           "a thread comes back with another float mode than it left with");
+           "a thread comes back with another float mode than it left with: each must get it from "
+           "its own frame, at every switch");
     from = to;
   }
 }

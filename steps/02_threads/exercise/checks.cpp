@@ -35,33 +35,74 @@ void probe_entry(void* argument) {
 void make_probe() {
   std::fill(std::begin(probe_memory), std::end(probe_memory), untouched);
   probe_sp = first_frame(probe_top, probe_entry, &seen);
-  expect(probe_sp, "first_frame returns null instead of a stack pointer");
+  expect(probe_sp,
+         "first_frame returns null instead of its frame's address, which must be on the thread's "
+         "stack, below `top`. (The compiler may turn the address of a local variable into null.)");
+  expect(probe_sp != probe_top - 1,
+         "the frame begins one byte below `top`, and so lies above its stack: `top - 1` counts in "
+         "bytes unless `top` is cast to SavedFrame* first");
   expect(std::count(probe_top, probe_top + margin, untouched) == margin,
-         "the frame lies above `top`, outside the stack: a stack grows down");
+         "the frame lies above `top`, outside the stack: a stack grows down, so the frame must "
+         "begin a whole SavedFrame below `top`");
+  expect(probe_sp >= probe_memory && probe_sp < std::end(probe_memory),
+         "first_frame returns an address that is not on the thread's stack: the frame must be "
+         "built in the memory just below `top`, not in a variable or on the heap, and its own "
+         "address returned");
   expect(probe_sp < probe_top,
          "first_frame returns `top` or above, not the frame's address: the stack pointer of a "
          "stopped thread points at the lowest byte of its frame");
-  expect(probe_sp >= probe_memory, "the frame is not on the thread's stack");
   expect(probe_sp <= probe_top - sizeof(weft::SavedFrame),
-         "the frame is too short: weft_switch takes %zu bytes off the stack",
-         sizeof(weft::SavedFrame));
+         "first_frame returns an address %td bytes below `top`, but weft_switch takes a whole "
+         "SavedFrame, %zu bytes, off the stack: return the lowest byte of one",
+         probe_top - static_cast<std::byte*>(probe_sp), sizeof(weft::SavedFrame));
+  expect(std::count(probe_memory, probe_top, untouched) < stack_bytes,
+         "first_frame writes nothing on the thread's stack: fill in the frame where it lies, "
+         "through a pointer, since a SavedFrame variable is a copy");
+}
+
+template <class T>
+bool is_unset(const T& field) {
+  const auto* bytes = reinterpret_cast<const std::byte*>(&field);
+  return std::count(bytes, bytes + 4, untouched) == 4;
+}
+
+void check_fields(const weft::SavedFrame& frame) {
+  const std::size_t excess = reinterpret_cast<std::uintptr_t>(probe_sp) % 16;
+  expect(excess == 0,
+         "the stack is misaligned by %zu at the thread's entry: the trampoline's call needs the "
+         "frame to end at a multiple of 16, as `top` is, and a SavedFrame needs no padding",
+         excess);
+  expect(frame.function != thread_main,
+         "the frame's `function` is always thread_main: it must be first_frame's parameter "
+         "`function`");
+  expect(frame.function == probe_entry,
+         "weft_thread_start calls the frame's `function`, which is not set to first_frame's "
+         "parameter of that name");
+  expect(!is_unset(frame.float_mode),
+         "the frame's `float_mode` is never filled in, so the first switch loads whatever was on "
+         "the stack: call store_float_mode on the frame's own field");
 }
 
 void run_probe() {
   const weft::SavedFrame frame = *static_cast<weft::SavedFrame*>(probe_sp);
   const bool by_trampoline = frame.return_address == weft_thread_start;
-  const std::size_t excess = reinterpret_cast<std::uintptr_t>(probe_sp) % 16;
-  expect(!by_trampoline || excess == 0, "the stack is misaligned by %zu at the thread's entry",
-         excess);
-  expect(!by_trampoline || frame.function == probe_entry,
-         "weft_thread_start calls the frame's `function`, which is not set to the thread's");
+  if (by_trampoline) check_fields(frame);
+  const auto* words = reinterpret_cast<void (**)()>(probe_memory);
+  expect(by_trampoline || std::count(words, words + stack_bytes / 8, weft_thread_start) == 0,
+         "weft_thread_start is on the stack, but not in the `return_address` of the frame whose "
+         "address first_frame returns: that address must be the frame's lowest byte, with each "
+         "value in its own field");
+  expect(frame.return_address != reinterpret_cast<void (*)()>(thread_main),
+         "the frame skips the trampoline, so nothing passes the argument: `return_address` is "
+         "thread_main, not weft_thread_start");
   expect(frame.return_address != reinterpret_cast<void (*)()>(probe_entry),
          "the frame skips the trampoline, so nothing passes the argument: `return_address` is the "
          "function itself, not weft_thread_start");
   check::expecting("the first switch calls the function");
   const check::Crash* crash = check::crash_of([] { weft_switch(&checker_sp, &probe_sp); });
   expect(!crash || crash->program_counter != reinterpret_cast<void*>(frame.return_address),
-         "the first switch returns into nothing: `return_address` must be weft_thread_start");
+         "the first switch returns into nothing: the frame's `return_address` must be "
+         "weft_thread_start, and nothing may clear it afterwards");
   if (crash) check::fail_by(*crash);
 }
 
@@ -70,15 +111,62 @@ void note_name(const char* name) { check::note(*name); }
 void yield_from_main() {
   const check::Crash* crash = check::crash_of(yield);
   if (!crash) return;
+  expect(crash->stack_pointer,
+         "an ending thread switches to number %d, which is no thread: yield picks the next one "
+         "that is alive",
+         current);
   const auto* start = reinterpret_cast<const char*>(weft_thread_start);
-  expect(crash->program_counter < start || crash->program_counter > start + 16,
-         "the thread returned into nothing: thread_main must switch away for good");
+  const bool fell_off = crash->program_counter >= start && crash->program_counter <= start + 16;
+  expect(!fell_off || !threads[current].alive,
+         "the thread returned into nothing, and is still `alive`: after the thread's function, "
+         "thread_main must end it, by clearing `alive` and only then yielding");
+  expect(!fell_off,
+         "the thread returned into nothing: it is no longer `alive`, but thread_main must also "
+         "switch away for good, by a yield, since it has no caller");
   check::fail_by(*crash);
 }
 
+int switches_before = 0;
+const char* why_it_still_waits = nullptr;
+
+// wait_for(2) from main. `cause` is for one that goes on yielding after that thread's end.
+void wait_for_2(const char* cause) {
+  switches_before = switches;
+  why_it_still_waits = cause;
+  check::expecting("wait_for lets the other threads run, and returns when its thread has ended");
+  check::on_trouble([](check::Trouble trouble) {
+    expect(threads[1].alive,
+           "wait_for makes its caller not `alive`, so it is never picked again: a waiter stays "
+           "alive, and yields");
+    if (trouble != check::Trouble::loop) return;
+    expect(switches != switches_before,
+           "wait_for goes round its loop without a yield, so the thread that it waits for never "
+           "runs, and can never end");
+    expect(switches > switches_before + 100,
+           "wait_for yields at first, but then loops without a yield: no other thread runs unless "
+           "it yields every time round");
+    expect(threads[2].alive, "%s", why_it_still_waits);
+  });
+  wait_for(2);
+}
+
+constexpr const char* end_is_missed =
+    "wait_for goes on yielding after its thread has called end_thread: what its loop tests must be "
+    "read afresh each time round, and end_thread must change that, for thread `current`, before "
+    "its last yield";
+
 void end_from_within() {
+  const int self = current, before = switches;
   end_thread();
-  check::fail("end_thread returns to its caller");
+  expect(switches != before,
+         "end_thread returns to its caller without a switch: after clearing `alive` it must yield, "
+         "and so never come back");
+  expect(threads[self].alive,
+         "end_thread returns to its caller: it yields while the thread is still `alive`, and "
+         "clears that too late");
+  check::fail(
+      "end_thread returns to its caller: it yields, but `threads[current].alive` is still true, so "
+      "the thread is picked again");
 }
 
 void take_three_turns(const char* name) {
@@ -87,9 +175,15 @@ void take_three_turns(const char* name) {
   note_name(name);
 }
 
+// The first thread to run this ends at once. The next has the same number, function and name.
 void outlast_the_waiter(const char* /*name*/) {
+  static int lives = 0;
+  if (++lives == 1) return;
   for (int turn = 0; turn < 5; ++turn) yield();
-  check::fail("wait_for goes on waiting, for a later thread that was given the same number");
+  check::fail(
+      "wait_for goes on waiting, for a later thread that was given the same number: nothing in "
+      "`threads[n]` tells the two apart, not even `alive`, so an ending must leave a record that "
+      "`create` does not undo");
 }
 
 }  // namespace
@@ -99,14 +193,18 @@ CHECK("the frame lies at the top of the stack") { make_probe(); }
 CHECK("switching to it calls the function, with its argument") {
   make_probe();
   run_probe();
-  expect(seen.frame % 16 == 0, "the stack is misaligned by %zu at the thread's entry",
+  expect(seen.frame % 16 == 0,
+         "the stack is misaligned by %zu at the thread's entry: it must be a multiple of 16 at "
+         "every call",
          seen.frame % 16);
   const auto distance = reinterpret_cast<std::uintptr_t>(__builtin_frame_address(0)) -
                         reinterpret_cast<std::uintptr_t>(seen.argument);
   expect(distance >= 4096,
          "the function gets the address of a variable of first_frame's, such as &argument, in "
          "place of `argument` itself");
-  expect(seen.argument == &seen, "the function does not get its argument");
+  expect(seen.argument == &seen,
+         "the function does not get its argument: the trampoline passes on the frame's `argument`, "
+         "which is not set to first_frame's parameter of that name");
 }
 
 CHECK("a thread starts with its creator's float mode") {
@@ -124,57 +222,185 @@ CHECK("a thread starts with its creator's float mode") {
 #else
   const bool same = seen.float_mode.fpcr == wanted.fpcr;
 #endif
-  expect(same, "the thread does not start with its creator's float mode: use store_float_mode");
+  expect(same,
+         "the frame's float mode is not the one that the creator has at that moment: call "
+         "store_float_mode for each new frame");
+}
+
+CHECK("thread_main calls the thread's function") {
+  create(
+      [](const char* name) {
+        expect(name == threads[2].name,
+               "thread_main does not pass the thread's `name` to its function: `argument` is the "
+               "Thread, and the name is in that");
+        expect(threads[2].alive,
+               "thread_main makes the thread not `alive` before its function has run, so after one "
+               "yield it would never be picked again");
+        check::pass();
+      },
+      "a");
+  check::expecting("thread_main takes `argument` for a Thread*, and calls its `function`");
+  check::crash_of(yield);
+  check::fail(
+      "thread_main does not call the thread's function in its first turn: `argument` points at the "
+      "Thread, whose `function` must be called with its `name`, before anything ends the thread");
+}
+
+CHECK("end_thread ends a thread from inside its calls") {
+  check::on_trouble([](check::Trouble trouble) {
+    expect(trouble != check::Trouble::exit,
+           "end_thread ends the whole program, but must end only the running thread");
+    expect(trouble != check::Trouble::loop || current != 2,
+           "end_thread loops without a switch: after clearing `alive` it must yield");
+  });
+  create([](const char*) { end_from_within(); }, "a");
+  create(
+      [](const char* name) {
+        for (;;) note_name(name), yield();
+      },
+      "b");
+  yield_from_main();
+  expect(threads[1].alive && threads[3].alive,
+         "end_thread clears `alive` of another thread than the running one, which is `current`");
+  yield_from_main();
+  expect(!threads[2].alive,
+         "a thread that has called end_thread is still alive, so it will be picked again: clear "
+         "`threads[current].alive` before the yield");
+  expect(check::noted("bb"),
+         "an ending thread must pass on to the next, by a yield, not straight to main");
 }
 
 CHECK("a thread runs once, and ends") {
   create(note_name, "a");
-  check::expecting("a thread whose function has returned lets the others run");
-  yield_from_main();
-  expect(check::noted("a"), "the thread's function must run once, with its name as the argument");
-  expect(!threads[2].alive, "a thread that has ended is still alive, so it will be picked again");
+  check::expecting("a thread whose function has returned ends, and lets the others run");
+  for (int turn = 0; turn < 2; ++turn) yield_from_main();
+  expect(check::noted("a"),
+         "thread_main calls the thread's function more than once, but must end the thread when it "
+         "returns");
+  expect(!threads[2].alive,
+         "a thread whose function has returned is still alive, so it will be picked again: "
+         "thread_main must end it as end_thread does, in `threads` and not in a copy");
 }
 
 CHECK("the end of one thread lets the next one run, and frees its number") {
   check::expecting("a thread whose function has returned lets the others run");
   for (const char* name : {"a", "b", "c"}) create(note_name, name);
   yield_from_main();
-  expect(!check::noted("a"), "an ending thread must pass on to the next, not straight to main");
-  expect(check::noted("abc"), "threads a, b and c should run in turn, but these ran: %s",
+  expect(!check::noted("a"),
+         "an ending thread must pass on to the next, by a yield, not straight to main");
+  expect(check::noted("abc"),
+         "threads a, b and c should run in turn, but these ran: %s. Each thread_main must use its "
+         "own `argument`, and end only its own thread",
          check::notes());
+  expect(pick_next() == 1,
+         "a thread whose function has returned takes another turn: it must stop being `alive` "
+         "before it yields");
   create(note_name, "d");
   yield_from_main();
-  expect(check::noted("abcd"), "a thread on a used stack does not run");
-}
-
-CHECK("end_thread ends a thread from inside its calls") {
-  create([](const char*) { end_from_within(); }, "a");
-  create(note_name, "b");
-  yield_from_main();
-  expect(!threads[2].alive, "a thread that has called end_thread is still alive");
-  expect(check::noted("b"), "after end_thread, the next thread does not run");
+  expect(check::noted("abcd"),
+         "a new thread with a used number does not run its function: what is left of the last "
+         "thread with that number must not affect it");
 }
 
 CHECK("wait_for returns once the thread has ended") {
-  create(take_three_turns, "a");
-  check::expecting("wait_for lets the other threads run, and returns when its thread has returned");
-  wait_for(2);
-  expect(check::noted("a"), "wait_for returns before the thread has ended");
-
-  create([](const char* name) { take_three_turns(name), end_from_within(); }, "b");
-  check::expecting("wait_for returns when its thread has called end_thread");
-  wait_for(2);
-  expect(check::noted("ab"), "wait_for returns early for the second thread to have a number");
+  static int ended_at;
+  create(
+      [](const char* name) {
+        expect(threads[1].alive,
+               "wait_for makes its caller not `alive`, so `create` could give its number away: a "
+               "waiter stays alive, and yields");
+        yield();
+        take_three_turns(name);
+        ended_at = switches;
+        end_from_within();
+      },
+      "a");
+  yield_from_main();
+  wait_for_2(end_is_missed);
+  const int yields = (switches - switches_before) / 2;
+  expect(yields > 0,
+         "wait_for returns at once, without a yield, although its thread is alive: only one that "
+         "is not alive needs no wait, and otherwise the loop must go on until it has ended");
+  expect(check::noted("a") || yields > 1,
+         "wait_for returns before the thread has ended, after one yield: that gives the thread "
+         "only one turn, so it must look again after each, in a loop");
+  expect(check::noted("a"),
+         "wait_for returns before the thread has ended, after a few yields: it must go on for as "
+         "long as that thread lives");
+  expect(switches == ended_at + 1,
+         "wait_for yields again after its thread has ended, but must return on its first turn "
+         "after that");
 }
 
-CHECK("wait_for does not wait for a thread that is not alive") {
-  create([](const char*) { check::fail("wait_for yields although its thread is not alive"); }, "a");
+CHECK("a thread that has yet to run can be waited for") {
+  create([](const char* name) { take_three_turns(name), end_from_within(); }, "a");
+  wait_for_2(end_is_missed);
+  expect(check::noted("a"),
+         "wait_for works for a thread that has begun, but returns early for one that has yet to "
+         "run: what it watches must change when a thread ends, not when it starts");
+}
+
+CHECK("every other thread runs during the wait") {
+  create([](const char* name) { note_name(name), end_from_within(); }, "a");
+  create(
+      [](const char*) {
+        expect(check::noted("a"),
+               "wait_for switches straight to its thread, and passes over the others: it must "
+               "yield, so that each has its turn");
+        end_from_within();
+      },
+      "b");
+  check::expecting("wait_for(3) returns when thread 3 has ended");
+  check::if_it_ends_in(
+      check::Trouble::loop,
+      "wait_for works for thread 2, but misses the end of thread 3, or of a thread that ends in "
+      "its first turn: it must watch number `n`, from before its first yield");
   wait_for(3);
 }
 
+CHECK("a thread whose function returns has ended too") {
+  create(take_three_turns, "a");
+  wait_for_2(
+      "wait_for notices a thread that calls end_thread, but not one whose function returns: "
+      "thread_main must end the thread in the same way, so have it call end_thread");
+  expect(check::noted("a"), "wait_for returns before the thread's function has");
+}
+
+CHECK("a second thread with a number can be waited for") {
+  create([](const char*) {}, "nobody waits for this one");
+  yield_from_main();
+  for (const char* wanted : {"a", "aa", "aaa"}) {
+    create(take_three_turns, "a");
+    wait_for_2(
+        "wait_for works for the first thread with a number, but misses the end of a later one: "
+        "each ending must change what the waiter watches");
+    expect(check::noted(wanted),
+           "wait_for returns early for a later thread with a used number: it takes an earlier "
+           "thread's end for this one's, so compare with how things stood when the wait began");
+  }
+}
+
+CHECK("wait_for does not wait for a thread that is not alive") {
+  create(
+      [](const char*) {
+        yield(), check::fail(
+                     "wait_for yields although its thread is not alive: no end is to come, so it "
+                     "must test `alive` first, and return at once");
+      },
+      "a");
+  create(note_name, "b");
+  yield_from_main();
+  check::if_it_ends_in(check::Trouble::loop,
+                       "wait_for loops for a thread that is not alive: no end is to come, so it "
+                       "must test `alive` first, and return at once");
+  wait_for(3);
+  wait_for(4);
+}
+
 CHECK("wait_for is not fooled when the number is used again") {
-  create(note_name, "a");
-  create([](const char*) { create(outlast_the_waiter, "c"); }, "b");
+  static const char name[] = "a";
+  create(outlast_the_waiter, name);
+  create([](const char*) { create(outlast_the_waiter, name); }, "b");
   wait_for(2);
 }
 
@@ -215,12 +441,15 @@ CHECK("several threads can wait at once") {
   }
   for (int round = 0; round < 3; ++round) {
     expect(threads[3].alive && threads[4].alive,
-           "two threads should still be waiting for thread 2, but one is no longer alive");
+           "of two waiters for thread 2, one stops waiting before it has ended: a second waiter "
+           "must not disturb the first");
     yield();
   }
-  expect(check::noted("abc"),
-         "when a ends, its waiters b and c should go on in that round, but the order was: %s",
-         check::notes());
+  expect(
+      check::noted("abc"),
+      "when a ends, its waiters b and c should go on in that round, but the order was: %s. The end "
+      "reaches only one waiter: the record of it must serve any number, and none may use it up",
+      check::notes());
 }
 
 CHECK("a number that is used again can be waited for again") {

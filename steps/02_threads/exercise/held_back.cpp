@@ -23,8 +23,13 @@ void wait_for_an_elder() {
   const int life = life_of[n];
   if (!threads[n].alive || life >= life_of[current]) return;
   wait_for(n);
-  expect(ended_in[life] != 0, "wait_for returns before the thread has ended");
-  expect(round_now <= ended_in[life] + 1, "wait_for returns %d rounds after the thread has ended",
+  expect(ended_in[life] != 0,
+         "wait_for returns before the thread has ended, when numbers are used again and several "
+         "threads wait: each waiter must watch for the end of just the thread that had the number "
+         "when it began");
+  expect(round_now <= ended_in[life] + 1,
+         "wait_for returns %d rounds after the thread has ended: the record of an end must last "
+         "until every waiter has seen it, whatever happens to that number meanwhile",
          round_now - ended_in[life]);
 }
 
@@ -41,12 +46,14 @@ void live(const char* /*name*/) {
 
 CHECK("threads come, wait and go in any order") {
   for (; born < lives || pick_next() != current; ++round_now) {
-    expect(round_now < 20 * lives, "every thread should end, but some are still in wait_for");
+    expect(round_now < 20 * lives,
+           "a waiter never sees its thread's end: the record of it must last until every waiter "
+           "has seen it, even if the number is used again, and ends again, meanwhile");
     give_birth();
     yield();
   }
   expect(std::count(ended_in, ended_in + lives, 0) == 0,
-         "a thread stopped being alive before it had finished");
+         "a thread stopped being alive before it had finished: only its own end may clear that");
 }
 
 }  // namespace grading

@@ -26,9 +26,57 @@ using check::note;
 bool watching_switches = false;
 bool (*tick_before_mask)() = [] { return false; };
 bool (*tick_in_paperwork)() = [] { return true; };
+void (*on_withdrawals_paperwork)() = nullptr;
 int clock_readings = 0;  // do_paperwork makes two
 
-void tick() { std::raise(SIGALRM); }
+int turns_given_up[max_threads];
+int paperwork_switches = 0;       // made in the middle of do_paperwork
+const char* inside[max_threads];  // the function of the answer's that each thread is in
+bool finished[max_threads];       // its function has returned
+
+void within(const char* name, void (*function)()) {
+  const int self = current;
+  const char* outer = std::exchange(inside[self], name);
+  function();
+  inside[self] = outer;
+}
+
+void tick() {
+  within("on_tick", [] { std::raise(SIGALRM); });
+}
+void deposit_one() { within("deposit_safely", deposit_safely); }
+
+void take(int amount) {
+  static int wanted;
+  wanted = amount;
+  within("withdraw", [] { withdraw(wanted); });
+}
+
+void explain(check::Trouble trouble) {
+  const char* place = inside[current];
+  if (trouble == check::Trouble::loop && place && switches < 1000) {
+    check::fail(
+        "%s goes round a loop without a yield, so no other thread can run and change what it waits "
+        "for: it must yield each time round, and not count on a tick",
+        place);
+  }
+  for (int n = 2; trouble == check::Trouble::loop && n < max_threads; ++n) {
+    expect(!alive[n] || !finished[n],
+           "a thread whose function has returned is still `alive`, and is picked for ever: "
+           "thread_main must clear that before its last yield");
+    expect(!alive[n] || !inside[n],
+           "%s goes on yielding for ever, with a balance of %d and nothing more to come: it must "
+           "read `balance` afresh after each yield, and keep nobody from depositing while it waits",
+           inside[n], balance);
+  }
+  if (trouble != check::Trouble::crash || !finished[current]) return;
+  expect(!alive[current],
+         "thread_main returns into nothing, since its thread is still `alive` and so is picked "
+         "again: clear that before the last yield");
+  check::fail(
+      "thread_main returns into nothing: it has no caller, so it must end with a yield, after "
+      "`alive` is cleared");
+}
 
 bool ticks_are_allowed() {
   sigset_t held;
@@ -42,15 +90,31 @@ void run(void (*first)(), void (*second)(), void (*third)() = nullptr,
   unsetenv("WEFT_CLOCK");
   std::signal(SIGALRM, on_tick);
   allow_ticks(false);
-  create(2, first, "first");
-  create(3, second, "second");
-  if (third) create(4, third, "third");
+  static void (*bodies[max_threads])();
+  bodies[2] = first, bodies[3] = second, bodies[4] = third;
+  const auto body = [] {
+    const int self = current;
+    expect(alive[self],
+           "thread_main clears `alive` before the thread's function has run, so after one tick it "
+           "would never be picked again");
+    expect(!finished[self], "thread_main calls the thread's function again after it has returned");
+    bodies[self]();
+    finished[self] = true;
+  };
+  const int last = third ? 4 : 3;
+  for (int n = 2; n <= last; ++n) finished[n] = false, create(n, body, "thread");
   check::expecting("%s", expected);
+  check::on_trouble(explain);
   while (pick_next() != current) yield();
+  for (int n = 2; n <= last; ++n) {
+    expect(finished[n],
+           "a thread stops being `alive` although its function has not run to its end: thread_main "
+           "must call `functions[current]`, and nothing else may end a thread");
+  }
 }
 
 void deposit_twice() {
-  for (int i = 0; i < 2; ++i) note(static_cast<char>('0' + current)), deposit_safely();
+  for (int i = 0; i < 2; ++i) note(static_cast<char>('0' + current)), deposit_one();
 }
 
 constexpr const char* withdrawals_end = "withdraw yields until there is enough money, and returns";
@@ -62,10 +126,15 @@ void let_others_run() {
 }
 
 void withdraw_one() {
-  withdraw(1);
+  take(1);
+  expect(balance >= 0 || paperwork_switches == 0,
+         "two threads withdrew the same money: ticks are let in during withdraw's do_paperwork, so "
+         "another thread ran between its last look at the balance and its taking. All three must "
+         "be in one critical section");
   expect(balance >= 0,
-         "two threads withdrew the same money: one ran between the other's last look "
-         "at the balance and its taking");
+         "two threads withdrew the same money: one ran between the other's last look at the "
+         "balance and its taking. Hold ticks back before that look, and neither let them in nor "
+         "yield until the money is taken");
   note('w');
 }
 
@@ -77,13 +146,17 @@ void compete_for_coins() {
         for (int coin = 0; coin < 2; ++coin) {
           for (int turn = 0; turn < 10; ++turn) let_others_run();
           expect(check::noted(coin == 0 ? "" : "w"),
-                 "with %d deposited, %zu withdrawals of 1 were made", coin,
-                 std::strlen(check::notes()));
-          deposit_safely();
+                 "with %d deposited and two threads waiting, %zu withdrawals of 1 were made: each "
+                 "must look at the balance after every yield, and go on exactly when it is enough",
+                 coin, std::strlen(check::notes()));
+          deposit_one();
         }
       },
       withdrawals_end);
-  expect(balance == 0, "two deposits and two withdrawals of 1 left a balance of %d", balance);
+  expect(balance == 0,
+         "two deposits and two withdrawals of 1 left a balance of %d: an update was lost, so read "
+         "and write the balance in one critical section",
+         balance);
 }
 
 }  // namespace
@@ -97,13 +170,16 @@ static int watched_mask(int how, const sigset_t* signals, sigset_t* before) {
 }
 
 static void watched_switch(void** from, void** to) {
+  const auto self = from - saved_sp;
+  ++grading::turns_given_up[self];
   if (grading::watching_switches && grading::ticks_are_allowed()) {
-    check::expect(
-        alive[from - saved_sp],
-        "a thread ends with ticks let in: one in the middle of its last yield would lose track");
+    check::expect(!grading::finished[self],
+                  "a thread ends with ticks let in: one in the middle of its last yield would lose "
+                  "track, so thread_main must hold them back again after the thread's function");
     check::fail(
-        "yield is called with ticks let in: one in the middle of it would find `current` wrong, "
-        "so hold them back around every yield");
+        "in %s, yield is called with ticks let in: one in the middle of it would find `current` "
+        "wrong, so hold them back around every yield",
+        grading::inside[self] ? grading::inside[self] : "thread_main");
   }
   weft_switch(from, to);
 }
@@ -111,20 +187,35 @@ static void watched_switch(void** from, void** to) {
 // do_paperwork watches the clock, so this puts a tick in the middle of every deposit.
 extern "C" int clock_gettime(clockid_t /*clock*/, timespec* time) noexcept {
   *time = {++grading::clock_readings, 0};
+  const int before = switches;
+  const char* place = grading::inside[current];
+  const bool withdrawing = place && std::strcmp(place, "withdraw") == 0;
+  if (withdrawing && grading::on_withdrawals_paperwork) grading::on_withdrawals_paperwork();
   if (grading::tick_in_paperwork()) grading::tick();
+  grading::paperwork_switches += withdrawing && switches != before;
   return 0;
 }
 
 namespace grading {
 
 CHECK("a new thread can be interrupted") {
-  run([] { expect(ticks_are_allowed(), "a new thread starts with ticks held back, for ever"); },
+  run(
+      [] {
+        expect(
+            ticks_are_allowed(),
+            "a new thread starts with ticks held back, for ever: whoever switched to it was "
+            "holding them, so thread_main must let them in before it calls the thread's function");
+      },
       [] {});
 }
 
 CHECK("a tick lets the next thread run") {
   run([] { note('a'), tick(), note('c'); }, [] { note('b'); });
-  expect(check::noted("abc"), "the tick did not switch to the other thread");
+  expect(check::noted("abc"), "the tick did not switch to the other thread: on_tick must yield");
+  expect(turns_given_up[2] == 2,
+         "a thread that got one tick gave up the processor %d times, its end included: on_tick "
+         "must yield once, and thread_main only at the end",
+         turns_given_up[2]);
 }
 
 CHECK("every switch is made with ticks held back") {
@@ -140,7 +231,13 @@ CHECK("the interrupted thread keeps its errno") {
         volatile int& error_number = errno;
         error_number = EDOM;
         tick();
-        expect(error_number == EDOM, "after a tick, the thread finds another thread's errno");
+        expect(error_number != ERANGE,
+               "after a tick, the thread finds another thread's errno: all threads share one, so "
+               "on_tick must save it before its yield, and put it back after");
+        expect(error_number == EDOM,
+               "on_tick changes errno to %d: it must put back, after its yield, the value that it "
+               "found",
+               error_number);
       },
       [] { errno = ERANGE; });
 }
@@ -152,18 +249,44 @@ CHECK("two interrupted threads each keep their own errno") {
     tick();
     expect(error_number == current,
            "a thread gets back the errno of another that was interrupted meanwhile: the two were "
-           "saved in one place");
+           "saved in one place, and each needs a local variable, which is on its own stack");
   };
   run(keep_own, keep_own);
 }
 
+CHECK("deposit_safely makes one deposit, and leaves ticks let in") {
+  tick_in_paperwork = [] { return false; };
+  run(
+      [] {
+        deposit_one();
+        expect(clock_readings == 2,
+               "deposit_safely calls deposit %d times, but must call it exactly once",
+               clock_readings / 2);
+        expect(balance == 1, "one deposit_safely makes the balance %d: only deposit may change it",
+               balance);
+        expect(ticks_are_allowed(),
+               "deposit_safely was called with ticks let in, and returns with them held back, so "
+               "the thread keeps the processor: put back what the first allow_ticks returned");
+        const int before = switches;
+        tick();
+        expect(switches != before,
+               "after deposit_safely has returned, a tick no longer lets the next thread run: its "
+               "critical section never ends");
+      },
+      [] {});
+}
+
 CHECK("no deposit is lost") {
   run(deposit_twice, deposit_twice);
-  expect(balance > 0 && balance <= 4, "deposit_safely must make exactly one deposit");
-  expect(balance == 4, "a tick got into the critical section: 4 deposits made a balance of %d",
+  expect(balance == 4,
+         "a tick got into the critical section, and another thread ran in the middle of deposit: 4 "
+         "deposits made a balance of %d. Ticks must be held back, by allow_ticks(false), from "
+         "before deposit begins until it has returned",
          balance);
-  expect(check::noted("2323"),
-         "ticks stay shut out after the critical section, so the thread keeps the processor");
+  expect(
+      check::noted("2323"),
+      "a tick that came during the deposit is not followed by one switch after it, so the threads "
+      "do not take turns: it must be put off until the critical section ends, not dropped");
 }
 
 CHECK("critical sections nest") {
@@ -172,57 +295,114 @@ CHECK("critical sections nest") {
         allow_ticks(false);
         deposit_safely();
         expect(!ticks_are_allowed(),
-               "deposit_safely lets ticks in although its caller was holding them back");
+               "deposit_safely lets ticks in although its caller was holding them back: put back "
+               "what the first allow_ticks returned, not always `true`");
       },
       [] {});
 }
 
 CHECK("withdraw takes the money, after the paperwork") {
-  balance = 5;
-  const auto watch = [] {
-    for (int turn = 0; turn < 20; ++turn) let_others_run();
-    expect(!alive[2] || balance != 3,
-           "withdraw(3) waits although the balance is exactly 3: an equal balance is enough");
+  tick_in_paperwork = [] { return false; };
+  static int amount;
+  const auto take_at_once = [] {
+    amount = balance == 5 ? 2 : 3;
+    const int before = balance;
+    clock_readings = 0;
+    take(amount);
+    expect(balance != before,
+           "withdraw(%d) returns with the balance still %d: that is enough, so it must subtract "
+           "`amount` from `balance`",
+           amount, before);
+    expect(balance == before - amount,
+           "withdraw(%d) takes the balance from %d to %d: it must subtract `amount`, once", amount,
+           before, balance);
+    expect(clock_readings == 2,
+           "a withdrawal called do_paperwork %d times, but must call it once, even if it need not "
+           "wait",
+           clock_readings / 2);
+    amount = 0;
   };
-  run([] { withdraw(2), withdraw(3); }, watch, nullptr,
-      "withdraw returns if the balance is the amount or more");
-  expect(balance == 0, "withdrawing 2 and 3 from 5 left a balance of %d", balance);
-  expect(clock_readings == 4, "two withdrawals called do_paperwork %d times", clock_readings / 2);
+  const auto watch = [] {
+    expect(amount == 0 || clock_readings == 0,
+           "withdraw yields after it has begun its paperwork, which lets other threads at the "
+           "money: from its last look at the balance until it returns, it must not");
+    expect(amount != 3,
+           "withdraw(3) waits although the balance is exactly 3: an equal balance is enough");
+    expect(amount == 0,
+           "withdraw(2) yields although the balance is 5: it must look first, and yield only while "
+           "the balance is less than `amount`");
+  };
+  balance = 5;
+  for (int round = 0; round < 2; ++round) run(take_at_once, watch, nullptr, withdrawals_end);
 }
 
 CHECK("withdraw waits for the money") {
   watching_switches = true;
   static int paid = 0;
+  static int papers = 0, early_papers = 0;
+  on_withdrawals_paperwork = [] { ++papers, early_papers += paid < 2; };
+  tick_in_paperwork = [] { return false; };
   const auto take_two = [] {
-    withdraw(2);
-    expect(paid < 2 || balance != -2,
+    take(2);
+    expect(paid == 2 || balance < 0,
+           "withdraw gives up and returns when the balance is too low, but must yield until the "
+           "money has come, and then take it");
+    expect(turns_given_up[2] > 0,
+           "withdraw takes more money than there is, instead of waiting until it has come: it "
+           "never yields, but must for as long as the balance is less than `amount`");
+    expect(paid > 0,
+           "withdraw yields, but then takes more money than there is: it must look at the balance "
+           "again after every yield, in a loop, and go on only when that is enough");
+    expect(paid == 2,
+           "withdraw(2) stops waiting when the balance is 1, and makes it negative: it must wait "
+           "for the whole `amount`");
+    expect(balance != -2,
            "withdraw(2) waited for the balance to go from 0 to 2, and then left -2: it subtracts "
            "from the balance as it was before the wait");
-    expect(balance >= 0,
-           "withdraw takes more money than there is, instead of waiting until it has come: it must "
-           "look at the balance again after every yield, and go on only when that is enough");
+    expect(early_papers == 0,
+           "withdraw calls do_paperwork before the money has come: that belongs after the wait, "
+           "and only once");
+    expect(papers == 2, "a withdrawal that had to wait called do_paperwork %d times, not once",
+           papers / 2);
   };
   const auto pay_slowly = [] {
     for (int turn = 0; turn < 20; ++turn) {
-      if (turn % 10 == 9) ++paid, deposit_safely();
+      if (turn % 10 == 9) ++paid, deposit_one();
       let_others_run();
     }
   };
   run(take_two, pay_slowly, nullptr, withdrawals_end);
-  expect(balance == 0, "two deposits and a withdrawal of 2 left a balance of %d", balance);
+  expect(balance == 0,
+         "two deposits and a withdrawal of 2 left a balance of %d: after its wait, withdraw must "
+         "subtract `amount` once from the balance as it is then",
+         balance);
 }
 
 CHECK("withdraw leaves ticks as it found them") {
+  tick_in_paperwork = [] { return false; };
   const auto both_ways = [] {
     for (const bool allowed : {true, false}) {
       allow_ticks(allowed);
-      withdraw(1);
+      take(1);
       expect(ticks_are_allowed() == allowed,
-             "withdraw was called with ticks %s, and returned with them %s",
+             "withdraw was called with ticks %s, and returned with them %s: keep what its first "
+             "allow_ticks(false) returned, and put that back on every way out",
              allowed ? "let in" : "held back", allowed ? "held back" : "let in");
     }
   };
   run(both_ways, deposit_twice, nullptr, withdrawals_end);
+  balance = 2;  // and when it need not wait
+  run(
+      both_ways, [] {}, nullptr, withdrawals_end);
+}
+
+CHECK("a deposit that comes during a withdrawal is kept") {
+  balance = 1;
+  run([] { take(1); }, deposit_one, nullptr, withdrawals_end);
+  expect(
+      balance == 1,
+      "a tick came in withdraw's do_paperwork, and another thread's deposit was lost: withdraw "
+      "reads and writes the balance with ticks let in, but both must be in one critical section");
 }
 
 CHECK("two threads never withdraw the same money") { compete_for_coins(); }
@@ -237,10 +417,11 @@ CHECK("two waiting threads each get their own state of ticks back") {
   const auto take_one = [] {
     const bool allowed = current != holder;
     allow_ticks(allowed);
-    withdraw(1);
-    expect(ticks_are_allowed() == allowed,
-           "one thread calls withdraw with ticks let in and one with them held back, and one "
-           "returns with the other's state: the two were saved in one place");
+    take(1);
+    expect(
+        ticks_are_allowed() == allowed,
+        "one thread calls withdraw with ticks let in and one with them held back, and one returns "
+        "with the other's state: the two were saved in one place, and each needs a local variable");
   };
   for (holder = 2; holder <= 3; ++holder) run(take_one, take_one, deposit_twice, withdrawals_end);
 }

@@ -8,13 +8,16 @@ int total = 0;
 
 void withdraw_several() {
   for (const int amount : amounts[current - 2]) {
-    withdraw(amount);
-    expect(balance >= 0, "a withdrawal of %d left a balance of %d", amount, balance);
+    take(amount);
+    expect(balance >= 0,
+           "a withdrawal of %d left a balance of %d: no other thread may run between its last look "
+           "at the balance and its taking",
+           amount, balance);
   }
 }
 
 void deposit_enough() {
-  for (int i = 0; i < total; ++i) deposit_safely();
+  for (int i = 0; i < total; ++i) deposit_one();
 }
 
 }  // namespace
@@ -28,8 +31,11 @@ CHECK("the books balance wherever the ticks fall") {
       for (int& amount : row) total += amount = check::draw(1, 4);
     }
     run(withdraw_several, withdraw_several, deposit_enough, withdrawals_end);
-    expect(balance == 0, "%d deposited and %d withdrawn left a balance of %d", total, total,
-           balance);
+    expect(balance == 0,
+           "%d deposited and %d withdrawn left a balance of %d: an update was lost, or made with "
+           "another thread's amount. Each must be one critical section, with its values in local "
+           "variables",
+           total, total, balance);
   }
 }
 

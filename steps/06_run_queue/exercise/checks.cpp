@@ -26,14 +26,24 @@ void* note_and_park(void* letter) {
 void* as_argument(const char* text) { return const_cast<char*>(text); }
 
 Thread& thread_of(const Result<Thread*>& thread, const char* maker) {
-  expect(bool(thread), "%s fails with \"%s\", although a stack is to be had", maker,
-         thread.error().message().c_str());
-  expect(*thread != nullptr, "%s returns neither a thread nor an error", maker);
+  expect(bool(thread),
+         "%s fails with %s, although a stack is to be had: it may fail only with the error of "
+         "acquire_stack",
+         maker, error_name(thread.error().code));
+  expect(*thread != nullptr,
+         "%s returns neither a thread nor an error, although a stack is to be had: a Result is "
+         "true on success, and then the record's address must be returned",
+         maker);
   return **thread;
 }
 
 Thread& make(void* (*entry)(void*), const char* letter, std::size_t size = usual) {
   expecting("make_thread returns a thread");
+  if (!scheduler.current) {
+    if_it_ends_in(Trouble::null_pointer,
+                  "make_thread uses a null pointer when no scheduler has started: it must call "
+                  "this_thread() first, which starts one");
+  }
   return thread_of(make_thread(entry, as_argument(letter), size), "make_thread");
 }
 
@@ -63,31 +73,78 @@ bool in_pool(const Stack* stack) {
 }
 
 void check_layout(const Thread& thread, std::size_t size) {
-  if (!thread.stack) fail("the record's `stack` is not set");
+  if (!thread.stack)
+    fail(
+        "the record's `stack` is not set, so nothing could give the stack back: set it after the "
+        "record is made");
   const Stack& stack = *thread.stack;
   const auto* record = reinterpret_cast<const std::byte*>(&thread);
   const auto* frame = static_cast<const std::byte*>(thread.context.stack_pointer);
-  expect(record != stack.high, "the record starts at `high`, so it lies above its stack");
-  expect(stack.contains(record), "the record is not on the thread's stack");
-  expect(record + sizeof thread <= stack.high, "the record sticks out above the stack");
-  expect(stack.high - record < 1024, "the record is %td bytes below the top of its stack",
+  expect(
+      record != stack.high,
+      "the record starts at `high`, so it lies above its stack: it must start its own size below");
+  expect(stack.contains(record),
+         "the record is not on the thread's stack: make it with `new (address) Thread`, just below "
+         "`high`");
+  expect(record + sizeof thread <= stack.high,
+         "the record starts %td bytes below `high`, and sticks out above the stack: it needs "
+         "sizeof(Thread), %zu",
+         stack.high - record, sizeof thread);
+  expect(stack.high - record < 1024,
+         "the record is %td bytes below the top of its stack, where the frames will grow into it: "
+         "it belongs just below `high`",
          stack.high - record);
-  expect(frame != nullptr, "the record's `context` is not set, so it has no first frame");
-  expect(stack.contains(frame), "the first frame is not on the thread's stack");
+  expect(frame != nullptr,
+         "the record's `context` is not set, so it has no first frame: store what make_context "
+         "returns in it, after the record is made");
+  expect(stack.contains(frame),
+         "the first frame is not on the thread's stack: make_context lays it out below its `top`, "
+         "which must be the record's address");
   const std::byte* top = frame + sizeof(SavedFrame);
-  expect(top <= record, "the frames begin above the start of the record, and will overwrite it");
+  expect(top <= record,
+         "the frames begin above the start of the record, and will overwrite it: make_context's "
+         "`top` must be the record's address");
   const std::size_t excess = reinterpret_cast<std::uintptr_t>(top) % 16;
-  expect(excess == 0, "the top of the first frame is misaligned by %zu", excess);
+  expect(excess == 0,
+         "the top of the first frame is misaligned by %zu: make_context's `top` must be a multiple "
+         "of 16, so round the record's size up to one",
+         excess);
   expect(
       stack.size >= size,
       "the stack has %zu bytes, but %zu were asked for: `stack_size` does not reach acquire_stack",
       stack.size, size);
-  expect(top >= stack.low + size, "the stack has room for %td bytes, but %zu were asked for",
+  expect(top >= stack.low + size,
+         "the frames begin only %td bytes above `low`, but room for %zu was asked for: they must "
+         "begin just below the record, on a stack of the whole `stack_size`",
          top - stack.low, size);
+}
+
+const Thread* ending = nullptr;  // the last thread to return from its function
+
+void* note_and_end(void* letter) {
+  ending = &this_thread();
+  return note_letter(letter);
+}
+
+void explain_ending(Trouble trouble) {
+  if (!ending || scheduler.current != ending) return;
+  expect(trouble != Trouble::loop,
+         "exit_thread loops, and never lets the next thread run: it must make the thread a zombie, "
+         "and call schedule");
+  expect(trouble != Trouble::crash || ending->state != State::zombie,
+         "exit_thread makes the thread a zombie, but crashes or returns without having switched "
+         "away: it has no caller to return to, so it must call schedule");
+  expect(ending->state != State::running || scheduler.switches < 3,
+         "a thread that has ended is run again: it must become State::zombie and call schedule, "
+         "without joining the run queue");
 }
 
 void let_them_end() {
   expecting("a thread ends by making itself a zombie and running the next");
+  if_it_ends_in(Trouble::exit,
+                "exit_thread ends the whole program while main is still alive: it must run the "
+                "next thread, by schedule, and call end_program only if that returns");
+  on_trouble(explain_ending);
   yield();
 }
 
@@ -95,11 +152,26 @@ void let_them_end() {
 
 CHECK("make_thread puts a record and a first frame on a stack") {
   this_thread();
-  const Thread& thread = make(note_letter, "A");
+  Stack& next = **acquire_stack(usual);
+  release_stack(next);
+  static const Thread* made;
+  if (const Crash* crash = crash_of([] { made = &make(note_letter, "A"); })) {
+    point_at(*crash);
+    const void* address = crash->address.value_or(nullptr);
+    expect(!next.guard_contains(address),
+           "make_thread writes below the stack's `low`, into its guard: a stack grows down, so the "
+           "record and the first frame go just below `high`");
+    fail_by(*crash);
+  }
+  const Thread& thread = *made;
   check_layout(thread, usual);
   const auto& frame = *static_cast<const SavedFrame*>(thread.context.stack_pointer);
-  expect(frame.function == thread_main, "the first frame does not call thread_main");
-  expect(frame.argument == &thread, "the first frame does not pass the record to thread_main");
+  expect(frame.function == thread_main,
+         "the first frame does not call thread_main: only that calls exit_thread when `entry` "
+         "returns, so it is the function to give make_context");
+  expect(frame.argument == &thread,
+         "the first frame does not pass the record to thread_main, which finds `entry` and "
+         "`argument` there: make_context's argument must be the record's address");
   check_layout(make(note_letter, "B", 8 * usual), 8 * usual);
 }
 
@@ -110,83 +182,141 @@ CHECK("a used stack gets a fresh record") {
   release_stack(used);
   const Thread& thread = make(note_letter, "A");
   expect(!thread.kept && !thread.interrupted && !thread.waiting_in && !thread.attachments.first,
-         "the record still holds what was on the used stack: it is not given its starting values");
+         "the record still holds what was on the used stack: it is not given its starting values, "
+         "as `new (address) Thread` does and a cast does not");
 }
 
 CHECK("make_thread fills in the record, and puts it in no list") {
   this_thread();
   scheduler.detour = [](Thread&, Thread&) {};
+  scheduler.id += 6;  // so that it is no thread's id
   const char* letter = "A";
   const Thread& thread = make(note_letter, letter);
-  expect(thread.entry == note_letter, "the record's `entry` is not the one that was given");
-  expect(thread.argument == letter, "the record's `argument` is not the one that was given");
-  expect(thread.scheduler_id == scheduler.id, "the record's `scheduler_id` is not its scheduler's");
-  expect(thread.detour == scheduler.detour, "the record's `detour` is not the scheduler's");
+  expect(thread.entry == note_letter,
+         "make_thread does not store `entry` in the record, where thread_main looks for it");
+  expect(thread.argument == letter,
+         "make_thread does not store `argument` in the record, where thread_main looks for it");
+  expect(thread.scheduler_id == scheduler.id,
+         "the record's `scheduler_id` is not set to `scheduler.id`, so wake would take it for "
+         "another OS thread's");
+  expect(thread.detour == scheduler.detour,
+         "the record's `detour` is not the scheduler's: copy `scheduler.detour`, or traces would "
+         "miss every switch to this thread");
   expect(scheduler.run_queue.empty(),
          "make_thread queues the thread, which is create_thread's job");
   expect(count_all() == 1 && thread.id == 0,
-         "make_thread admits the thread, which is create_thread's job");
-  expect(thread.state == State::parked, "a thread that is in no queue yet must be State::parked");
+         "make_thread numbers the thread or puts it in scheduler.all: admitting it is "
+         "create_thread's job");
+  expect(thread.state == State::parked,
+         "make_thread changes the record's `state`: a thread that is in no queue yet must stay "
+         "State::parked, and make_runnable changes that");
+  expect(!thread.kept, "make_thread marks the thread as `kept`, so it would never be freed");
 }
 
 CHECK("make_thread can be the first call to Weft") {
   const Thread& thread = make(note_letter, "A");
-  expect(scheduler.current != nullptr, "make_thread does not start the scheduler");
+  expect(scheduler.current != nullptr,
+         "make_thread does not start the scheduler: it may be the first call to Weft, so it must "
+         "call this_thread() first");
   expect(thread.scheduler_id == scheduler.id,
-         "the scheduler's id is copied before the scheduler has started");
+         "the scheduler's id is copied before the scheduler has started: call this_thread() first");
 }
 
 CHECK("dispose gives the stack back") {
   Thread& thread = make(note_letter, "A");
   const Stack* stack = thread.stack;
-  expect(!in_pool(stack), "the stack of a new thread is in the pool already");
-  if (!thread.dispose) fail("the record's `dispose` is not set");
+  expect(!in_pool(stack),
+         "make_thread gives the new thread's stack back to the pool at once: only its `dispose` "
+         "may, later");
+  if (!thread.dispose)
+    fail(
+        "the record's `dispose` is not set, so freeing the thread would call a null pointer: it "
+        "must be a function that releases the thread's stack");
+  make(note_letter, "B");
   expecting("dispose gives the stack back to the pool");
+  rule(
+      "`dispose` must call release_stack on the `stack` of the thread that it is given, which is "
+      "not the running one. The record lies on that stack, so it needs no `delete`");
   thread.dispose(thread);
   expect(in_pool(stack), "`dispose` does not give the thread's stack back to the pool");
 }
 
 CHECK("create_thread queues a thread, and its caller goes on") {
-  const Thread& first = create(note_and_park, "A");
+  const char* letter = "A";
+  const Thread& first = create(note_and_park, letter);
   expect(noted(""), "create_thread ran the thread at once; it should only queue it");
-  expect(first.id != 0, "the new thread has no id: it was not admitted");
-  expect(first.id == primordial_id + 1 && count_all() == 2,
-         "expected thread 2, and 2 threads in scheduler.all; got thread %d, and %d",
-         static_cast<int>(first.id), count_all());
-  expect(scheduler.run_queue.first == &first, "the new thread is not in the run queue");
-  expect(first.state == State::runnable, "the new thread is queued, but is not State::runnable");
+  expect(first.id != 0,
+         "the new thread has no id: it was not admitted, so create_thread must call admit");
+  expect(scheduler.last_id <= primordial_id + 1,
+         "one new thread uses up two ids: call admit once, and leave the numbering to it");
+  expect(count_all() > 1, "the new thread has an id, but is not in scheduler.all: admit does both");
+  expect(count_all() == 2,
+         "the new thread is put in scheduler.all twice: admit has done that already");
+  expect(scheduler.run_queue.first == &first,
+         "the new thread is not in the run queue, so it would never run: create_thread must call "
+         "make_runnable on it");
+  expect(first.state == State::runnable,
+         "the new thread is queued, but is not State::runnable: make_runnable does both");
+  expect(first.entry == note_and_park && first.argument == letter,
+         "create_thread does not pass its `entry` and `argument` on to make_thread");
+  expect(!first.kept, "create_thread marks the thread as `kept`, so it would never be freed");
   const Thread& second = create(note_and_park, "B", 8 * usual);
-  expect(scheduler.run_queue.first != &second, "the new thread went to the front of the run queue");
-  check_layout(second, 8 * usual);
+  expect(scheduler.run_queue.first != &second,
+         "the new thread went to the front of the run queue, but must wait its turn at the back, "
+         "where make_runnable puts it");
+  expect(second.stack->size >= 8 * usual,
+         "create_thread does not pass its `stack_size` on to make_thread");
   expecting("each new thread runs its function");
   yield();
-  expect(noted("AB"), "two new threads ran as \"%s\" instead of \"AB\"", notes());
+  expect(noted("AB"),
+         "two new threads ran as \"%s\" instead of \"AB\": each must join the back of the run "
+         "queue, once",
+         notes());
 }
 
 CHECK("with no stack to be had, the error is returned") {
   create(note_and_park, "A");
   expecting("make_thread returns the error of acquire_stack");
+  if_it_ends_in(Trouble::null_pointer,
+                "acquire_stack failed, and make_thread uses the stack all the same, which is null: "
+                "test the Result first, and return its error");
   const int made = make_thread(note_letter, nullptr, max_stack_size + 1).error().code;
-  expect(made == EINVAL, "acquire_stack fails with error %d, but make_thread gives %d", EINVAL,
-         made);
+  expect(made == EINVAL,
+         "acquire_stack fails with EINVAL, but make_thread returns %s: it must pass on that "
+         "Result's own error()",
+         error_name(made));
   expecting("create_thread returns the error of make_thread");
+  if_it_ends_in(Trouble::null_pointer,
+                "make_thread failed, and create_thread uses the thread all the same, which is "
+                "null: test the Result first, and return its error");
   const int created = create_thread(note_letter, nullptr, max_stack_size + 1).error().code;
-  expect(created == EINVAL, "make_thread fails with error %d, but create_thread gives %d", EINVAL,
-         created);
-  expect(count_all() == 2 && scheduler.last_id == 2, "a thread that could not be made is counted");
+  expect(created == EINVAL,
+         "make_thread fails with EINVAL, but create_thread returns %s: it must pass on that "
+         "Result's own error()",
+         error_name(created));
+  expect(count_all() == 2 && scheduler.last_id == 2,
+         "a thread that could not be made is counted, but a failure must change nothing");
 }
 
 CHECK("an ended thread is a zombie, and waits to be freed") {
-  const Thread& thread = create(note_letter, "A");
+  const Thread& thread = create(note_and_end, "A");
   const Stack* stack = thread.stack;
   let_them_end();
-  expect(!in_pool(stack), "the thread gave its stack back while it was still standing on it");
+  expect(!in_pool(stack),
+         "the thread gave its stack back while it was still standing on it: it must wait in "
+         "scheduler.ended for another to free it");
   expect(thread.state != State::runnable,
          "a thread that has ended is runnable again, as after a yield: it must switch away without "
          "joining the run queue");
-  expect(thread.state == State::zombie, "a thread that has ended is not State::zombie");
-  expect(scheduler.ended == &thread, "the ended thread is not left in scheduler.ended");
-  expect(count_all() == 1, "the ended thread is still in scheduler.all");
+  expect(thread.state == State::zombie,
+         "a thread that has ended is State::parked, as after a park, so it counts as waiting: it "
+         "must become State::zombie, and call schedule");
+  expect(scheduler.ended == &thread,
+         "the ended thread is not left in scheduler.ended, so its stack is never freed: every "
+         "thread that is not `kept` must wait there");
+  expect(count_all() == 1,
+         "the ended thread is still in scheduler.all, which will point at a freed record: one that "
+         "is not `kept` must leave that list");
 }
 
 CHECK("the next thread to end frees it") {
@@ -196,9 +326,13 @@ CHECK("the next thread to end frees it") {
   expect(in_pool(first) || scheduler.ended != &second,
          "two threads ended in a row, and the first was not freed: the second takes its place in "
          "scheduler.ended, so it must call free_ended_thread before that");
-  expect(in_pool(first), "two threads ended in a row, and the first was not freed");
+  expect(in_pool(first),
+         "two threads ended in a row, and the first was not freed: each must call "
+         "free_ended_thread, and then take the place in scheduler.ended");
   expect(!in_pool(second.stack), "the second thread to end freed the stack that it stood on");
-  expect(scheduler.ended == &second, "the second thread to end is not left in scheduler.ended");
+  expect(scheduler.ended == &second,
+         "the second thread to end is not left in scheduler.ended, so it is never freed: it must "
+         "take that place after it has freed the first");
 }
 
 CHECK("the next make_thread frees it, and gets its stack") {
@@ -206,27 +340,52 @@ CHECK("the next make_thread frees it, and gets its stack") {
   let_them_end();
   const Thread& next = make(note_letter, "B");
   expect(!scheduler.ended || in_pool(stack) || next.stack == stack,
-         "make_thread does not free the ended thread");
-  expect(!scheduler.ended, "the ended thread is freed, but scheduler.ended still points to it");
-  expect(!in_pool(stack), "make_thread frees the ended thread too late to use its stack");
-  expect(next.stack == stack, "the ended thread's stack is neither used again nor in the pool");
+         "make_thread does not free the ended thread: it must call free_ended_thread, before "
+         "acquire_stack");
+  expect(!scheduler.ended,
+         "the ended thread is freed, but scheduler.ended still points to it, so it would be freed "
+         "twice: free_ended_thread clears it");
+  expect(!in_pool(stack),
+         "make_thread frees the ended thread too late to use its stack: free_ended_thread comes "
+         "before acquire_stack");
+  expect(next.stack == stack,
+         "the ended thread's stack is neither used again nor in the pool: make_thread clears "
+         "scheduler.ended without freeing it, which free_ended_thread does");
 }
 
 CHECK("its attachments are told of the end, and go when it is freed") {
   struct Witness final : Attachment {
     ~Witness() override { note('f'); }
-    void on_exit(void* result) override { note(*static_cast<char*>(result)); }
+    void on_exit(void* result) override {
+      expect(result && *static_cast<char*>(result) == 'e',
+             "the attachments are not given exit_thread's `result`");
+      expect(this_thread().state == State::running && count_all() == 2,
+             "the attachments are told after the thread has begun to end: they come first, while "
+             "it is still whole");
+      note('e');
+    }
   };
   create([](void* letter) { return letter; }, "e").attachments.first = new Witness;
   let_them_end();
-  expect(noted("e"), "expected one call of on_exit (e) and no free (f); saw \"%s\"", notes());
+  expect(!std::strchr(notes(), 'f'),
+         "exit_thread frees its own thread's attachments: they go later, with the thread, in "
+         "free_ended_thread");
+  expect(noted("e"),
+         "exit_thread tells an attachment of the end %zu times: it must call each on_exit once, as "
+         "the starter does",
+         std::strlen(notes()));
   make(note_letter, "A");
-  expect(noted("ef"), "the ended thread is freed without its attachments");
+  expect(noted("ef"),
+         "the ended thread is freed without its attachments: free_ended_thread frees both, and "
+         "`dispose` only the stack");
 }
 
 CHECK("a thread that is kept is not freed") {
-  Thread& thread = create(note_letter, "A");
+  Thread& thread = create(note_and_end, "A");
   thread.kept = true;
+  rule(
+      "a `kept` thread becomes a zombie and runs the next like any other, but stays in "
+      "scheduler.all and never goes to scheduler.ended, since someone will want its record");
   let_them_end();
   expect(thread.state == State::zombie, "a kept thread that has ended is not State::zombie");
   expect(scheduler.ended != &thread, "a kept thread is left in scheduler.ended, to be freed");
@@ -234,16 +393,39 @@ CHECK("a thread that is kept is not freed") {
   expect(!in_pool(thread.stack), "a kept thread's stack is given back");
 }
 
+CHECK("a kept thread loses no other that waits to be freed") {
+  const Stack* first = create(note_letter, "A").stack;
+  create(note_letter, "B").kept = true;
+  let_them_end();
+  expect(scheduler.ended || in_pool(first),
+         "a kept thread clears scheduler.ended as it ends, so the thread that waited there is "
+         "never freed");
+}
+
 CHECK("if main exits, the program ends after its last thread") {
   create(note_letter, "A");
   create(note_letter, "B");
   on_exit(
       [](int status, void*) {
-        expect(noted("AB"), "main exited, and the program ended before the other threads had run");
-        expect(status == 0, "the program ends with status %d instead of 0", status);
+        expect(
+            noted("AB"),
+            "main exited, and the program ended before the other threads had run: the primordial "
+            "thread must call schedule like any other, and end_program only when that returns");
+        expect(status == 0,
+               "after its last thread the program ends with status %d: that is no failure, so call "
+               "end_program, which gives 0",
+               status);
         pass();
       },
       nullptr);
   expecting("when schedule returns to the primordial thread, exit_thread ends the program");
+  on_trouble([](Trouble trouble) {
+    expect(!noted("AB") || scheduler.current != &scheduler.primordial,
+           "main has exited and the others have all ended, so schedule returns to it, and then "
+           "exit_thread %s: that one case must call end_program",
+           trouble == Trouble::abort  ? "aborts or panics"
+           : trouble == Trouble::loop ? "loops"
+                                      : "runs off its end, or crashes");
+  });
   exit_thread();
 }

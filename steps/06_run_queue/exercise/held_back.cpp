@@ -25,9 +25,13 @@ CHECK("threads come and go in any order, and none is lost") {
     thread.kept = draw(0, 9) == 0;
     ++(thread.kept ? kept : passing);
     stacks.insert(thread.stack);
-    expect(count_all() == 1 + kept + passing, "scheduler.all holds %d threads instead of %d",
+    expect(count_all() == 1 + kept + passing,
+           "scheduler.all holds %d threads instead of %d: each is admitted once, and leaves as it "
+           "ends unless it is `kept`",
            count_all(), 1 + kept + passing);
     expect(static_cast<int>(stacks.size()) <= kept + 6,
-           "%zu stacks have been used, for at most %d threads at a time", stacks.size(), kept + 6);
+           "%zu stacks have been used, for at most %d threads at a time: some ended thread is "
+           "never freed, but whoever takes its place in scheduler.ended must free it first",
+           stacks.size(), kept + 6);
   }
 }

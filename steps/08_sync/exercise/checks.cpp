@@ -11,7 +11,7 @@ namespace {
 constexpr Nanos ms = 1'000'000;
 
 Mutex mutex;
-const WaitQueue& queue = *reinterpret_cast<WaitQueue*>(&mutex);  // its only member
+WaitQueue& queue = *reinterpret_cast<WaitQueue*>(&mutex);  // its only member
 static_assert(sizeof(Mutex) >= sizeof(WaitQueue));
 
 // A template, since the shipped Mutex has no lock_for.
@@ -40,15 +40,43 @@ void* lock_and_note(void* letter) {
 }
 
 void take() {
-  expect(mutex.try_lock(), "try_lock returns false although the mutex is free");
-  expect(queue.owner == this_thread().id, "try_lock returns true, but its caller is not the owner");
+  const bool taken = mutex.try_lock();
+  expect(taken || !mutex.locked(),
+         "try_lock takes a free mutex, but returns false: test whether it is free before changing "
+         "`owner`, and return true if it was");
+  expect(
+      taken,
+      "try_lock returns false although the mutex is free: when there is no owner, it must take it");
+  expect(queue.owner == this_thread().id,
+         "try_lock returns true, but its caller is not the owner: it must store the running "
+         "thread's id in `owner`");
 }
 
+int unlocks_made = 0;
+
 void let_go() {
+  ++unlocks_made;
   const std::uint64_t switches = scheduler.switches;
   const Status unlocked = mutex.unlock();
-  expect(scheduler.switches == switches, "unlock switches; the unlocking thread should go on");
-  expect(bool(unlocked), "unlock fails although its caller holds the mutex");
+  expect(scheduler.switches == switches,
+         "unlock switches; it must only wake a waiter, and let the unlocking thread go on");
+  expect(bool(unlocked),
+         "unlock fails with %s although its caller holds the mutex: test `owner` before the "
+         "hand-over changes it, and succeed if it is the caller",
+         error_name(unlocked.error().code));
+}
+
+void expect_refused(const char* whose) {
+  const ThreadId owner = queue.owner;
+  const int code = mutex.unlock().error().code;
+  expect(code != 0,
+         "unlock succeeds on %s: it must compare `owner` with its caller's id, and fail with EPERM "
+         "if they differ",
+         whose);
+  expect(code == EPERM, "unlock refuses %s with %s, but the error for that is EPERM", whose,
+         error_name(code));
+  expect(queue.owner == owner,
+         "an unlock that failed has changed the owner: test before handing over");
 }
 
 // How the last lock_for ended.
@@ -60,17 +88,36 @@ struct {
 
 Status lock_and_look(int length) {
   const Nanos before = now();
+  expecting(
+      "lock_for waits once, until the hand-over, the timeout or an interrupt, and then returns");
   const Status status = lock_for(mutex, length);
   const Thread& self = this_thread();
   timed = {true, queue.owner == self.id, self.interrupted, status.error().code, now() - before};
-  expect(timed.held || !status, "lock_for succeeds although its caller does not hold the mutex");
-  expect(!timed.held || status, "lock_for fails with \"%s\" although its caller holds the mutex",
-         status.error().message().c_str());
+  expect(timed.held || !status || !mutex.locked(),
+         "lock_for succeeds although its caller does not hold the mutex: if the wait ends without "
+         "a hand-over, its error must be returned");
+  expect(timed.held || !status,
+         "lock_for succeeds, but the mutex has no owner: it must be taken, as try_lock does, and "
+         "kept");
+  expect(!timed.held || !status.interrupted(),
+         "lock_for fails with EINTR although its caller holds the mutex, which nobody would then "
+         "unlock: `wait` reports an interrupt even after the hand-over, so look at `owner` when it "
+         "returns");
+  expect(!timed.held || status,
+         "lock_for fails with %s although its caller holds the mutex: the hand-over has made it "
+         "the owner already, so it must succeed, with no second try_lock",
+         error_name(timed.error));
   return status;
 }
 
 void* lock_for_50(void* letter) {
-  if (!lock_and_look(50)) return nullptr;
+  const ThreadId holder = queue.owner;
+  const int unlocks = unlocks_made;
+  const Status status = lock_and_look(50);
+  expect(unlocks != unlocks_made || queue.owner == holder,
+         "nobody has unlocked, but lock_for has changed the owner: only a hand-over gives a waiter "
+         "the mutex, and a wait that fails must leave it alone");
+  if (!status) return nullptr;
   note(*static_cast<char*>(letter));
   let_go();
   return nullptr;
@@ -79,60 +126,120 @@ void* lock_for_50(void* letter) {
 Thread& timed_waiter() {
   expecting("lock_for parks until the mutex is handed over, or its time runs out");
   Thread& thread = start("T", lock_for_50);
-  expect(!timed.returned, "lock_for gives up without waiting");
+  expect(!timed.returned || timed.error != EDEADLK,
+         "lock_for fails with EDEADLK when another thread holds the mutex: that error is for the "
+         "holder alone, and any other must wait");
+  expect(!timed.returned,
+         "lock_for fails with %s without waiting, but it must park until its timeout has passed",
+         error_name(timed.error));
   expect(thread.state == State::parked && thread.waiting_in == &queue,
-         "lock_for does not park in the mutex's queue, so no unlock can find it");
-  expect(thread.why.reason == Reason::mutex, "lock_for does not park for Reason::mutex");
+         "lock_for does not park in the mutex's queue, so no unlock can find it: give `wait` the "
+         "address of `waiters_`");
+  expect(thread.why.reason == Reason::mutex,
+         "lock_for does not park for Reason::mutex, by which deadlock reports and traces know this "
+         "wait");
   return thread;
+}
+
+void* park_in_queue(void* /*letter*/) {
+  park({Reason::mutex, false}, &queue);
+  return nullptr;
+}
+
+void check_hand_over(const Thread& longest, const Thread* second) {
+  const std::uint64_t switches = scheduler.switches;
+  expecting("hand_over wakes the longest waiter, and makes it the owner");
+  if (!second) {
+    if_it_ends_in(Trouble::null_pointer,
+                  "hand_over uses a null pointer when it wakes the only waiter: wake takes that "
+                  "thread out of the queue, so it is no longer `first`");
+  }
+  Mutex::hand_over(queue);
+  expect(scheduler.switches == switches,
+         "hand_over switches; it must only wake the waiter, which runs later");
+  const bool woken = longest.state != State::parked,
+             both = second && second->state != State::parked;
+  expect(woken || !both,
+         "a later waiter is woken ahead of the longest one, which is the queue's `first`");
+  expect(woken,
+         "the waiter is not woken, so it would wait for ever: hand_over must call wake on the "
+         "queue's `first`");
+  expect(!both,
+         "hand_over wakes more than one waiter, and each would take the mutex for its own: only "
+         "the longest may be woken");
+  expect(queue.first != &longest,
+         "the woken thread is still in the mutex's queue: use wake, which takes it out");
+  expect(queue.first == second,
+         "hand_over loses the other waiters from the queue: wake takes out the one that it wakes, "
+         "and nothing else may");
+  expect(!second || queue.owner != second->id,
+         "hand_over wakes one thread and makes the next the owner: wake takes a thread out of the "
+         "queue, so after it that thread is no longer `first`");
+  expect(queue.owner != 0,
+         "hand_over wakes a waiter, but leaves the mutex free until that runs, so another thread "
+         "can take it as well: `owner` must get the waiter's id at once");
+  expect(queue.owner != this_thread().id,
+         "the thread that unlocked the mutex still holds it: `owner` must get the id of the "
+         "waiter, not of the running thread");
+  expect(queue.owner == longest.id, "hand_over does not make the thread that it woke the owner");
+  expect(
+      longest.cause == Cause::thread,
+      "the waiter is not woken with Cause::thread, so it would take the hand-over for a failure");
 }
 
 }  // namespace
 
 CHECK("try_lock takes a free mutex, and no other") {
+  expecting("try_lock takes a free mutex, as the program's first call to Weft");
+  if_it_ends_in(Trouble::null_pointer,
+                "try_lock uses a null pointer when no scheduler has started: this_thread() starts "
+                "one, and `scheduler.current` does not");
   take();
-  expect(!mutex.try_lock(), "try_lock returns true although its caller holds the mutex already");
   start("A", [](void*) -> void* {
-    expect(!mutex.try_lock(), "try_lock returns true although another thread holds the mutex");
+    expect(!mutex.try_lock(),
+           "try_lock returns true although another thread holds the mutex: it may take it only if "
+           "there is no owner");
     note('A');
     return nullptr;
   });
-  expect(noted("A"), "try_lock waits");
-  expect(queue.owner == this_thread().id, "a try_lock that failed has changed the owner");
+  expect(noted("A"),
+         "try_lock waits or yields when the mutex is held, but must return false at once");
+  expect(
+      queue.owner == this_thread().id,
+      "a try_lock that failed has changed the owner: test first, and change nothing if it is held");
+  expecting("try_lock returns false if its caller holds the mutex already");
+  expect(!mutex.try_lock(),
+         "try_lock returns true although its caller holds the mutex already: any owner, even the "
+         "caller, means false");
+}
+
+CHECK("hand_over wakes the longest waiter, which holds the mutex from that moment") {
+  take();
+  const Thread& first = start("A", park_in_queue);
+  const Thread& second = start("B", park_in_queue);
+
+  check_hand_over(first, &second);
+  queue.owner = this_thread().id;
+  check_hand_over(second, nullptr);
 }
 
 CHECK("with no waiter, unlocking frees the mutex") {
   take();
   expecting("unlock returns when nobody waits");
+  if_it_ends_in(Trouble::null_pointer,
+                "unlocking uses a null pointer when nobody waits: an empty queue's `first` is "
+                "null, so hand_over must test for that, and free the mutex");
   let_go();
-  expect(!mutex.locked(), "nobody is waiting, but the mutex stays locked");
+  expect(!mutex.locked(),
+         "nobody is waiting, but the mutex stays locked after unlock: with no waiter, hand_over "
+         "must set `owner` to 0");
 }
 
 CHECK("only the owner can unlock") {
-  expect(mutex.unlock().error().code == EPERM, "unlocking a free mutex does not fail with EPERM");
+  this_thread();
+  expect_refused("a free mutex");
   take();
-  start("A", [](void*) -> void* {
-    expect(mutex.unlock().error().code == EPERM,
-           "unlocking another thread's mutex does not fail with EPERM");
-    return nullptr;
-  });
-  expect(queue.owner == this_thread().id, "an unlock that failed has changed the owner");
-}
-
-CHECK("a waiter is woken, and holds the mutex from that moment") {
-  take();
-  const Thread& thread = start("A", lock_and_note);
-  expecting("hand_over passes the mutex to the only waiter");
-  let_go();
-  expect(thread.state != State::parked, "the waiter is not woken, so it would wait for ever");
-  expect(queue.empty(), "the woken thread is still in the mutex's queue");
-  expect(mutex.locked(),
-         "the mutex is free until the waiter runs, so another thread can take it as well: `owner` "
-         "must get the waiter's id, and after the wake that waiter is no longer `first`");
-  expect(queue.owner != this_thread().id,
-         "the thread that unlocked the mutex still holds it: `owner` must get the id of the "
-         "waiter, not of the running thread");
-  expect(queue.owner == thread.id, "the owner is not the thread that was woken");
-  expect(thread.cause == Cause::thread, "the waiter is not woken with Cause::thread");
+  start("A", [](void*) -> void* { return expect_refused("another thread's mutex"), nullptr; });
 }
 
 CHECK("the mutex passes down the queue, and nobody jumps it") {
@@ -140,27 +247,48 @@ CHECK("the mutex passes down the queue, and nobody jumps it") {
   const Thread* threads[] = {&start("A", lock_and_note), &start("B", lock_and_note),
                              &start("C", lock_and_note)};
   let_go();
-  int woken = 0;
-  for (const Thread* each : threads) woken += each->state != State::parked;
-  expect(woken == 1, "%d waiters were woken instead of one", woken);
   expect(threads[0]->state != State::parked,
-         "a later waiter got the mutex ahead of the longest one");
-  expect(queue.owner == threads[0]->id, "the owner is not the thread that was woken");
-  expect(queue.first == threads[1], "the other waiters were lost from the queue");
+         "unlock wakes no waiter, so they would wait for ever: it must have hand_over pass the "
+         "mutex on");
+  expect(threads[1]->state == State::parked,
+         "unlock wakes more than one waiter: it must call hand_over once, and wake nobody itself");
+  expect(queue.owner == threads[0]->id,
+         "after unlock, the woken thread is not the owner, so another can take the mutex as well: "
+         "leave `owner` as hand_over sets it");
+  expect(!mutex.try_lock(),
+         "try_lock takes a mutex that has been handed to a waiter which has yet to run: any owner "
+         "means false");
   mutex.lock();
-  expect(noted("ABC"), "the waiters held the mutex as \"%s\" instead of \"ABC\"", notes());
+  expect(noted("ABC"),
+         "the waiters held the mutex as \"%s\" instead of \"ABC\": each unlock must hand it to the "
+         "longest waiter",
+         notes());
 }
 
 CHECK("lock_for takes a free mutex at once, and only once") {
+  start("A", [](void*) -> void* { return yield(), note('A'), nullptr; });
+  const std::uint64_t switches = scheduler.switches;
   const bool locked = bool(lock_and_look(50));
-  expect(locked && timed.took == 0, "lock_for does not take a free mutex at once");
-  expect(lock_for(mutex, 50).error().code == EDEADLK,
-         "lock_for does not fail with EDEADLK when its caller holds the mutex already");
+  expect(scheduler.switches == switches,
+         "lock_for does not take a free mutex at once, but waits, and no unlock will come: it must "
+         "try the mutex first");
+  expect(locked, "lock_for fails with %s on a free mutex, but must take it",
+         error_name(timed.error));
+  expecting("lock_for fails with EDEADLK when its caller holds the mutex already");
+  const int code = lock_for(mutex, 50).error().code;
+  expect(scheduler.switches == switches,
+         "lock_for waits for a mutex that its caller holds already: it must compare `owner` with "
+         "the caller's id first, and fail with EDEADLK");
+  expect(code == EDEADLK,
+         "lock_for gives %s when its caller holds the mutex already, but must fail with EDEADLK",
+         error_name(code));
   expect(queue.owner == this_thread().id, "a lock_for that failed has changed the owner");
 }
 
 CHECK("a timeout of zero still takes a free mutex") {
-  expect(bool(lock_and_look(0)), "lock_for gives up on a timeout of zero before it has tried");
+  expect(bool(lock_and_look(0)),
+         "lock_for gives up on a timeout of zero before it has tried: a free mutex is taken "
+         "whatever the timeout");
 }
 
 CHECK("lock_for waits its turn") {
@@ -169,9 +297,21 @@ CHECK("lock_for waits its turn") {
   timed_waiter();
   start("B", lock_and_note);
   let_go();
-  mutex.lock();
-  expect(noted("ATB"), "T used lock_for, and the order was \"%s\" instead of \"ATB\"", notes());
-  expect(!timed.pending, "lock_for leaves an interrupt pending although none came");
+  for (int turn = 0; turn < 8; ++turn) yield();
+  expect(timed.returned,
+         "lock_for goes on waiting after the hand-over: it is the owner from then on, so a second "
+         "try_lock fails, and it must simply succeed");
+  expect(timed.error == 0,
+         "lock_for fails with %s although the mutex was handed to it in time: a wait that succeeds "
+         "means that it is the owner",
+         error_name(timed.error));
+  expect(noted("ATB"),
+         "T used lock_for, and the order was \"%s\" instead of \"ATB\": it must keep its place in "
+         "the queue, as lock does",
+         notes());
+  expect(!timed.pending,
+         "lock_for leaves an interrupt pending although none came: set `interrupted` again only if "
+         "the wait reported one");
 }
 
 CHECK("lock_for gives up when its time runs out") {
@@ -179,24 +319,55 @@ CHECK("lock_for gives up when its time runs out") {
   timed_waiter();
   const Thread& behind = start("B", lock_and_note);
   sleep_for(milliseconds(200));
-  expect(timed.returned, "lock_for still waits after its time has run out");
-  expect(timed.error == ETIME, "lock_for ran out of time, but does not fail with ETIME");
-  expect(timed.took / ms == 50, "lock_for gave up after %ld ms instead of 50", timed.took / ms);
+  expect(timed.returned,
+         "lock_for still waits after its time has run out: it must give `timeout` to `wait`, and "
+         "return when that fails with ETIME");
+  expect(timed.error == ETIME,
+         "lock_for ran out of time, but does not fail with ETIME: it gives %s, and must pass on "
+         "the wait's own error",
+         error_name(timed.error));
+  expect(timed.took / ms == 50,
+         "lock_for gave up after %ld ms instead of 50: it must wait once, for the whole `timeout`",
+         timed.took / ms);
+  expect(!timed.pending, "lock_for times out, and leaves an interrupt pending although none came");
   expect(queue.owner == this_thread().id, "a lock_for that failed has changed the owner");
   expect(queue.first == &behind && queue.last == &behind,
-         "after lock_for gave up, the queue does not hold just the waiter that was behind it");
+         "after lock_for gave up, the queue does not hold just the waiter that was behind it: the "
+         "timer's wake has taken the caller out already, and the others must be left alone");
+}
+
+CHECK("each timeout counts from its own call") {
+  take();
+  rule(
+      "`wait` takes a Timeout as a length, but a bare number as a time on the clock, and each call "
+      "has its own; the same wait passed when it began at time zero");
+  for (int round = 0; round < 2; ++round) {
+    sleep_for(milliseconds(1000));
+    start("T", lock_for_50);
+    sleep_for(milliseconds(200));
+    expect(timed.took / ms == 50, "a lock_for of 50 ms, begun later on the clock, took %ld ms",
+           timed.took / ms);
+  }
 }
 
 CHECK("an interrupt ends lock_for") {
   take();
-  interrupt(timed_waiter());
+  Thread& thread = timed_waiter();
+  expect(thread.why.interruptible,
+         "lock_for still waits after an interrupt: its `Why` says that it is not interruptible");
+  interrupt(thread);
   yield();
-  expect(timed.returned, "lock_for still waits after an interrupt");
+  expect(timed.returned,
+         "lock_for waits again after an interrupt, but must return the wait's EINTR");
   expect(timed.error != ETIME,
          "lock_for takes an interrupt for a timeout, and fails with ETIME: the Status of the wait "
          "says which it was");
-  expect(timed.error == EINTR, "lock_for was interrupted, but does not fail with EINTR");
-  expect(!timed.pending, "lock_for fails with EINTR, and leaves the interrupt pending as well");
+  expect(timed.error == EINTR,
+         "lock_for was interrupted, but fails with %s: it must pass on the wait's EINTR",
+         error_name(timed.error));
+  expect(!timed.pending,
+         "lock_for fails with EINTR, and leaves the interrupt pending as well, so it counts twice: "
+         "it is put back only when lock_for succeeds");
 }
 
 CHECK("an interrupt after the hand-over loses neither itself nor the mutex") {
@@ -205,11 +376,38 @@ CHECK("an interrupt after the hand-over loses neither itself nor the mutex") {
   let_go();
   interrupt(thread);
   yield();
-  expect(timed.returned, "lock_for still waits after the hand-over");
+  expect(timed.returned,
+         "lock_for still waits after the hand-over, when an interrupt came as well: it is the "
+         "owner by then");
   expect(timed.error == EINTR || timed.pending,
-         "an interrupt that came after the hand-over is lost: neither reported nor pending");
+         "an interrupt that came after the hand-over is lost: neither reported nor pending. `wait` "
+         "has consumed it, so a lock_for that succeeds all the same must set `interrupted` again");
   expect(timed.error != EINTR || !timed.pending,
-         "lock_for fails with EINTR, and leaves the interrupt pending as well");
+         "lock_for fails with EINTR, and leaves the interrupt pending as well, so it counts twice");
+}
+
+CHECK("a lock_for that fails after the hand-over passes the mutex on") {
+  take();
+  Thread& thread = timed_waiter();
+  const Thread& behind = start("B", lock_and_note);
+  let_go();
+  interrupt(thread);
+  yield();
+  expect(behind.state != State::parked,
+         "lock_for gives up a mutex that was handed to it, but does not wake the next waiter, "
+         "which would wait for ever: let go by hand_over");
+}
+
+CHECK("an interrupt after the timeout is not lost") {
+  take();
+  Thread& thread = timed_waiter();
+  wake(thread, Cause::timer);
+  interrupt(thread);
+  yield();
+  expect((timed.error == EINTR) != timed.pending,
+         "an interrupt that came just after the timeout is %s: `wait` consumes it and says EINTR, "
+         "so go by its Status, not by `cause` or the clock",
+         timed.pending ? "counted twice" : "lost");
 }
 
 CHECK("a pending interrupt matters only if lock_for has to wait") {
@@ -217,14 +415,23 @@ CHECK("a pending interrupt matters only if lock_for has to wait") {
   expect(bool(lock_and_look(50)),
          "lock_for refuses a free mutex because an interrupt is pending: only a wait can be "
          "interrupted");
-  expect(timed.pending, "lock_for takes a free mutex, and loses the interrupt that was pending");
+  expect(timed.pending,
+         "lock_for takes a free mutex, and loses the interrupt that was pending: only a wait may "
+         "consume one");
   expect(lock_for(mutex, 50).error().code == EDEADLK,
-         "with an interrupt pending, lock_for does not fail with EDEADLK for the mutex's holder");
+         "with an interrupt pending, lock_for does not fail with EDEADLK for the mutex's holder: "
+         "that test comes before any look at the interrupt");
   start("T", [](void* letter) {
     interrupt(this_thread());
     return lock_for_50(letter);
   });
-  expect(queue.empty(), "lock_for waits although an interrupt was pending when it began");
+  expect(queue.empty(),
+         "lock_for waits although an interrupt was pending when it began: `wait` looks for one "
+         "before it parks, and `park` does not");
   expect(timed.error == EINTR,
-         "lock_for must wait and has an interrupt pending, but gives no EINTR");
+         "lock_for must wait and has an interrupt pending, but gives no EINTR: pass on the error "
+         "of `wait`");
+  expect(!timed.pending,
+         "lock_for fails with EINTR for a pending interrupt, and leaves it pending as well, so it "
+         "counts twice: `wait` consumes it");
 }

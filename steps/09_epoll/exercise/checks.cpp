@@ -1,5 +1,6 @@
-// These use real pipes and sockets. They also listen in on the calls to epoll, to tell a report
-// that never came from one that came and was mishandled.
+// These use real pipes and sockets, and listen in on the calls to epoll. Each of the three
+// functions is first tried alone, so that a thread which is not woken can be blamed on the right
+// one.
 #include <fcntl.h>
 #include <sys/epoll.h>
 #include <sys/socket.h>
@@ -8,26 +9,35 @@
 #include <unistd.h>
 
 #include <check_threads.hpp>
-#include <weft/poll/poller.hpp>
+#include <weft/poll/poller.cpp>  // NOLINT(bugprone-suspicious-include): the Poller is private
 
-using namespace check;
+namespace grading {  // so that no name here can clash with one of the answer's
+
 using namespace weft;
+using check::draw, check::error_name, check::expect, check::expecting, check::fail;
+using check::has_ended, check::is_parked, check::note_self, check::noted, check::notes;
+using check::rule, check::start, check::Trouble;
 
 namespace {
 
 constexpr Nanos ms = 1'000'000;
+constexpr int most_descriptors = 1024;
 
 // What has passed between the answer and epoll.
 struct Overheard {
-  int sets = 0;
+  int own_set = -1, shipped_set = -1;
+  bool starting = false;  // the shipped poller is making its set
+  int controls = 0, last_error = 0;
+  epoll_event asked[most_descriptors] = {};  // for each descriptor, when epoll_ctl last succeeded
   int waits = 0;
-  int last_timeout = 0;
-  int longest_timeout = 0;           // that is right for the current wait; -1 for any
-  std::uint32_t asked = 0;           // in the last epoll_ctl that succeeded
-  std::uint64_t data = 0;            // likewise
-  std::uint32_t reported = 0;        // in the last report
-  int most_reports = 0;              // from one epoll_wait
-  bool signal_in_next_wait = false;  // set by a check
+  Nanos timeout = 0;             // that Poller::wait was given
+  const void* caller = nullptr;  // a place on the stack above Poller::wait's frame
+  std::uint32_t reported = 0;    // in the last report
+  int most_reports = 0;          // from one epoll_wait
+
+  // Set by a check.
+  bool signal_in_next_wait = false, only_timeout_matters = false;
+  int decoy = -1;  // a report for this descriptor lies just after the real ones
 } overheard;
 
 struct Pair {
@@ -60,113 +70,408 @@ void drain(int fd) {
   for (char bytes[4096]; read(fd, bytes, sizeof bytes) > 0;) continue;
 }
 
+void start_shipped_poller() {
+  overheard.starting = true;
+  if (!poller) start_poller().check();
+  overheard.starting = false;
+}
+
 // Lets the idle thread ask epoll, and then lets the threads that it woke run.
 void settle() {
   expecting("Poller::wait returns, and the threads that it woke run and unregister");
   for (int turn = 0; turn < 2; ++turn) sleep_for(std::chrono::seconds(0));
 }
 
-// A thread that waits once for `events` on `fd`, notes its name, and ends.
-Thread& waiter(int fd, short events, const char* name = "waiter") {
+void check_told(Status told) {
+  const int refusal = overheard.last_error;
+  expect(told || refusal != EEXIST,
+         "a second wait for a descriptor fails with EEXIST: tell_epoll is called before every "
+         "wait, so epoll's having it already is a success");
+  expect(told || refusal != ENOENT,
+         "tell_epoll uses EPOLL_CTL_MOD or EPOLL_CTL_DEL for a descriptor that epoll does not "
+         "have, and fails with ENOENT: a new one needs EPOLL_CTL_ADD, and so does a number that "
+         "was closed and reused");
+  expect(told || refusal == 0,
+         "epoll_ctl refuses a good descriptor with %s: it takes the set, the operation, the "
+         "descriptor and the address of an epoll_event, with no flag that these do not allow",
+         error_name(refusal));
+  expect(bool(told),
+         "tell_epoll fails with %s although no call to epoll has failed: they give -1 on failure, "
+         "and errno means something only then",
+         error_name(told.error().code));
+}
+
+// A thread that waits once for `events` on `fd`, notes its name, and ends. The idle thread, and so
+// Poller::wait, does not run meanwhile.
+Thread& quiet_waiter(int fd, short events, const char* name = "waiter") {
+  start_shipped_poller();
   static pollfd next;
   next = {fd, events, 0};
   Thread& thread = start(name, [] {
     const pollfd wanted = next;
-    const Status woken = wait_for_descriptors({&wanted, 1}, unknown_identity, never);
-    expect(woken.error().code != EEXIST, "a second wait for a descriptor fails with EEXIST");
-    expect(bool(woken), "a wait for a good descriptor fails: %s", woken.error().message().c_str());
+    overheard.last_error = 0;
+    errno = EDOM;
+    check_told(wait_for_descriptors({&wanted, 1}, unknown_identity, never));
     note_self();
   });
-  settle();
-  expect(is_parked(thread), "a thread was woken before what it waits for had happened");
+  expecting("tell_epoll gives the descriptor to epoll, and returns");
+  const auto find_work = std::exchange(scheduler.find_work, [] {});
+  yield();
+  scheduler.find_work = find_work;
   return thread;
 }
 
-// `story` says what happened to the descriptor, and who should have been woken.
-void expect_woken(const Thread& thread, const char* story) {
+Thread& waiter(int fd, short events, const char* name = "waiter") {
+  Thread& thread = quiet_waiter(fd, events, name);
   settle();
-  if (has_ended(thread)) return;
-  expect(overheard.asked != 0, "%s is not woken: no epoll_ctl has added a descriptor", story);
-  expect(overheard.waits > 0, "%s is not woken: epoll_wait was never called", story);
-  expect(overheard.data != 0, "%s is not woken: the `data` given to epoll_ctl is 0", story);
-  fail("%s is not woken", story);
+  expect(is_parked(thread),
+         "a thread is woken although epoll has reported nothing that it asked for: Poller::wait "
+         "must dispatch each report with its own descriptor and its own `events`");
+  return thread;
 }
 
-// Calls Poller::wait as the idle thread would on the real clock, and returns how long that took.
-Nanos timed_wait(Nanos timeout) {
-  overheard.longest_timeout = timeout == never ? -1 : static_cast<int>((timeout + ms - 1) / ms);
+void check_asked(int fd, std::uint32_t event, const char* name) {
+  expect(overheard.asked[fd].events & event,
+         "epoll is not asked for %s, so a thread that waits to %s would never be woken: tell_epoll "
+         "is not told which way a wait goes, so it must ask for both, joined with |",
+         name, event == EPOLLIN ? "read" : "write");
+}
+
+void dispatch(int fd, std::uint32_t events) {
+  const auto count_watches = [fd] {
+    int count = 0;
+    const auto& list = poller->descriptors[fd].waiters;
+    for (auto each = list.begin(); each != list.end() && count < 100; ++each) ++count;
+    return count;
+  };
+  const int watches = count_watches();
+  const std::size_t watch_count = poller->watch_count;
+  const std::uint64_t switches = scheduler.switches;
+  expecting("dispatch visits each watch of the descriptor once");
+  check::if_it_ends_in(Trouble::loop,
+                       "dispatch never ends: a wake leaves the watch in its list, so visit each "
+                       "once, and do not wait for the list to empty");
+  poller->dispatch(fd, events);
+  expect(
+      scheduler.switches == switches,
+      "dispatch switches, but must only wake: the threads run when the idle thread has finished");
+  expect(count_watches() == watches && poller->watch_count == watch_count,
+         "dispatch takes watches out of the list, or out of `watch_count`: they must stay, since "
+         "each thread removes its own");
+}
+
+// Whether a lone waiter for `wanted` is woken by a report of `events`.
+bool wakes(short wanted, std::uint32_t events) {
+  const int fd = sockets().near;
+  const Thread& thread = quiet_waiter(fd, wanted);
+  dispatch(fd, events);
+  if (is_parked(thread)) return false;
+  expect(thread.cause == Cause::descriptor,
+         "dispatch does not wake the thread with Cause::descriptor, so its wait cannot tell why it "
+         "ended");
+  return true;
+}
+
+// `fd` has become ready for `thread`. dispatch is known to work, so the fault is before it.
+void expect_woken(const Thread& thread, int fd, const char* story) {
+  overheard.reported = 0;
+  settle();
+  if (has_ended(thread)) return;
+  const epoll_event asked = overheard.asked[fd];
+  expect(overheard.waits > 0,
+         "%s is not woken: Poller::wait never calls epoll_wait with a timeout of 0, but that must "
+         "still look",
+         story);
+  expect(overheard.reported != 0 || !(asked.events & EPOLLONESHOT),
+         "%s is not woken: after one report EPOLLONESHOT silences the descriptor, although threads "
+         "still wait for it",
+         story);
+  expect(overheard.reported != 0 || asked.events != 0,
+         "%s is not woken: the descriptor has been taken out of epoll, although a thread still "
+         "waits for it",
+         story);
+  expect(overheard.reported != 0,
+         "%s is not woken, since epoll reports nothing: it must have the descriptor, for EPOLLIN "
+         "and EPOLLOUT, for as long as anyone waits",
+         story);
+  expect(asked.data.fd == fd,
+         "%s is not woken: the `data` given to epoll_ctl is %d, not the descriptor, %d, and a "
+         "report has nothing else to say whose it is",
+         story, asked.data.fd, fd);
+  fail(
+      "%s is not woken, although epoll_wait gave the report, and dispatch works: Poller::wait must "
+      "call dispatch for each report, from the first, with its `data.fd` and all its `events`",
+      story);
+}
+
+// Calls Poller::wait as the idle thread would on the real clock.
+void timed_wait(Nanos timeout) {
+  overheard.timeout = timeout;
+  overheard.caller = __builtin_frame_address(0);
+  const int waits = overheard.waits;
   expecting("Poller::wait returns when there is a report, or its timeout has passed");
-  const auto before = std::chrono::steady_clock::now();
-  idle.events->wait(timeout);
-  overheard.longest_timeout = 0;
-  return std::chrono::nanoseconds(std::chrono::steady_clock::now() - before).count();
+  check::if_it_ends_in(Trouble::blocked,
+                       "Poller::wait goes on waiting after a report: it must dispatch what one "
+                       "epoll_wait gives and return, so that the threads which it woke can run");
+  poller->wait(timeout);
+  expect(overheard.waits > waits,
+         "for a timeout of %ld ns, Poller::wait returns without calling epoll_wait: even a timeout "
+         "of 0 must look for reports",
+         timeout);
+  overheard.timeout = 0;
+  overheard.caller = nullptr;
+}
+
+// What epoll_wait is told, in milliseconds. One too many is let pass.
+void check_timeout(int given) {
+  const Nanos timeout = overheard.timeout;
+  if (timeout == never) {
+    return expect(given == -1,
+                  "for a timeout of `never`, epoll_wait is given %d ms: `never` is the largest "
+                  "Nanos, on which arithmetic overflows, so it must be tested for, and passed on "
+                  "as -1, which means no limit",
+                  given);
+  }
+  const Nanos wanted = (timeout + ms - 1) / ms;
+  if (given == wanted || (given == wanted + 1 && wanted > 0)) return;
+  const char* cause = "it must be `timeout` in milliseconds, of 1,000,000 ns each, rounded up";
+  if (timeout > INT32_MAX)
+    cause =
+        "shorter timeouts are right, but this one does not fit in an int as nanoseconds, so divide "
+        "before converting, and do not cut it short";
+  else if (given < 0)
+    cause = "that means for ever, which is only for a timeout of `never`";
+  else if (wanted == 0 && given == 1)
+    cause = "a timeout of 0 only looks, so round up only when there is a part of a millisecond";
+  else if (wanted == 0)
+    cause = "a timeout of 0 only looks";
+  else if (given >= 100 * wanted)
+    cause = "`timeout` is in nanoseconds, and a millisecond has 1,000,000 of them";
+  else if (given == wanted - 1 && timeout % ms != 0)
+    cause =
+        "it is rounded down, so the wait ends early, but a part of a millisecond counts as a whole "
+        "one";
+  fail("for a timeout of %ld ns, epoll_wait is told to wait for %d ms, not for %ld: %s", timeout,
+       given, wanted, cause);
+}
+
+void check_set(const char* call, int set) {
+  expect(set != overheard.shipped_set,
+         "%s is given the shipped answer's epoll set: make one of your own, with epoll_create1",
+         call);
+  expect(overheard.own_set >= 0,
+         "%s is called before any epoll set of your own has been made: the first tell_epoll must "
+         "make one, with epoll_create1",
+         call);
+  expect(set == overheard.own_set,
+         "%s is given %d as its first argument, but the set that epoll_create1 made is %d: keep "
+         "that number in one variable that outlasts the call, for both tell_epoll and Poller::wait",
+         call, set, overheard.own_set);
 }
 
 }  // namespace
 
 // These take the place of libc's.
 extern "C" int epoll_create1(int flags) noexcept {
-  ++overheard.sets;
-  // The shipped poller has made one of its own.
-  expect(overheard.sets <= 2, "a second epoll set is made; one must hold all the descriptors");
-  return static_cast<int>(syscall(SYS_epoll_create1, flags));
+  const auto set = static_cast<int>(syscall(SYS_epoll_create1, flags));
+  if (overheard.starting) return overheard.shipped_set = set;
+  expect(set >= 0,
+         "epoll refuses to make a set: epoll_create1 takes 0 or EPOLL_CLOEXEC, and epoll_create a "
+         "number above 0");
+  expect(overheard.own_set < 0,
+         "a second epoll set is made, but epoll_wait can watch only one: make it once, and keep it "
+         "for all the descriptors");
+  return overheard.own_set = set;
 }
 
 extern "C" int epoll_create(int size) noexcept { return epoll_create1(size > 0 ? 0 : -1); }
 
 extern "C" int epoll_ctl(int set, int operation, int fd, epoll_event* event) noexcept {
+  check_set("epoll_ctl", set);
   const long result = syscall(SYS_epoll_ctl, set, operation, fd, event);
-  if (result != 0 || operation == EPOLL_CTL_DEL) return static_cast<int>(result);
-  overheard.asked = event->events;
-  overheard.data = event->data.u64;
-  return 0;
+  ++overheard.controls;
+
+  overheard.last_error = result == 0 ? 0 : errno;
+  if (result == 0 && fd < most_descriptors) {
+    overheard.asked[fd] = operation == EPOLL_CTL_DEL ? epoll_event{} : *event;
+  }
+  return static_cast<int>(result);
 }
 
 extern "C" int epoll_wait(int set, epoll_event* reports, int most, int timeout) {
-  const int longest = overheard.longest_timeout;
-  expect(longest < 0 || timeout >= 0, "epoll_wait is told to wait for ever, not for %d ms",
-         longest);
-  expect(longest != 0 || timeout != 1,
-         "epoll_wait is told to wait for 1 ms, not for 0: a timeout of 0 only looks, so round up "
-         "only when there is a part of a millisecond");
-  expect(longest <= 0 || timeout < 1000 * longest,
-         "epoll_wait is told to wait for %d ms, not for %d: `timeout` is in nanoseconds, and a "
-         "millisecond has 1,000,000 of them",
-         timeout, longest);
-  expect(longest < 0 || timeout <= longest + (longest > 0),
-         "epoll_wait is told to wait for %d ms, not for %d", timeout, longest);
-  ++overheard.waits;
-  overheard.last_timeout = timeout;
-  if (std::exchange(overheard.signal_in_next_wait, false)) {
-    errno = EINTR;
-    return -1;
-  }
-  const int count = epoll_pwait(set, reports, most, timeout, nullptr);
-  expect(count >= 0 || errno == EINTR || overheard.asked == 0, "epoll_wait fails: %s",
-         Error{errno}.message().c_str());
+  check_set("epoll_wait", set);
+  expect(most > 0,
+         "epoll_wait is told that there is room for %d reports: its third argument is the length "
+         "of the array, and its fourth the timeout",
+         most);
+  expect(reports > overheard.caller || reports + most <= overheard.caller,
+         "epoll_wait is told that there is room for %d reports, which is more than the array "
+         "holds: it counts elements, not bytes",
+         most);
+  check_timeout(timeout);
+  if (overheard.only_timeout_matters) check::pass();
+  expect(++overheard.waits < 10'000,
+         "Poller::wait calls epoll_wait over and over: it must return when the time is up, even "
+         "with no report");
+  const bool signalled = std::exchange(overheard.signal_in_next_wait, false);
+  const int count = signalled ? 0 : epoll_pwait(set, reports, most, timeout, nullptr);
   overheard.most_reports = std::max(overheard.most_reports, count);
   if (count > 0) overheard.reported = reports[count - 1].events;
-  return count;
+  for (int i = std::max(count, 0); overheard.decoy >= 0 && i < most; ++i) {
+    reports[i] = {EPOLLIN, overheard.asked[overheard.decoy].data};
+  }
+  if (signalled) errno = EINTR;
+  return signalled ? -1 : count;
+}
+
+CHECK("tell_epoll gives a descriptor to epoll") {
+  const Pair pair = pipe_ends();
+  fill(pair.far);
+  quiet_waiter(pair.near, POLLIN);
+  expect(overheard.controls > 0,
+         "tell_epoll does not call epoll_ctl for a new descriptor, so epoll would never report it");
+  if (overheard.asked[pair.near].events == 0) check_told(Error{overheard.last_error});
+  check_asked(pair.near, EPOLLIN, "EPOLLIN");
+  quiet_waiter(pair.far, POLLOUT);
+  expect(overheard.asked[pair.far].events,
+         "tell_epoll adds the first descriptor to epoll, but not the second: only the set is made "
+         "once, and every call needs its epoll_ctl");
+  check_asked(pair.far, EPOLLOUT, "EPOLLOUT");
+  expect(overheard.asked[pair.near].data.u64 != overheard.asked[pair.far].data.u64,
+         "the `data` given to epoll_ctl is %d for two different descriptors: a report has nothing "
+         "else to say whose it is, so put the descriptor there",
+         overheard.asked[pair.far].data.fd);
+}
+
+CHECK("tell_epoll accepts a descriptor that epoll has already") {
+  const Pair pair = sockets();
+  quiet_waiter(pair.near, POLLIN);
+  quiet_waiter(pair.near, POLLOUT);
+  rule("a second tell_epoll for a descriptor must leave epoll watching it for all its waiters");
+  check_asked(pair.near, EPOLLIN, "EPOLLIN");
+  check_asked(pair.near, EPOLLOUT, "EPOLLOUT");
+}
+
+CHECK("epoll's refusal is passed on") {
+  quiet_waiter(pipe_ends().near, POLLIN);
+  expecting("tell_epoll returns the error with which epoll_ctl refuses a descriptor");
+  for (const auto& [fd, code] : {std::pair(999, EBADF), {open("/dev/null", O_RDONLY), EPERM}}) {
+    Watch watch = {{}, &this_thread(), fd, POLLIN, false};
+    const int got = poller->add_watch(watch, unknown_identity).error().code;
+    expect(got != 0,
+           "epoll_ctl refuses a descriptor with %s, but tell_epoll returns success, so the thread "
+           "would wait for ever: only EEXIST is no failure",
+           error_name(code));
+    expect(got == code,
+           "epoll_ctl refuses a descriptor with %s, but tell_epoll returns %s: the reason is in "
+           "errno, just after the call",
+           error_name(code), error_name(got));
+  }
+}
+
+CHECK("dispatch wakes a thread only for what it asked for") {
+  const bool reader = wakes(POLLIN, EPOLLIN), writer = wakes(POLLOUT, EPOLLOUT);
+  const bool wrong_reader = wakes(POLLIN, EPOLLOUT), wrong_writer = wakes(POLLOUT, EPOLLIN);
+  expect(
+      reader || !wrong_reader,
+      "dispatch wakes a reader for EPOLLOUT, and not for EPOLLIN: its test is the wrong way round");
+  expect(reader || writer || !wakes(POLLIN, EPOLLIN | EPOLLERR | EPOLLHUP),
+         "dispatch wakes a thread only if there is an error or a hang-up: an event that it asked "
+         "for is enough by itself");
+  expect(
+      reader,
+      "dispatch does not wake a thread that waits to read when EPOLLIN is reported: it must wake "
+      "each watch of `descriptors[fd].waiters` whose `events` share a bit with the report's");
+  expect(writer,
+         "a thread that waits to write is not woken by dispatch when EPOLLOUT is reported: compare "
+         "the report with each watch's own `events`");
+  expect(!wrong_writer,
+         "dispatch wakes a writer although its descriptor is only readable: a watch must be woken "
+         "only if its own `events` share a bit with the report's, which & tells");
+  expect(!wrong_reader,
+         "dispatch wakes a reader although its descriptor is only writable: a watch must be woken "
+         "only if its own `events` share a bit with the report's");
+}
+
+CHECK("one event in common is enough") {
+  expect(wakes(POLLIN, EPOLLIN | EPOLLOUT) && wakes(POLLOUT, EPOLLIN | EPOLLOUT),
+         "when a descriptor is readable and writable in one report, dispatch does not wake a "
+         "thread that asked for one of the two: a report is a set of bits, so test for any in "
+         "common, not for equality, and let none hide another");
+  expect(wakes(POLLIN | POLLOUT, EPOLLIN) && wakes(POLLIN | POLLOUT, EPOLLOUT),
+         "dispatch does not wake a thread that waits for POLLIN or POLLOUT when just one is "
+         "reported: any one of the events that it asked for is enough");
+}
+
+CHECK("an error or a hang-up wakes everyone") {
+  const auto wakes_all = [](std::uint32_t event) {
+    return wakes(POLLIN, event) && wakes(POLLOUT, event);
+  };
+  const bool hang_up = wakes_all(EPOLLHUP), error = wakes_all(EPOLLERR);
+  expect(hang_up && error,
+         "dispatch does not wake every waiter for %s: nobody asks for that, so it must wake "
+         "readers and writers alike whatever they asked for, or they would wait for ever",
+         hang_up ? "an error (EPOLLERR)"
+         : error ? "a hang-up (EPOLLHUP)"
+                 : "an error (EPOLLERR) or a hang-up (EPOLLHUP)");
+  expect(wakes(POLLOUT, EPOLLIN | EPOLLHUP) && wakes(POLLIN, EPOLLOUT | EPOLLERR),
+         "dispatch overlooks an error or a hang-up that is reported together with another event: "
+         "test for its bit, not for equality");
+}
+
+CHECK("every waiter that a report concerns is woken, oldest first") {
+  const int fd = sockets().near, other = sockets().near;
+  const Thread& stranger = quiet_waiter(other, POLLIN);
+  const Thread *first = &quiet_waiter(fd, POLLIN), *second = &quiet_waiter(fd, POLLIN);
+  const Thread &writer = quiet_waiter(fd, POLLOUT), &behind = quiet_waiter(fd, POLLIN);
+  dispatch(fd, EPOLLIN);
+  expect(is_parked(stranger),
+         "dispatch wakes a thread that waits for another descriptor: only "
+         "`descriptors[fd].waiters` are concerned");
+  expect(!is_parked(*first) && !is_parked(*second),
+         "dispatch wakes only one of two readers, and epoll will not report these bytes again: it "
+         "must go through the whole list");
+  expect(is_parked(writer),
+         "dispatch wakes a writer because a reader ahead of it matched: each watch is judged by "
+         "its own `events`");
+  expect(!is_parked(behind),
+         "dispatch stops at a watch that the report does not concern, and misses a reader behind "
+         "it: it must go through the whole list");
+  expect(scheduler.run_queue.first == first && scheduler.run_queue.last == &behind,
+         "dispatch does not queue the waiters oldest first, which is the order of their list");
+  dispatch(fd, EPOLLHUP);
+  expect(
+      !is_parked(writer),
+      "after a hang-up, dispatch does not go through the whole list: every waiter must be woken");
+}
+
+CHECK("Poller::wait dispatches nothing when there is no report") {
+  overheard.decoy = pipe_ends().near;
+  const Thread& reader = quiet_waiter(overheard.decoy, POLLIN);
+  timed_wait(0);
+  expect(is_parked(reader),
+         "epoll_wait gave 0 reports, but Poller::wait dispatches an element of the array all the "
+         "same: only the first `count` were filled in");
 }
 
 CHECK("a reader is woken when bytes come") {
   const Pair pair = pipe_ends();
   const Thread& reader = waiter(pair.near, POLLIN);
-  expect(overheard.sets == 2, "no epoll set of your own has been made");
-  expect(!overheard.asked || (overheard.asked & EPOLLIN), "epoll is not asked for EPOLLIN");
   send_bytes(pair.far);
-  expect_woken(reader, "bytes came, but the thread that waits to read them");
-  expect(reader.cause == Cause::descriptor, "the reader must be woken with Cause::descriptor");
+  check::on_trouble([](Trouble trouble) {
+    expect(trouble == Trouble::abort || trouble == Trouble::loop || overheard.reported == 0,
+           "Poller::wait crashes on its first report, although dispatch works: that takes the "
+           "descriptor that tell_epoll put in the report's `data`, and then its `events`");
+  });
+  expect_woken(reader, pair.near, "bytes came, but the thread that waits to read them");
 }
 
 CHECK("a writer is woken when there is room") {
   const Pair pair = pipe_ends();
   fill(pair.far);
   const Thread& writer = waiter(pair.far, POLLOUT);
-  expect(overheard.asked & EPOLLOUT,
-         "a thread waits to write, but epoll is not asked for EPOLLOUT");
   drain(pair.near);
-  expect_woken(writer, "there is room, but the thread that waits to write");
+  expect_woken(writer, pair.far, "there is room, but the thread that waits to write");
 }
 
 CHECK("a descriptor can be waited for again") {
@@ -174,44 +479,9 @@ CHECK("a descriptor can be waited for again") {
   for (int round = 0; round < 3; ++round) {
     const Thread& reader = waiter(pair.near, POLLIN);
     send_bytes(pair.far);
-    expect_woken(reader, "bytes came again, but the thread that waits for them");
+    expect_woken(reader, pair.near, "bytes came again, but the thread that waits for them");
     drain(pair.near);
   }
-}
-
-CHECK("a thread is woken only for what it asked for") {
-  const Pair pair = sockets();
-  fill(pair.near);
-  const Thread& writer = waiter(pair.near, POLLOUT);
-  const Thread& reader = waiter(pair.near, POLLIN);
-  const Thread& stranger = waiter(pipe_ends().near, POLLIN);
-  send_bytes(pair.far);
-  settle();
-  expect(is_parked(stranger), "a thread that waits for another descriptor was woken");
-  expect(is_parked(writer), "a writer was woken although its descriptor is only readable");
-  expect_woken(reader, "bytes came, but a reader who waits behind a writer");
-}
-
-CHECK("every reader of a descriptor is woken, oldest first") {
-  const Pair pair = pipe_ends();
-  waiter(pair.near, POLLIN, "A");
-  waiter(pair.near, POLLIN, "B");
-  send_bytes(pair.far);
-  settle();
-  expect(!noted("A") && !noted("B"),
-         "only one of two readers was woken, and epoll will not report these bytes again");
-  expect(noted("AB"), "two readers should be woken in the order AB, but it was \"%s\"", notes());
-}
-
-CHECK("a report may have several events") {
-  const Pair pair = sockets();
-  fill(pair.near);
-  const Thread& reader = waiter(pair.near, POLLIN);
-  const Thread& writer = waiter(pair.near, POLLOUT);
-  drain(pair.far);
-  send_bytes(pair.far);
-  expect_woken(reader, "the socket became readable and writable in one report, but its reader");
-  expect_woken(writer, "the socket became readable and writable in one report, but its writer");
 }
 
 CHECK("a descriptor is still watched after a report") {
@@ -220,41 +490,23 @@ CHECK("a descriptor is still watched after a report") {
   const Thread& reader = waiter(pair.near, POLLIN);
   const Thread& writer = waiter(pair.near, POLLOUT);
   send_bytes(pair.far);
-  expect_woken(reader, "bytes came, but a reader who waits beside a writer");
-  overheard.reported = 0;
+  expect_woken(reader, pair.near, "bytes came, but a reader who waits beside a writer");
+  expect(is_parked(writer),
+         "a writer is woken by a report of EPOLLIN alone, although dispatch works: Poller::wait "
+         "must pass on the report's own `events`");
   drain(pair.far);
-  settle();
-  expect(overheard.reported != 0 || !(overheard.asked & EPOLLONESHOT),
-         "after the report for a reader, EPOLLONESHOT silences the descriptor, although a writer "
-         "still waits for it");
-  expect_woken(writer, "after a report for its reader the socket has room, but its writer");
+  expect_woken(writer, pair.near,
+               "after a report for its reader the socket has room, but its writer");
 }
 
-CHECK("a thread may ask for several events") {
-  const Pair pair = sockets();
-  fill(pair.near);
-  const Thread& either = waiter(pair.near, POLLIN | POLLOUT);
-  send_bytes(pair.far);
-  settle();
-  expect(has_ended(either) || !(overheard.reported & EPOLLIN),
-         "epoll reported EPOLLIN, but a thread that waits for POLLIN or POLLOUT is not woken: any "
-         "one of the events that it asked for is enough");
-  expect_woken(either, "bytes came, but a thread that waits for POLLIN or POLLOUT");
-}
-
-CHECK("a hang-up wakes a reader") {
-  const Pair pair = pipe_ends();
-  const Thread& reader = waiter(pair.near, POLLIN);
-  close(pair.far);
-  expect_woken(reader, "the other end hung up (EPOLLHUP), but the reader");
-}
-
-CHECK("an error wakes a writer") {
-  const Pair pair = pipe_ends();
-  fill(pair.far);
-  const Thread& writer = waiter(pair.far, POLLOUT);
-  close(pair.near);
-  expect_woken(writer, "the pipe broke (EPOLLERR), but the writer");
+CHECK("a hang-up and an error reach dispatch") {
+  const Pair ended = pipe_ends(), broken = pipe_ends();
+  fill(broken.far);
+  const Thread &reader = waiter(ended.near, POLLIN), &writer = waiter(broken.far, POLLOUT);
+  close(ended.far);
+  expect_woken(reader, ended.near, "the other end hung up (EPOLLHUP), but the reader");
+  close(broken.near);
+  expect_woken(writer, broken.far, "the pipe broke (EPOLLERR), but the writer");
 }
 
 CHECK("every report is dispatched") {
@@ -262,41 +514,40 @@ CHECK("every report is dispatched") {
   const Thread* readers[] = {&waiter(pairs[0].near, POLLIN), &waiter(pairs[1].near, POLLIN)};
   for (const Pair& pair : pairs) send_bytes(pair.far);
   settle();
-  for (const Thread* reader : readers) {
-    expect(has_ended(*reader) || overheard.most_reports < 2,
-           "two descriptors became readable together, and one epoll_wait gave both reports, but "
-           "only one reader is woken: dispatch each element of the array that it filled");
-    expect_woken(*reader, "two descriptors became readable together, but the reader of one");
-  }
+  expect(has_ended(*readers[0]) && has_ended(*readers[1]),
+         "two descriptors became readable together, and one epoll_wait gave %d reports, but not "
+         "both readers are woken: dispatch each element of the array that it filled",
+         overheard.most_reports);
 }
 
 CHECK("a number that is closed and reused works") {
   for (int use = 0; use < 2; ++use) {
     const Pair pair = pipe_ends();
+    const int controls = overheard.controls;
     const Thread& reader = waiter(pair.near, POLLIN);
+    expect(
+        overheard.controls > controls,
+        "a new pipe has the number of one that was closed, and tell_epoll skips epoll_ctl for a "
+        "number that it has seen: closing took the old one out of epoll, so ask epoll every time");
+    if (overheard.last_error == ENOENT) check_told(Error{ENOENT});
     send_bytes(pair.far);
-    expect_woken(reader, "a new pipe has the number of one that was closed, and its reader");
+    expect_woken(reader, pair.near,
+                 "a new pipe has the number of one that was closed, and its reader");
     forget_descriptor(pair.near);
     close(pair.near);
     close(pair.far);
   }
 }
 
-CHECK("epoll's refusal is passed on") {
-  const pollfd wanted = {999, POLLIN, 0};
-  const Status woken = wait_for_descriptors({&wanted, 1}, unknown_identity, 0);
-  expect(woken.error().code == EBADF,
-         "epoll_ctl refuses a descriptor that is not open, but tell_epoll does not return EBADF");
-}
-
 CHECK("a wait lasts for its timeout") {
   waiter(pipe_ends().near, POLLIN);
-  for (const Nanos timeout : {3 * ms, ms / 2, 2 * ms - 1}) {
-    const Nanos took = timed_wait(timeout);
-    expect(took >= timeout && overheard.last_timeout * ms >= timeout,
-           "a wait of %ld ns ends early: epoll_wait is given %d ms", timeout,
-           overheard.last_timeout);
-  }
+  for (const Nanos timeout : {3 * ms, ms / 2, 2 * ms - 1, ms + 1, Nanos{1}}) timed_wait(timeout);
+}
+
+CHECK("a long timeout is not cut short") {
+  waiter(pipe_ends().near, POLLIN);
+  overheard.only_timeout_matters = true;
+  timed_wait(3600 * one_second);
 }
 
 CHECK("a wait with no limit lasts until there is a report") {
@@ -304,9 +555,10 @@ CHECK("a wait with no limit lasts until there is a report") {
   const Thread& reader = waiter(timer, POLLIN);
   const itimerspec soon = {{}, {0, 5 * ms}};
   timerfd_settime(timer, 0, &soon, nullptr);
+
   timed_wait(never);
-  expect(!is_parked(reader) && overheard.last_timeout < 0,
-         "for a timeout of `never`, epoll_wait is given %d ms", overheard.last_timeout);
+  expect(!is_parked(reader),
+         "with a timeout of `never`, the report that ends the wait is not dispatched");
 }
 
 CHECK("a descriptor that stays ready lets the idle thread sleep") {
@@ -318,13 +570,20 @@ CHECK("a descriptor that stays ready lets the idle thread sleep") {
   overheard.reported = 0;
   timed_wait(0);
   expect(overheard.reported == 0,
-         "unread bytes are reported at every wait (level-triggered), so the idle thread spins");
+         "unread bytes are reported at every wait (level-triggered), so the idle thread spins: ask "
+         "for EPOLLET, which reports only changes, in every epoll_ctl");
 }
 
 CHECK("a signal wakes nobody") {
-  const Thread& reader = waiter(pipe_ends().near, POLLIN);
+  const int fd = pipe_ends().near;
+  const Thread& reader = waiter(fd, POLLIN);
   overheard.signal_in_next_wait = true;
-  expecting("Poller::wait returns after epoll_wait has given -1 and EINTR");
-  idle.events->wait(0);
-  expect(is_parked(reader), "epoll_wait gave -1 and EINTR, and a thread was woken");
+  overheard.decoy = fd;
+  rule(
+      "after a signal epoll_wait gives -1 and EINTR. That is no error, and no count of reports "
+      "either, so Poller::wait just returns");
+  timed_wait(0);
+  expect(is_parked(reader), "epoll_wait gave -1, and Poller::wait woke a thread");
 }
+
+}  // namespace grading

@@ -3,7 +3,14 @@
 #include <unistd.h>
 
 #include <check_threads.hpp>
+#include <weft/io/give_way.hpp>
+
+// retry's waits go through this, so that a check sees each.
+static weft::Status watched_wait(weft::Readiness readiness, weft::Nanos deadline, weft::Site site);
+#define wait_for_descriptor \
+  watched_wait  // NOLINT(readability-identifier-naming): the kernel's name
 #include <weft/io/retry.hpp>
+#undef wait_for_descriptor
 
 // All that retry needs of its layer. The rest would double the time that a check takes.
 #include <weft/io/give_way.cpp>  // NOLINT(bugprone-suspicious-include)
@@ -21,6 +28,16 @@ int attempts = 0;
 Thread* caller = nullptr;
 ssize_t (*system_call)() = nullptr;
 
+// Of the call of retry that `run` has made.
+struct {
+  Readiness readiness;
+  Nanos start, deadline;
+  int waits, attempts_at_wait;
+  int call_error, wait_error;  // the last of each
+  int errno_after;
+  bool succeeded, timed_out;
+} seen;
+
 ssize_t failing(int code) {
   errno = code;
   return -1;
@@ -34,18 +51,172 @@ ssize_t read_byte() {
 void send_byte() { expect(write(ends[1], "x", 1) == 1, "the check could not write"); }
 
 ssize_t counted_call() {
-  expect(++attempts < 100, "retry spins: it repeats the call over and over, and never parks");
-  return system_call();
+  const bool first = ++attempts == 1;
+  expect(!seen.succeeded,
+         "the call is made again after it has succeeded, which would lose those bytes: make it "
+         "once each time round, keep its result, and return any from 0 up");
+  expect(first || seen.call_error == EAGAIN || seen.call_error == EINTR,
+         "the call is made again after it has failed with %s: only EINTR and EAGAIN earn another "
+         "try, and any other error is returned",
+         error_name(seen.call_error));
+  expect(seen.wait_error == 0 || seen.wait_error == ETIME,
+         "the wait failed with %s, and retry tries the call again: only a wait that timed out "
+         "earns another try, and any other's error is returned at once",
+         error_name(seen.wait_error));
+  expect(attempts < 100 || seen.waits > 0,
+         "retry spins: it repeats the call over and over after EAGAIN, and never parks in "
+         "wait_for_descriptor");
+  expect(attempts < 100, "retry spins: it parks after the first EAGAIN, but must after every one");
+  const ssize_t result = system_call();
+  seen.succeeded = result >= 0;
+  seen.call_error = result < 0 ? errno : 0;
+  return result;
+}
+
+void check_deadline(Nanos deadline) {
+  if (deadline == seen.deadline) return;
+  const Nanos length = seen.deadline - seen.start;
+  expect(deadline != never,
+         "the timeout is ignored: wait_for_descriptor is given `never`, not timeout.deadline()");
+  expect(seen.deadline != never,
+         "with a timeout of `forever`, wait_for_descriptor is given a deadline: timeout.deadline() "
+         "gives `never` for it, and adding to that overflows");
+  expect(deadline != length,
+         "wait_for_descriptor is given the timeout's length, but a deadline is a time on the "
+         "clock, not a length: timeout.deadline() gives it");
+  if (std::abs(deadline - seen.deadline) < ms) return;
+  expect(seen.waits == 0 || deadline != now() + length,
+         "the timeout starts again at every wake: it covers all the waits together, so work out "
+         "the deadline once, and keep it");
+  fail(
+      "wait %d of a call that began at %ld ms, with a timeout of %ld ms, is given a deadline of "
+      "%ld ms: each must be given what timeout.deadline() was at the start",
+      seen.waits + 1, seen.start / ms, length / ms, deadline / ms);
+}
+
+// Judges what retry returned by the last things that it was told.
+void check_result(const Result<std::size_t>& result) {
+  const int code = result.error().code;
+  expect(attempts > 0,
+         "retry returns %s without having made the call: that is tried first, whatever the timeout",
+         error_name(code));
+  if (seen.succeeded) {
+    return expect(bool(result),
+                  "the %s succeeded, but retry fails with %s: any result from 0 up is returned, "
+                  "whatever errno holds, and even if the time is up",
+                  seen.timed_out ? "last try" : "call", error_name(code));
+  }
+  expect(result.value_or(0) != SIZE_MAX,
+         "the call's -1 is returned as a count: test it while it is signed, since a std::size_t is "
+         "never below 0, and return a failure as an Error");
+  if (seen.wait_error != 0 && seen.wait_error != ETIME) {
+    expect(code != EAGAIN,
+           "a wait that failed with %s gives EAGAIN, the call's old errno: a wait's error is in "
+           "its Status",
+           error_name(seen.wait_error));
+    return expect(
+        code == seen.wait_error,
+        "the wait failed with %s, but retry returns %s: it must return that wait's own error",
+        error_name(seen.wait_error), error_name(code));
+  }
+  expect(
+      attempts > seen.attempts_at_wait || !seen.timed_out,
+      "%s is returned without a last try: when a wait times out, the call must be made once more",
+      error_name(code));
+  expect(attempts > seen.attempts_at_wait,
+         "after the wait the call is not tried again, and retry returns %s: a wake only says that "
+         "it is worth another try",
+         error_name(code));
+  expect(seen.call_error != EINTR || !seen.timed_out,
+         "the last try gave EINTR, and is not made again: it is judged like any other, and only "
+         "EAGAIN from it means ETIME");
+  expect(seen.call_error != EINTR,
+         "after EINTR from the system call, at try %d, retry returns %s: a signal is not the "
+         "caller's concern, so try again at once, as often as it takes",
+         attempts, error_name(code));
+  if (seen.call_error != EAGAIN) {
+    return expect(code == seen.call_error,
+                  "the %s gave %s, but retry returns %s: any error but EAGAIN and EINTR is "
+                  "returned as Error{errno}",
+                  seen.timed_out ? "last try" : "call", error_name(seen.call_error),
+                  error_name(code));
+  }
+  if (seen.timed_out || now() >= seen.deadline) {
+    return expect(
+        code == ETIME,
+        "a call that still says EAGAIN when the time is up must give ETIME, but retry returns %s",
+        error_name(code));
+  }
+  expect(seen.waits > 0,
+         "after EAGAIN, retry returns %s without waiting: that means \"not yet\", so it must park "
+         "in wait_for_descriptor, and then try again",
+         error_name(code));
+  fail(
+      "after wait %d, which did not time out, the call says EAGAIN, and retry returns %s: a wake "
+      "is only a hint, so every EAGAIN needs another wait, for as long as there is time",
+      seen.waits, error_name(code));
 }
 
 Result<std::size_t> run(ssize_t (*call)(), Timeout timeout = 1s, short events = POLLIN) {
   socketpair(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK, 0, ends);
   caller = &this_thread();
   system_call = call;
-  return retry({ends[0], events, new_identity()}, timeout, here(), counted_call);
+  attempts = 0;
+  seen = {.readiness = {ends[0], events, new_identity()},
+          .start = now(),
+          .deadline = timeout.deadline()};
+  expecting("retry makes the call, and parks between tries");
+  if_it_ends_in(Trouble::loop,
+                "retry goes round a loop that neither makes the call nor parks: the call must be "
+                "made afresh each time round");
+  errno = EDOM;
+  const Result<std::size_t> result = retry(seen.readiness, timeout, here(), counted_call);
+  seen.errno_after = errno;
+  check_result(result);
+  return result;
+}
+
+void expect_count(const Result<std::size_t>& result, std::size_t count) {
+  expect(result.value_or(0) == count,
+         "the call gave %zu, but retry returns %zu: it must return that count, whole, from the try "
+         "that succeeded",
+         count, result.value_or(0));
 }
 
 }  // namespace
+
+static Status watched_wait(Readiness readiness, Nanos deadline, Site site) {
+  if (&this_thread() != caller) return wait_for_descriptor(readiness, deadline, site);
+  expect(attempts > 0,
+         "retry waits before it has tried the call: epoll reports only changes, so try first, and "
+         "wait only after EAGAIN");
+  expect(!seen.succeeded,
+         "retry waits although the call has succeeded: any result from 0 up is returned, and errno "
+         "means something only after -1");
+  expect(seen.call_error != EINTR,
+         "retry waits after EINTR, for an edge that may never come: it must try again at once");
+  expect(seen.call_error == EAGAIN,
+         "retry waits after %s; only EAGAIN means \"not yet\", and any other error is returned",
+         error_name(seen.call_error));
+  expect(seen.wait_error == 0 || seen.wait_error == ETIME,
+         "the wait failed with %s, and retry waits again: that error must be returned",
+         error_name(seen.wait_error));
+  expect(attempts > seen.attempts_at_wait,
+         "retry waits twice with no try between: after every wait, the call must be made again");
+  expect(!seen.timed_out || attempts < 20,
+         "retry goes round and round after the wait has failed with ETIME: it must remember that, "
+         "and return ETIME if the last try says EAGAIN");
+  expect(readiness.fd == seen.readiness.fd && readiness.events == seen.readiness.events,
+         "retry does not wait for the `readiness` that it was given: a write waits for POLLOUT, "
+         "and a read for POLLIN, so pass it on as it is");
+  check_deadline(deadline);
+  ++seen.waits;
+  seen.attempts_at_wait = attempts;
+  const Status woken = wait_for_descriptor(readiness, deadline, site);
+  seen.wait_error = woken.error().code;
+  seen.timed_out |= woken.timed_out();
+  return woken;
+}
 
 // Takes the place of libc's.
 extern "C" int poll(pollfd* /*fds*/, nfds_t /*count*/, int /*timeout*/) {
@@ -53,65 +224,59 @@ extern "C" int poll(pollfd* /*fds*/, nfds_t /*count*/, int /*timeout*/) {
 }
 
 CHECK("a call that succeeds does not wait") {
-  const Result<std::size_t> result = run([]() -> ssize_t { return 42; });
-  expect(scheduler.switches == 0, "retry waits before it has tried the call");
-  expect(attempts == 1, "the call was made %d times instead of once", attempts);
-  expect(result.value_or(0) == 42, "retry does not return what the call returned");
+  expect_count(run([]() -> ssize_t { return 42; }), 42);
+  expect(scheduler.switches == 0,
+         "retry switches although the call succeeds at once: only give_way may, now and then");
+  expect_count(run([]() -> ssize_t { return ssize_t{5} << 30; }), std::size_t{5} << 30);
 }
 
 CHECK("the end of the file is a success") {
-  const Result<std::size_t> result = run([]() -> ssize_t { return failing(EAGAIN) + 1; });
-  expect(result && attempts == 1,
-         "a result of 0 is taken for a failure; errno means something only after -1");
+  rule(
+      "a result of 0, the end of the file, is a success like any other, and errno means something "
+      "only after -1");
+  for (static int stale; const int code : {0, EINTR, EAGAIN}) {
+    stale = code;
+    expect_count(run([] { return failing(stale) + 1; }), 0);
+  }
 }
 
 CHECK("an error is passed on") {
-  const Result<std::size_t> result = run([] { return failing(ECONNRESET); });
-  expect(scheduler.switches == 0, "retry waits after ECONNRESET; only EAGAIN means \"not yet\"");
-  expect(result.value_or(0) != SIZE_MAX,
-         "the call's -1 is returned as a count: test it while it is signed, since a std::size_t is "
-         "never below 0");
-  expect(!result, "a call that failed is returned as a success");
-  expect(result.error().code == ECONNRESET, "the call's errno is not the error returned");
+  static_cast<void>(run([] { return failing(ECONNRESET); }));
 }
 
 CHECK("a call that would block parks its thread until it can go on") {
   start("writer", [] {
     sleep_for(10ms);
-    expect(has_waiters(ends[0]), "the caller is not waiting for its descriptor");
-    expect(attempts == 1, "the call was repeated although nothing had come");
+    expect(has_waiters(ends[0]),
+           "after EAGAIN the caller is not waiting for its descriptor: it must park in "
+           "wait_for_descriptor, not sleep or yield");
+    expect(
+        attempts == 1,
+        "the call was repeated although nothing had come: after EAGAIN, wait before the next try");
     send_byte();
   });
-  const Result<std::size_t> result = run(read_byte);
-  expect(result.error().code != EAGAIN, "EAGAIN is returned to the caller instead of waited out");
-  expect(attempts > 1, "after the wait the call is not tried again");
-  expect(result.value_or(0) == 1, "the byte came, but retry failed: %s",
-         result.error().message().c_str());
+  expect_count(run(read_byte), 1);
 }
 
 CHECK("a wake is a hint, not a promise") {
   start("writer", [] {
-    wake(*caller, Cause::descriptor);  // as when another reader was quicker
-    sleep_for(10ms);
+    for (int i = 0; i < 12; ++i)
+      wake(*caller, Cause::descriptor), sleep_for(1ms);  // as when another reader was quicker
     send_byte();
   });
-  const Result<std::size_t> result = run(read_byte);
-  expect(result.value_or(0) == 1,
-         "a second EAGAIN needs a second wait, but retry returned after %d tries", attempts);
+  expect_count(run(read_byte), 1);
 }
 
 CHECK("a write waits for room, not for bytes") {
-  const Result<std::size_t> result =
-      run([] { return attempts == 1 ? failing(EAGAIN) : 7; }, 1s, POLLOUT);
-  expect(result && now() < 500 * ms,
-         "`readiness.events` is POLLOUT and there is room, but the caller is not woken for it");
+  expect_count(run([] { return attempts == 1 ? failing(EAGAIN) : 7; }, 1s, POLLOUT), 7);
+  expect(now() < 500 * ms,
+         "`readiness.events` is POLLOUT and there is room, but the caller is not woken for it: "
+         "pass `readiness` on as it is");
 }
 
 CHECK("a signal does not end the call") {
-  const Result<std::size_t> result = run([] { return attempts == 1 ? failing(EINTR) : 7; });
-  expect(!result.interrupted(), "EINTR from the system call is passed on instead of tried again");
-  expect(scheduler.switches == 0, "retry waits after EINTR, for an edge that may never come");
-  expect(result.value_or(0) == 7, "the try after EINTR gave 7, but retry does not return that");
+  expect_count(run([] { return attempts < 5 ? failing(EINTR) : 7; }), 7);
+  expect(scheduler.switches == 0, "retry lets others run after EINTR, but must try again at once");
 }
 
 CHECK("the timeout ends the wait") {
@@ -119,93 +284,83 @@ CHECK("the timeout ends the wait") {
     sleep_for(1s);
     fail("the timeout is ignored: a wait of 50 ms has gone on for a second");
   });
-  const Result<std::size_t> result = run(
-      [] {
-        expect(attempts < 50, "retry goes round and round after the wait has failed with ETIME");
-        return failing(EAGAIN);
-      },
-      50ms);
-  expect(result.timed_out(), "a wait that runs out of time must give ETIME");
-  expect(now() >= 50 * ms, "the wait ended before its timeout");
-}
-
-CHECK("wakes in vain do not stretch the timeout") {
-  start("pest", [] {
-    for (int i = 0; i < 5; ++i) sleep_for(20ms), wake(*caller, Cause::descriptor);
-  });
   static_cast<void>(run(read_byte, 50ms));
-  expect(now() != 150 * ms, "the timeout starts again at every wake: a wait of 50 ms took 150");
-  expect(now() / ms == 50, "a wait of 50 ms, with wakes in vain, took %ld", now() / ms);
+  expect(attempts == 2,
+         "after its wait has timed out, retry makes %d more tries: there is one last try, and if "
+         "that says EAGAIN the result is ETIME",
+         attempts - 1);
 }
 
 CHECK("each call's timeout counts from its own start") {
-  const auto time_a_wait = [] {
-    sleep_for(1s);  // at time zero, a length and a deadline are the same number
-    const Nanos before = now();
-    static_cast<void>(run(read_byte, 50ms));
-    return (now() - before) / ms;
-  };
-  const Nanos first = time_a_wait();
-  expect(first == 50,
-         "a wait of 50 ms that began at 1 s on the clock took %ld ms: a deadline is a time on the "
-         "clock, not a length",
-         first);
-  const Nanos second = time_a_wait();
-  expect(second == 50,
-         "a second call's wait of 50 ms took %ld ms: the first call's deadline, or its having "
-         "timed out, is remembered",
-         second);
+  sleep_for(1s);  // at time zero, a length and a deadline are the same number
+  static_cast<void>(run(read_byte, 50ms));
+  rule(
+      "the same call passed when it was the first. Nothing is remembered from one call to the "
+      "next: the deadline, and having timed out, belong in local variables");
+  static_cast<void>(run(read_byte, 50ms));
+}
+
+CHECK("with no timeout the wait has no end") {
+  sleep_for(1s);
+  start("writer", [] { sleep_for(1000h), send_byte(); });
+  expect_count(run(read_byte, forever), 1);
 }
 
 CHECK("two threads each keep their own deadline") {
   start("other", [] {
     start("pest", [] { wake(*caller, Cause::descriptor); });
-    static_cast<void>(retry({ends[1], POLLIN, new_identity()}, 200ms, here(), counted_call));
+    ssize_t (*const call)() = [] { return failing(EAGAIN); };  // of counted_call's type
+    static_cast<void>(retry({ends[1], POLLIN, new_identity()}, 200ms, here(), call));
   });
+  rule(
+      "another thread began a wait of 200 ms meanwhile. They must not share one deadline, so it "
+      "belongs in a local variable");
   static_cast<void>(run(read_byte, 50ms));
-  expect(now() / ms == 50,
-         "a wait of 50 ms took %ld while another thread waited for 200: they share one deadline",
-         now() / ms);
 }
 
 CHECK("there is a last try when the time is up") {
-  const Result<std::size_t> result =
-      run([] { return now() < 50 * ms ? failing(EAGAIN) : 7; }, 50ms);
-  expect(attempts > 1, "ETIME is returned without a last try, which would have succeeded");
-  expect(result.value_or(0) == 7, "the last try gave 7, but retry does not return that");
+  expect_count(run([] { return now() < 50 * ms ? failing(EAGAIN) : 7; }, 50ms), 7);
+  expect_count(run([] { return attempts == 1 ? failing(EAGAIN) : 0; }, 50ms), 0);
 }
 
 CHECK("the last try is judged like any other") {
-  const Result<std::size_t> result = run(
-      [] { return failing(attempts == 1   ? EAGAIN
-                          : attempts == 2 ? EINTR
-                                          : ECONNRESET); }, 50ms);
-  expect(attempts > 2, "the last try gave EINTR, and is not made again");
-  expect(result.error().code == ECONNRESET, "the last try gave ECONNRESET, but retry gives: %s",
-         result.error().message().c_str());
+  static_cast<void>(run([] { return failing(attempts == 1 ? EAGAIN : ECONNRESET); }, 50ms));
+  expect_count(
+      run([] { return attempts == 4 ? 7 : failing(attempts == 1 ? EAGAIN : EINTR); }, 50ms), 7);
 }
 
 CHECK("a timeout of zero still tries") {
-  expect(run([]() -> ssize_t { return 7; }, 0ms).value_or(0) == 7,
-         "with a timeout of zero, a call that can succeed at once must do so");
+  rule("a timeout of zero is like any other: the call is tried first, and has a last try");
+  expect_count(run([]() -> ssize_t { return 7; }, 0ms), 7);
+  static_cast<void>(run(read_byte, 0ms));
 }
 
 CHECK("an interrupt ends the wait") {
   start("interrupter", [] { interrupt(*caller); });
-  const Result<std::size_t> result = run(read_byte);
-  expect(result.error().code != EAGAIN,
-         "an interrupted wait gives EAGAIN, the call's old errno: a wait's error is in its Status");
-  expect(!result.timed_out(),
-         "an interrupt from another thread must give EINTR, not ETIME: only a wait that timed out "
-         "earns another try, and any other's error is returned");
-  expect(result.interrupted(), "an interrupt from another thread must give EINTR, not: %s",
-         result.error().message().c_str());
+  const int code = run(read_byte).error().code;
+  expect(code == EINTR,
+         "an interrupt from another thread must give EINTR, but retry returns %s: a wait's error "
+         "is in its Status",
+         error_name(code));
 }
 
 CHECK("a descriptor that is closed ends the wait") {
   start("closer", [] { forget_descriptor(ends[0]); });
-  expect(run(read_byte).error().code == EBADF, "the wait failed with EBADF, but retry does not");
-  expect(attempts == 1, "the call is made again on a descriptor that has been closed");
+  const int code = run(read_byte).error().code;
+  expect(code == EBADF,
+         "the wait failed with EBADF, but retry returns %s: a wait's error is in its Status",
+         error_name(code));
+}
+
+CHECK("errno is as the caller left it") {
+  start("writer", send_byte);
+  for (ssize_t (*const call)() : {read_byte, +[] { return failing(EPIPE); }}) {
+    static_cast<void>(run(call));
+    expect(seen.errno_after == EDOM,
+           "retry leaves %s behind in errno, but must leave it as the caller had it: keep the "
+           "starter's KeepErrno, before anything else",
+           error_name(seen.errno_after));
+  }
 }
 
 CHECK("calls that keep succeeding let others run") {
@@ -217,9 +372,14 @@ CHECK("calls that keep succeeding let others run") {
   expect(noted("o"), "no other thread ran during 1,000 calls; retry must begin with give_way");
 }
 
-CHECK("errno is as the caller left it") {
-  start("writer", send_byte);
-  errno = EDOM;
-  static_cast<void>(run(read_byte));
-  expect(errno == EDOM, "a call that succeeded leaves EAGAIN behind in errno");
+CHECK("a descriptor that is closed while others run is not used") {
+  start("closer", [] { forget_descriptor(ends[0]); });
+  static_cast<void>(run([]() -> ssize_t { return 1; }));
+  const std::uint64_t switches = scheduler.switches;
+  while (scheduler.switches == switches) {
+    const int code = retry({ends[0], POLLIN}, forever, here(), system_call).error().code;
+    expect(scheduler.switches == switches || code == EBADF,
+           "give_way failed with EBADF, but retry goes on to make the call: return its error, as "
+           "the starter does");
+  }
 }

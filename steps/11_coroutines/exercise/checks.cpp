@@ -12,14 +12,15 @@ using namespace weft;
 
 namespace {
 
-constexpr int margin = 256, stack_bytes = 8192;
+constexpr int margin = 1024, stack_bytes = 8192;
 constexpr std::byte scribble{0xff};
 alignas(16) std::byte memory[margin + stack_bytes + margin];
 std::byte* const top = memory + margin + stack_bytes;
 SharedStack stack = {{.low = memory + margin, .high = top, .size = stack_bytes}};
 
 std::byte pattern(const Thread& thread, const std::byte* place) {
-  return static_cast<std::byte>((place - memory + thread.id * 7) % 251 + 1);
+  const std::uint64_t number = (place - memory + 1) * (thread.id * 2 + 1) * 0x9e3779b97f4a7c15;
+  return static_cast<std::byte>((number ^ number >> 29) * 0xbf58476d1ce4e5b9 % 251 + 1);
 }
 
 SharedThread& new_thread() {
@@ -28,13 +29,47 @@ SharedThread& new_thread() {
   SharedThread& thread = threads[count++];
   thread.id = 100 + count;
   thread.stack = &stack;
+  store_float_mode(thread.first_float_mode);
   return thread;
 }
 
 // As if the thread had run, and stopped with `live` bytes in use.
 void stop(SharedThread& thread, int live) {
   for (std::byte& each : memory) each = pattern(thread, &each);
+  if (!thread.has_frames() && !thread.saved) thread.capacity = 0;  // as make_first_frame leaves it
   thread.context.stack_pointer = top - live;
+}
+
+constexpr const char* in_use = "the bytes in use are those from the stack pointer up to `high`";
+
+// Where on the stack the thread had these 16 bytes, or null.
+const std::byte* origin_of(const SharedThread& thread, const std::byte* bytes) {
+  for (const std::byte* place = memory; place + 16 <= std::end(memory); ++place) {
+    int same = 0;
+    while (same < 16 && bytes[same] == pattern(thread, place + same)) ++same;
+    if (same == 16) return place;
+  }
+  return nullptr;
+}
+
+// The frames did not come back. If the copy is in `thread.saved`, that says whether it was made
+// right.
+void check_buffer(const SharedThread& thread, int live) {
+  if (!thread.saved) return;
+  const std::byte* bottom = top - live;
+
+  const std::byte* origin = origin_of(thread, thread.saved);
+  expect(origin != stack.low,
+         "copy_out copies from the stack's `low` end, but a stack grows down: %s", in_use);
+  expect(!origin || origin == bottom, "copy_out begins its copy %td bytes %s the stack pointer: %s",
+         std::abs(origin - bottom), origin < bottom ? "below" : "above", in_use);
+  int good = 0;
+  while (good < live && thread.saved[good] == pattern(thread, bottom + good)) ++good;
+  expect(good > 1,
+         "copy_out leaves a buffer that does not hold the frames: it must copy them into "
+         "`thread.saved` every time, and after any resize_buffer, which keeps nothing");
+  expect(good == live, "copy_out saves only the first %d of %d bytes, so the top %d are lost: %s",
+         good, live, live - good, in_use);
 }
 
 void stop_and_copy(SharedThread& thread, int live) {
@@ -42,51 +77,97 @@ void stop_and_copy(SharedThread& thread, int live) {
   expecting("copy_out saves the frames in a buffer that holds them all");
   static SharedThread* stopped;
   stopped = &thread;
-  if (const Crash* crash = crash_of([] { copy_out(*stopped); })) {
-    if (thread.saved || crash->unmapped_address.value_or(stack_bytes) >= stack_bytes)
-      fail_by(*crash);
-    point_at(*crash);
-    fail(
-        "copy_out uses a null pointer, and `thread.saved` is still null: a thread has no buffer "
-        "until resize_buffer makes one, so that comes before the copy");
-  }
+  if_it_ends_in(Trouble::overflow,
+                "copy_out overflows its own stack: the buffer must not be a local variable");
+  on_trouble([](Trouble trouble) {
+    expect(trouble != Trouble::null_pointer || stopped->saved,
+           "copy_out uses a null pointer, and `thread.saved` is still null: a thread has no buffer "
+           "until resize_buffer makes one, so that comes before the copy, whenever the frames need "
+           "more than `capacity`");
+    expect(trouble != Trouble::abort || stopped->saved,
+           "copy_out asks for a buffer too large to be had, as a negative size is: a stack grows "
+           "down, so the size is `high` minus the stack pointer");
+  });
+  copy_out(thread);
+  on_trouble(nullptr);
+  expect(thread.context.stack_pointer == top - live,
+         "copy_out changes the thread's stack pointer, but the frames must come back to where they "
+         "were");
   for (const std::byte& each : memory) {
-    expect(each == pattern(thread, &each), "copy_out changed the stack; it should only read it");
+    expect(each == pattern(thread, &each),
+           "copy_out writes to the stack, which it should only read: it copies from there into the "
+           "buffer, and the destination comes first");
   }
+  if (!thread.saved) return;
+  expect(thread.saved < memory || thread.saved >= std::end(memory),
+         "copy_out makes `thread.saved` point into the shared stack itself, which the next thread "
+         "overwrites: the bytes must be copied into a buffer");
+  const auto capacity = static_cast<std::ptrdiff_t>(thread.capacity);
+  expect(capacity == 0 || capacity >= live,
+         "copy_out has %d bytes to save, but leaves a buffer for %td: %s, and any buffer whose "
+         "`capacity` is less must be replaced by one that holds them all",
+         live, capacity, in_use);
+  expect(capacity < live + 16 || origin_of(thread, thread.saved + live) != top,
+         "copy_out copies on past the top of the stack, where there may be a guard: its size must "
+         "be `high` minus the stack pointer, and have nothing to do with `low` or `capacity`");
 }
 
 void bring_back(SharedThread& thread, int live) {
   std::fill(std::begin(memory), std::end(memory), scribble);  // another thread has run there
-  expecting("copy_in puts the saved frames back");
+  const std::byte* buffer = thread.saved;
+  const bool buffer_was_right = buffer && origin_of(thread, buffer);
+  expecting("copy_in copies the saved frames to the stack pointer, and no further than `high`");
   copy_in(thread);
   std::byte* const bottom = top - live;
-  expect(thread.context.stack_pointer == bottom, "the thread's stack pointer was changed");
+  expect(thread.context.stack_pointer == bottom,
+         "copy_in changes the thread's stack pointer: the frames must go back to where it points, "
+         "since they hold addresses of one another");
 
   const auto intact = [&](const std::byte& each) { return each == pattern(thread, &each); };
   const auto written = [](std::byte each) { return each != scribble; };
-  const bool any_written = std::any_of(std::begin(memory), std::end(memory), written);
+  const std::byte* first = std::find_if(std::begin(memory), std::end(memory), written);
+  const std::ptrdiff_t size = std::count_if(std::begin(memory), std::end(memory), written);
+  if (first == bottom && size == live && std::all_of(bottom, top, intact)) {
+    return expect(!buffer_was_right || buffer != thread.saved || origin_of(thread, buffer),
+                  "copy_in frees or overwrites the buffer, but `thread.saved` still points to it, "
+                  "and the next copy_out will use it");
+  }
+
   expect(
-      any_written || thread.capacity == 0 || !thread.saved || written(*thread.saved),
+      size > 0 || thread.capacity == 0 || !thread.saved || written(*thread.saved),
       "copy_in copies the wrong way, from the stack into the buffer: the destination comes first");
-  expect(any_written, "nothing was copied back");
-  const std::size_t reach = std::find(top, std::end(memory), scribble) - bottom;
-  expect(!written(*top) || reach != thread.capacity,
+  expect(first != stack.low || !intact(*first) || !intact(first[1]),
+         "bytes below the stack pointer are copied too, from `low` up, but only %d are in use: %s",
+         live, in_use);
+  check_buffer(thread, live);
+  const char* culprit =
+      thread.saved ? "copy_out has saved the frames, but copy_in" : "after copy_out, copy_in";
+  expect(size > 0, "%s puts nothing back: %s, and all must be copied out and in", culprit, in_use);
+  expect(first != bottom || !written(*top) || size > live + margin - 16 ||
+             thread.capacity == static_cast<std::size_t>(live) ||
+             first + thread.capacity != std::find(top, std::end(memory), scribble),
          "copy_in writes above the top of the stack: it copies all `capacity` bytes of the buffer, "
          "but only %d are in use",
          live);
-  expect(std::none_of(top, std::end(memory), written), "copy_in writes above the top of the stack");
-  expect(std::any_of(bottom, top, written), "the frames came back to another address");
-  const auto good = std::count_if(bottom, top, intact);
-  expect(good > live / 8, "the bytes that came back are not the ones that the thread left");
-  int lost_top = 0, lost_bottom = 0;
-  while (!intact(top[-1 - lost_top])) ++lost_top;
-  while (!intact(bottom[lost_bottom])) ++lost_bottom;
-  expect(lost_top == 0, "the top %d bytes were not copied", lost_top);
-  expect(lost_bottom == 0, "the %d bytes at the stack pointer, saved registers, were not copied",
-         lost_bottom);
-  expect(good == live, "%td bytes in the middle were not copied", live - good);
-  expect(std::none_of(memory, bottom, written),
-         "bytes below the stack pointer are copied too; only %d are in use", live);
+  const std::byte* origin = size >= 16 ? origin_of(thread, first) : nullptr;
+  expect(!origin || origin == first,
+         "%s puts them back at another address, %td bytes too %s: they hold addresses of one "
+         "another, so they must begin at the stack pointer again",
+         culprit, std::abs(first - origin), first < origin ? "low" : "high");
+  expect(!written(*top), "%s writes above the top of the stack: %s, and `high` itself is not one",
+         culprit, in_use);
+  expect(first >= bottom, "%s writes %td bytes below the stack pointer: %s", culprit,
+         bottom - first, in_use);
+  expect(first == bottom,
+         "the %td bytes at the stack pointer, saved registers, were not copied: %s", first - bottom,
+         in_use);
+  expect(written(top[-1]),
+         "%s puts back only %td of %d bytes, and the top %td bytes were not copied: %s", culprit,
+         size, live, live - size, in_use);
+  fail(
+      "%s puts back other bytes than the thread left: it must copy from the start of this thread's "
+      "latest copy",
+      culprit);
 }
 
 bool holds_frames_of(const SharedThread& thread) {
@@ -98,11 +179,29 @@ bool holds_frames_of(const SharedThread& thread) {
 
 void move_in(SharedThread& thread, const char* when) {
   expecting("replace_occupant returns when %s", when);
-  const bool was_occupied = stack.occupant != nullptr;
+  const SharedThread* old = stack.occupant;
+  const void* stack_pointer = thread.context.stack_pointer;
+  if (!stack_pointer) {
+    const char* cause =
+        "replace_occupant treats a thread that has never run as if it had frames to copy: its "
+        "stack pointer is null, and it needs make_first_frame instead";
+    for (const Trouble trouble : {Trouble::null_pointer, Trouble::crash, Trouble::abort})
+      if_it_ends_in(trouble, cause);
+  } else if (!old) {
+    if_it_ends_in(Trouble::null_pointer,
+                  "replace_occupant uses a null pointer when the stack has no occupant: test "
+                  "`occupant` before evicting it");
+  }
   replace_occupant(thread);
-  expect(stack.occupant || !was_occupied,
-         "afterwards the stack's `occupant` is null: evict clears it, so set it after that");
-  expect(stack.occupant == &thread, "afterwards the stack's `occupant` is not `next`");
+  expect(!stack_pointer || thread.context.stack_pointer == stack_pointer,
+         "replace_occupant gives a first frame to a thread that has run before, which would start "
+         "again: one with a stack pointer must get its frames back, by copy_in");
+  expect(stack.occupant,
+         "afterwards the stack's `occupant` is null, not `next`, so nobody would save its frames: "
+         "set it, in the stack itself and after any evict, since evict clears it");
+  expect(stack.occupant == &thread,
+         "afterwards the stack's `occupant` is not `next`, but the old one still: evict that, and "
+         "then set it");
 }
 
 int depth_sum(int depth) {
@@ -119,20 +218,47 @@ CHECK("a thread's frames come back as they were") {
   bring_back(thread, 512);
 }
 
+CHECK("a thread can be copied out again") {
+  SharedThread& thread = new_thread();
+  stop_and_copy(thread, 512);
+  bring_back(thread, 512);
+  rule(
+      "the first copy out and in passed. The second must save the frames as they are now, and if "
+      "copy_in lets go of the buffer, `saved` and `capacity` must both say so");
+  ++thread.id;  // so that its frames are others
+  stop_and_copy(thread, 512);
+  bring_back(thread, 512);
+}
+
 CHECK("each thread has its own copy") {
   SharedThread& first = new_thread();
   SharedThread& second = new_thread();
   stop_and_copy(first, 512);
   stop_and_copy(second, 512);
+  std::fill(std::begin(memory), std::end(memory), scribble);
   copy_in(first);
-  expect(top[-1] != pattern(second, top - 1), "two threads share one buffer");
+  expect(!holds_frames_of(second),
+         "two threads share one buffer, so one gets back the other's frames: each needs its own, "
+         "such as `thread.saved`");
   bring_back(first, 512);
   bring_back(second, 512);
+}
+
+CHECK("each thread's copy has its own size") {
+  SharedThread &small = new_thread(), &large = new_thread();
+  stop_and_copy(small, 256);
+  stop_and_copy(large, 384);
+  rule(
+      "the size of a copy belongs to its thread, and follows from that thread's stack pointer; "
+      "threads of one size passed");
+  bring_back(small, 256);
 }
 
 CHECK("a buffer that is too small is replaced before the copy") {
   mallopt(M_PERTURB, 0x55);  // so that a new buffer never holds what an old one did
   SharedThread& thread = new_thread();
+  stop_and_copy(thread, 512);
+  if (!thread.saved) return;           // it keeps its copies elsewhere
   resize_buffer(thread, stack_bytes);  // more than it admits to, so that an overrun does no harm
   thread.capacity = 512;
   stop_and_copy(thread, 528);
@@ -142,18 +268,16 @@ CHECK("a buffer that is too small is replaced before the copy") {
   std::fill(std::begin(memory), std::end(memory), scribble);
   expecting("copy_in puts the saved frames back");
   copy_in(thread);
-  expect(
-      !is_empty || holds_frames_of(thread),
-      "copy_out leaves an empty buffer when the stack has grown: resize_buffer keeps nothing, so "
-      "copy after it");
+  expect(!is_empty || holds_frames_of(thread),
+         "copy_out leaves an empty buffer when the stack has grown: resize_buffer keeps nothing, "
+         "so copy after it");
 }
 
 CHECK("the buffer grows with the stack") {
   SharedThread& thread = new_thread();
   for (const int live : {512, 528, 4096}) {
     stop_and_copy(thread, live);
-    expect(thread.capacity == 0 || thread.capacity >= static_cast<std::size_t>(live),
-           "%d bytes were copied into a buffer for %zu", live, thread.capacity);
+
     bring_back(thread, live);
   }
 }
@@ -162,6 +286,9 @@ CHECK("a stack that has shrunk is copied at its new size") {
   SharedThread& thread = new_thread();
   stop_and_copy(thread, 512);
   bring_back(thread, 512);
+  rule(
+      "the size of a copy is worked out afresh each time, from that thread's stack pointer; the "
+      "buffer may be larger");
   stop_and_copy(thread, 384);
   bring_back(thread, 384);
 }
@@ -171,13 +298,18 @@ CHECK("a thread comes back to an empty stack") {
   stop_and_copy(thread, 512);
   std::fill(std::begin(memory), std::end(memory), scribble);
   move_in(thread, "the stack has no occupant");
-  expect(holds_frames_of(thread), "a thread that has run before does not get its frames back");
+  expect(holds_frames_of(thread),
+         "a thread that has run before does not get its frames back when the stack has no "
+         "occupant: replace_occupant must call copy_in whether or not it evicts anyone, and must "
+         "not evict `next`");
 }
 
 CHECK("a new thread gets a first frame") {
   SharedThread& thread = new_thread();
   move_in(thread, "`next` has never run, and has no frames to copy in");
-  expect(thread.has_frames(), "a thread that has never run is not given a first frame");
+  expect(thread.has_frames(),
+         "a thread that has never run is not given a first frame: if its stack pointer is null, "
+         "replace_occupant must call make_first_frame");
 }
 
 CHECK("the occupant is saved before it is overwritten") {
@@ -190,17 +322,24 @@ CHECK("the occupant is saved before it is overwritten") {
   if (!holds_frames_of(first)) {
     std::fill(memory, top, scribble);
     copy_in(first);
-    expect(top[-1] != pattern(second, top - 1),
+    expect(origin_of(second, top - 16) == nullptr,
            "the newcomer's copy is overwritten with the occupant's frames: it is the occupant that "
            "must be evicted, not `next`");
-    fail("the newcomer's frames are not on the stack");
+    fail(
+        "the newcomer's frames are not put back when the stack has an occupant: replace_occupant "
+        "must evict that, and then call copy_in as well");
   }
   std::fill(memory, top, scribble);
   expecting("the occupant's frames were saved, and can be copied back");
+  const char* not_saved =
+      "the occupant's frames were not saved: replace_occupant must evict it before the newcomer's "
+      "overwrite them";
+  if_it_ends_in(Trouble::null_pointer, not_saved);
   copy_in(second);
-  expect(top[-1] != pattern(first, top - 1),
-         "the occupant is saved only after the newcomer's frames have overwritten its own");
-  expect(holds_frames_of(second), "the occupant's frames were not saved");
+  expect(origin_of(first, top - 16) == nullptr,
+         "the occupant is saved only after the newcomer's frames have overwritten its own: evict "
+         "comes before copy_in");
+  expect(holds_frames_of(second), "%s", not_saved);
 }
 
 CHECK("the occupant is saved for a new thread too") {
@@ -209,9 +348,24 @@ CHECK("the occupant is saved for a new thread too") {
   stack.occupant = &old;
   move_in(new_thread(), "a new thread takes an occupied stack");
   expecting("the occupant's frames were saved, and can be copied back");
+  const char* not_saved =
+      "the occupant's frames were not saved before a first frame was made: that overwrites them "
+      "too, so evict comes first for a new thread as well";
+  if_it_ends_in(Trouble::null_pointer, not_saved);
   copy_in(old);
-  expect(holds_frames_of(old),
-         "the occupant's frames were not saved before a first frame was made");
+  expect(holds_frames_of(old), "%s", not_saved);
+}
+
+CHECK("an occupant that has ended is evicted, but not copied") {
+  SharedThread& old = new_thread();
+  stop(old, 512);
+  old.state = State::zombie;
+  stack.occupant = &old;
+  move_in(new_thread(), "the occupant has ended");
+  expect(
+      !old.saved,
+      "replace_occupant copies out an occupant that has ended: it must go through evict, which "
+      "skips that one and guards against a wait on the shared stack, and not call copy_out itself");
 }
 
 CHECK("real threads take turns on one stack") {
@@ -221,5 +375,7 @@ CHECK("real threads take turns on one stack") {
   }
   expecting("each thread goes on after its frames are copied back");
   while (!scheduler.run_queue.empty()) yield();
-  expect(noted("+++"), "a thread's locals changed while it was evicted");
+  expect(noted("+++"),
+         "a thread's locals changed while it was evicted: each eviction must save all its frames "
+         "as they are then");
 }

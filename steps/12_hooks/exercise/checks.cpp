@@ -1,16 +1,15 @@
 #include <fcntl.h>
-#include <sys/resource.h>
+
 #include <sys/socket.h>
 #include <sys/syscall.h>
 #include <sys/time.h>
 #include <unistd.h>
 
-#include <csignal>
 #include <cstring>
-#include <ctime>
 
 #include <check_threads.hpp>
 #include <weft/hooks/hooks.hpp>
+#include <weft/hooks/libc.hpp>
 #include <weft/timer/wait.hpp>
 
 using namespace check;
@@ -21,8 +20,81 @@ namespace {
 
 int ends[2];
 char buffer[16];
+constexpr timespec no_time = {};
 
-// With a timeout, so that a read which blocks the whole program still comes back to be told so.
+// Of the read that is under way.
+struct {
+  int flags;         // the descriptor's, before it
+  std::size_t size;  // that the program asked for
+  int real_reads, looks;
+  bool would_have_blocked;
+  ssize_t real_result;  // of the last, and its errno
+  int real_error;
+  std::uint64_t switches;  // before it
+} seen;
+
+// In place of libc().read. Rather than block every thread, it notes that it would have.
+ssize_t watched_read(int fd, void* bytes, size_t size) {
+  const int flags = fcntl(fd, F_GETFL);
+  expect(flags == seen.flags,
+         "the hook changes the descriptor's flags for its real read: other threads and processes "
+         "share them, so it must ask is_ready instead");
+  expect(size == seen.size,
+         "the program asks for %zu bytes, but the hook asks the real read for %zu: it must pass on "
+         "`size`, and return whatever comes first",
+         seen.size, size);
+  expect(seen.real_reads++ == 0 || seen.real_result < 0,
+         "the hook calls the real read again after it has given %zd: any count, 0 included, is "
+         "returned at once, even if there is room for more",
+         seen.real_result);
+  expect(seen.real_reads < 100,
+         "the hook repeats the real read over and over after %s, which it must pass on",
+         error_name(seen.real_error));
+  pollfd wanted = {fd, POLLIN, 0};
+  if (size > 0 && flags >= 0 && !(flags & O_NONBLOCK) && (flags & O_ACCMODE) != O_WRONLY &&
+      hooks::libc().ppoll(&wanted, 1, &no_time, nullptr) == 0) {
+    expect(scheduler.switches == seen.switches,
+           "after its wait, the hook calls the real read with nothing to read, which would block "
+           "every thread: a wake is only a hint, and a wait can time out, so ask is_ready before "
+           "every real read");
+    seen.would_have_blocked = true;
+    return seen.real_result = 0;
+  }
+  seen.real_result = syscall(SYS_read, fd, bytes, size);
+  seen.real_error = errno;
+  return seen.real_result;
+}
+
+// In place of libc().poll, which is_ready calls.
+int watched_poll(pollfd* fds, nfds_t count, int timeout) {
+  expect(timeout == 0,
+         "the hook waits in the real poll, which blocks every thread: is_ready only looks, and "
+         "retry parks");
+  expect(fds->events & POLLIN,
+         "the hook asks is_ready about something other than POLLIN, which alone says that a read "
+         "would not block");
+
+  const int ready = hooks::libc().ppoll(fds, count, &no_time, nullptr);
+  expect(++seen.looks < 100 || ready == 0,
+         "is_ready says that a read would not block, but the hook does not make it, and waits "
+         "again: its test is the wrong way round");
+  return ready;
+}
+
+void explain_loop(Trouble trouble) {
+  if (trouble != Trouble::loop) return;
+  expect(scheduler.switches > seen.switches + 100,
+         "the hook goes round a loop and never parks: it must wait by retry, whose call must give "
+         "-1 and EAGAIN, not EINTR, while there is nothing to read");
+  expect(seen.looks > 10,
+         "the hook is woken for bytes over and over, but does not look again: is_ready and the "
+         "real read must be inside the call that retry repeats");
+}
+
+void make_pipe(int flags = 0) {
+  expect(pipe2(ends, flags) == 0, "the check could not make a pipe");
+}
+
 void connect_ends(int flags = 0, timeval limit = {0, 50'000}) {
   socketpair(AF_UNIX, SOCK_STREAM | flags, 0, ends);
   setsockopt(ends[0], SOL_SOCKET, SO_RCVTIMEO, &limit, sizeof limit);
@@ -30,55 +102,140 @@ void connect_ends(int flags = 0, timeval limit = {0, 50'000}) {
 
 void send_hello() { expect(write(ends[1], "hello", 5) == 5, "the check could not write"); }
 
-void send_hello_later() {
-  start("writer", [] {
-    sleep_for(10ms);
-    expect(!(fcntl(ends[0], F_GETFL) & O_NONBLOCK),
-           "O_NONBLOCK is set behind the program's back, where others can see it");
-    send_hello();
-  });
+// Leaves ones where the hook's variables will be, so that one with no starting value shows.
+[[gnu::noinline]] void dirty_the_stack() {
+  volatile long words[512];
+  for (volatile long& word : words) word = 1;
 }
 
-ssize_t read_some() { return read(ends[0], buffer, sizeof buffer); }
+ssize_t try_read(int fd, std::size_t size) {
+  auto& real = const_cast<hooks::Libc&>(hooks::libc());
+  real.read = watched_read;
+  real.poll = watched_poll;
+  seen = {.flags = fcntl(fd, F_GETFL), .size = size, .switches = scheduler.switches};
+  expecting("the hook reads with libc().read, and returns");
+  if_it_ends_in(Trouble::overflow,
+                "the hook calls itself until it has overflowed its stack: every plain `read` comes "
+                "to read_at, and the real one is libc().read");
+  on_trouble(explain_loop);
+  dirty_the_stack();
+  errno = EDOM;
+  const ssize_t count = read(fd, buffer, size);
+  const KeepErrno keep;
+  expect(fcntl(fd, F_GETFL) == seen.flags,
+         "the hook has changed the descriptor's flags, which the program and other processes see: "
+         "it must only read them");
+  expect(count >= -1, "read gives %zd: a failure is -1, with the reason in errno", count);
+  expect(count >= 0 || keep.value != EDOM,
+         "read gives -1 with an old errno: a -1 of yours does not set it, retry waits only after "
+         "EAGAIN, and a Result keeps its error to itself. Use fail(code) and count_to_c");
+  expect(count >= 0 || keep.value != ENOTSOCK,
+         "read fails with ENOTSOCK on a pipe: recv and getsockopt work only on sockets, but read "
+         "on any descriptor, and one with no SO_RCVTIMEO has no limit");
+  if (seen.real_reads > 0 && seen.real_result >= 0 && !seen.would_have_blocked) {
+    expect(count == seen.real_result,
+           "the real read gave %zd, but the hook returns %zd: a count, or 0 for the end of the "
+           "file, is passed on as it is",
+           seen.real_result, count);
+  }
+  return count;
+}
+
+ssize_t read_some(int fd = ends[0], std::size_t size = sizeof buffer) {
+  const ssize_t count = try_read(fd, size);
+  expect(!seen.would_have_blocked,
+         "the real read was called with nothing to read, and would have blocked every thread: what "
+         "the hook does must follow from this descriptor as it is now, not from an earlier read");
+  return count;
+}
 
 void expect_error(ssize_t count, int code, const char* what) {
   const int got = errno;
-  expect(count == -1, "%s must give -1, not %zd", what, count);
-  expect(got == code, "%s must give %s, not %s", what, strerrorname_np(code), strerrorname_np(got));
+  expect(count == -1,
+         "%s must give -1 and %s, but the hook returns %zd, as if it had succeeded: a Result that "
+         "failed has no count, and count_to_c turns it into -1 and errno",
+         what, error_name(code), count);
+  expect(got != ETIME,
+         "%s must give %s, as in libc, not ETIME: that is retry's word for it, so translate it",
+         what, error_name(code));
+  expect(got == code,
+         "%s must give %s, not %s: only a timeout is turned into EAGAIN, and every other error is "
+         "passed on as it is",
+         what, error_name(code), error_name(got));
 }
 
-// How often this process has waited in the OS. On the virtual clock it never needs to.
-long os_waits() {
-  rusage usage{};
-  getrusage(RUSAGE_THREAD, &usage);
-  return usage.ru_nvcsw;
+enum class Way : std::uint8_t { parks, blocks, returns };
+
+// What a read does when there is nothing to read.
+Way way_of_waiting(bool hooked) {
+  enable_hooks(hooked);
+  static int probes = 0;
+  static bool parked;
+  const int own = ++probes;
+  parked = false;
+  launch([own] {
+    if (own != probes) return;
+    const Thread& reader = scheduler.primordial;
+    expect(is_parked(reader),
+           "the hook yields while there is nothing to read, and so spins: it must park, by retry");
+    expect(reader.why.reason != Reason::write,
+           "the hook waits for POLLOUT, which is room to write: a read waits for POLLIN");
+    expect(reader.why.reason != Reason::sleep,
+           "the hook sleeps while there is nothing to read: it must wait for the descriptor, by "
+           "retry");
+    expect(fcntl(ends[0], F_GETFL) == seen.flags,
+           "O_NONBLOCK is set behind the program's back, where others can see it: the hook must "
+           "not change the descriptor's flags");
+    parked = true;
+    send_hello();
+    sleep_for(10ms);
+    expect(own != probes,
+           "bytes have come, but the hook goes on waiting: after a wake it must ask is_ready(fd, "
+           "POLLIN) again, read, and return whatever has come, even if there is room for more");
+  });
+  const ssize_t count = try_read(ends[0], sizeof buffer);
+  const KeepErrno keep;
+  ++probes;
+  if (parked)
+    expect(count == 5,
+           "after the wait, the hook returns %zd and not the 5 bytes that came: it must call the "
+           "real read then, and return its count",
+           count);
+  return parked ? Way::parks : seen.would_have_blocked ? Way::blocks : Way::returns;
 }
 
-// A read from a socket has blocked every thread. Whether one from a pipe does too narrows it down.
-[[noreturn]] void explain_blocking() {
-  expect(pipe(ends) == 0, "the check could not make a pipe");
-  std::signal(SIGUSR1, [](int) { send_hello(); });  // ends the read if this one blocks as well
-  sigevent event = {};
-  event.sigev_notify = SIGEV_SIGNAL;
-  event.sigev_signo = SIGUSR1;
-  timer_t timer = {};
-  const itimerspec soon = {{}, {0, 200'000'000}};
-  if (timer_create(CLOCK_MONOTONIC, &event, &timer) == 0) {
-    timer_settime(timer, 0, &soon, nullptr);
-    const std::uint64_t switches = scheduler.switches;
-    read_some();
-    expect(scheduler.switches == switches,
-           "a read parks on a pipe, but on a socket it goes to libc and blocks every thread; this "
-           "one differs in being O_RDWR, not O_RDONLY, and in having SO_RCVTIMEO");
-  }
-  fail("the real read was called with nothing to read, and blocked every thread");
+Way on_pipe(int flags = 0, bool hooked = true) { return make_pipe(flags), way_of_waiting(hooked); }
+Way on_socket(timeval limit, int flags = 0) {
+  return connect_ends(flags, limit), way_of_waiting(true);
+}
+
+const char* words_for(Way way) {
+  return way == Way::blocks ? "calls the real read, which would block every thread"
+                            : "returns without waiting";
+}
+
+// Of a read from the empty ends[0], in milliseconds. Bytes come after an hour.
+long time_a_read() {
+  enable_hooks();
+  launch([fd = ends[1]] {
+    sleep_for(1h), expect(write(fd, "x", 1) == 1, "the check could not write");
+  });
+  const Nanos before = now();
+  const ssize_t count = read_some();
+  const long took = (now() - before) / 1'000'000;
+  if (took < 3'600'000) expect_error(count, EAGAIN, "a read that times out");
+  return took;
 }
 
 }  // namespace
 
 // This takes the place of libc's, to see what it is given.
 extern "C" int getsockopt(int fd, int level, int option, void* value, socklen_t* length) noexcept {
-  if (level == SOL_SOCKET && option == SO_RCVTIMEO && length) {
+  expect(option != SO_SNDTIMEO,
+         "the hook asks for SO_SNDTIMEO, which is for writing: a read's timeout is SO_RCVTIMEO");
+  if (option == SO_RCVTIMEO && length) {
+    expect(level == SOL_SOCKET,
+           "getsockopt is not given SOL_SOCKET, the level that SO_RCVTIMEO belongs to");
     expect(*length >= sizeof(timeval),
            "getsockopt is told that there is room for %u bytes, so it cannot give the whole "
            "timeout: `length` must start as the size of a timeval",
@@ -88,98 +245,163 @@ extern "C" int getsockopt(int fd, int level, int option, void* value, socklen_t*
 }
 
 CHECK("bytes that are there are read at once") {
-  connect_ends();
-  send_hello();
-  expecting("the hook reads with libc().read, and returns");
   for (const bool hooked : {false, true}) {
+    connect_ends();
+    send_hello();
     enable_hooks(hooked);
-    expect(read(ends[0], buffer, 2) == 2, "read does not return the number of bytes");
-    expect(scheduler.switches == 0, "the hook waits although bytes have come");
+    const ssize_t count = read_some(ends[0], 3);
+    expect(scheduler.switches == 0,
+           "the hook waits although bytes have come: it must look first, by is_ready(fd, POLLIN), "
+           "and call the real read if that is true");
+    expect(count == 3 && std::strcmp(buffer, "hel") == 0,
+           "there are bytes to read, but with hooks %s, read gives %zd: it must have the real read "
+           "fill `buffer`, and return its count",
+           hooked ? "on" : "off", count);
   }
 }
 
-CHECK("a thread without hooks goes straight to libc") {
-  connect_ends();
-  this_thread();
-  read_some();
-  expect(scheduler.switches == 0, "a thread that did not enable hooks was parked");
+CHECK("a read that would block parks only its own thread") {
+  const Way plain = on_socket({}), timed = on_socket({2, 500'000}), pipe = on_pipe();
+  if (pipe == Way::parks && plain == Way::parks && timed == Way::parks) return;
+  expect(timed != Way::parks || plain == Way::parks,
+         "on a socket whose SO_RCVTIMEO is zero the hook %s, though it parks on one with a "
+         "timeout: zero means no limit, so wait `forever`",
+         words_for(plain));
+  expect(plain != Way::parks || timed == Way::parks,
+         "on a socket with SO_RCVTIMEO the hook %s, though it parks on one without: it must park "
+         "for that long",
+         words_for(timed));
+  expect(plain != Way::parks,
+         "a read parks on a socket, but on a pipe the hook %s. A pipe differs in being O_RDONLY, "
+         "which is 0, and in making getsockopt fail, which only means that there is no limit",
+         words_for(pipe));
+  expect(pipe != Way::parks,
+         "a read parks on a pipe, but on a socket the hook %s. A socket is O_RDWR, which is open "
+         "for reading too: of the modes in `flags & O_ACCMODE`, only O_WRONLY is not",
+         words_for(plain));
+  expect(on_pipe(0, false) != Way::parks,
+         "the hook parks a thread that has not enabled hooks, and not one that has: its test of "
+         "hooks_enabled is the wrong way round");
+  expect(on_pipe(O_NONBLOCK) != Way::parks,
+         "the hook parks on a descriptor with O_NONBLOCK, and not on a blocking one: its test is "
+         "the wrong way round");
+  expect(
+      pipe != Way::blocks,
+      "on every empty, blocking descriptor the real read is called with nothing to read, and would "
+      "block every thread: such a read must go to retry, whose call makes the real read only if "
+      "is_ready(fd, POLLIN), and otherwise gives fail(EAGAIN). Only O_NONBLOCK, a size of 0, or "
+      "`flags & O_ACCMODE` being O_WRONLY may skip that; O_RDONLY is 0, and no bit to test");
+  fail(
+      "on an empty, blocking descriptor the hook returns without waiting: it must park by retry, "
+      "which waits only if its call gives -1 with EAGAIN, and a timeout that is not zero");
 }
 
-CHECK("a read that would block parks only its own thread") {
-  connect_ends();
-  enable_hooks();
-  send_hello_later();
-  expecting("the hook parks its thread until there are data");
-  const long waits = os_waits();
-  const auto before = std::chrono::steady_clock::now();
-  errno = EDOM;
-  const ssize_t count = read_some();
-  const bool errno_is_stale = count == -1 && errno == EDOM;
-  // Both, since a busy machine alone can make it slow, and a disk alone can make it wait.
-  const bool blocked = os_waits() > waits && std::chrono::steady_clock::now() - before >= 45ms;
-  if (blocked) explain_blocking();
-  expect(!errno_is_stale,
-         "read gives -1 with an old errno: a -1 of yours does not set it, and retry waits only "
-         "after EAGAIN");
-  expect(scheduler.switches > 0, "read returns without waiting, but the descriptor is blocking");
-  expect(count == 5, "after the wait, read gave %zd instead of the 5 bytes that came", count);
+CHECK("a thread without hooks goes straight to libc") {
+  const Way way = on_pipe(0, false);
+  expect(way != Way::parks,
+         "a thread that did not enable hooks was parked: unless hooks_enabled(), the hook must go "
+         "straight to libc().read");
+  expect(way == Way::blocks,
+         "for a thread that did not enable hooks, the hook returns without calling libc().read");
 }
 
 CHECK("a non-blocking descriptor stays non-blocking") {
-  connect_ends(SOCK_NONBLOCK);
-  enable_hooks();
-  const ssize_t count = read_some();
-  expect(scheduler.switches == 0, "the program asked for O_NONBLOCK, but the hook waits");
-  expect(count == -1 && errno == EAGAIN, "with nothing to read it must give -1 and EAGAIN");
+  expect(on_pipe(O_NONBLOCK) != Way::parks,
+         "the program asked for O_NONBLOCK, but the hook waits: it must look for that bit in "
+         "fcntl(fd, F_GETFL), and go straight to libc if it is set");
+  expect_error(read_some(), EAGAIN, "a read from an empty descriptor with O_NONBLOCK");
+  expect(on_socket({}, SOCK_NONBLOCK) != Way::parks,
+         "the hook sees O_NONBLOCK on a pipe, but waits on a socket that has it, whose flags hold "
+         "O_RDWR as well: test that one bit, with &");
+  send_hello();
+  expect(read_some() == 5,
+         "with O_NONBLOCK the hook fails although there are bytes: such a read does not wait, but "
+         "still goes to libc");
+}
+
+CHECK("with no timeout, a read waits for as long as it takes") {
+  connect_ends(0, {});
+  const long on_socket = time_a_read();
+  expect(on_socket >= 3'600'000,
+         "SO_RCVTIMEO is zero, which means no limit, but read gave up after %ld ms: wait `forever`",
+         on_socket);
+  make_pipe();
+  const long on_pipe = time_a_read();
+  expect(on_pipe >= 3'600'000,
+         "a read from a pipe gives up after %ld ms: getsockopt fails on a pipe, and leaves the "
+         "timeval as it was, so that must start as zero",
+         on_pipe);
 }
 
 CHECK("the socket's timeout works as it does in libc") {
-  connect_ends();
+  connect_ends(0, {2, 500'000});
+  const long took = time_a_read();
+  expect(took < 3'600'000,
+         "SO_RCVTIMEO is ignored: a read with a timeout of 2.5 s has waited for an hour. Ask "
+         "getsockopt for it at each read, and give it to retry unless it is zero");
+  expect(took != 2000 && took != 500,
+         "a read with a timeout of 2.5 s took %ld ms: a timeval has both tv_sec and tv_usec, and "
+         "to_timeout adds them",
+         took);
+  expect(took == 2500,
+         "a read with a timeout of 2.5 s took %ld ms: tv_sec is in seconds and tv_usec in "
+         "microseconds, and retry is called once, with their sum",
+         took);
+}
+
+CHECK("a timeout is zero only if both its parts are") {
+  for (const timeval limit : {timeval{2, 0}, {0, 500'000}}) {
+    connect_ends(0, limit);
+    expect(time_a_read() < 3'600'000,
+           "a timeout of %s is taken for no limit, since its %s is 0: it means that only if tv_sec "
+           "and tv_usec both are",
+           limit.tv_sec ? "2 s" : "0.5 s", limit.tv_sec ? "tv_usec" : "tv_sec");
+  }
+}
+
+CHECK("the timeout is asked for at each read") {
+  connect_ends(0, {1, 0});
+  time_a_read();
+  const timeval longer = {2, 0};
+  setsockopt(ends[0], SOL_SOCKET, SO_RCVTIMEO, &longer, sizeof longer);
+  expect(time_a_read() == 2000,
+         "SO_RCVTIMEO has been changed, but the hook goes by an earlier read's: it must ask "
+         "getsockopt at each read, and remember nothing");
+}
+
+CHECK("the end of the file is passed on") {
+  make_pipe();
   enable_hooks();
-  start("watchdog", [] {
+  start("closer", [] {
+    close(ends[1]);
     sleep_for(1s);
-    fail("SO_RCVTIMEO is ignored: a read with a timeout of 50 ms has waited for a second");
+    fail(
+        "the other end has closed, but the hook goes on waiting: is_ready is true then, and the "
+        "real read's 0 must be returned");
   });
   const ssize_t count = read_some();
-  expect(count == -1 && errno != ETIME, "a read that times out gives EAGAIN in libc, not ETIME");
-  expect(errno == EAGAIN && now() >= 50'000'000, "a read must give EAGAIN when its time is up");
+  expect(count == 0,
+         "at the end of the file, the hook gives %zd: it must pass on the real read's 0", count);
 }
 
-CHECK("a timeout has seconds as well as microseconds") {
-  connect_ends(0, {2, 0});
+CHECK("a wake is a hint, not a promise") {
+  make_pipe();
   enable_hooks();
-  start("watchdog", [] {
-    sleep_for(1h);
-    fail("a read with a timeout of 2 s has waited for an hour");
-  });
-  read_some();
-  expect(now() / 1'000'000 == 2000, "a read with a timeout of 2 s took %ld ms", now() / 1'000'000);
-}
-
-CHECK("a socket with no timeout waits for as long as it takes") {
-  connect_ends(0, {});
-  enable_hooks();
-  start("writer", [] { sleep_for(1h), send_hello(); });
-  expect(read_some() == 5, "SO_RCVTIMEO is zero, which means no limit, but read gave up");
-}
-
-CHECK("it works on a pipe too") {
-  expect(pipe(ends) == 0, "the check could not make a pipe");
-  enable_hooks();
-  send_hello_later();
-  expecting("other threads run while one reads from an empty pipe");
-  const ssize_t count = read_some();
-  expect(count >= 0 || errno != ENOTSOCK, "recv works only on sockets, but read on any descriptor");
-  expect(count == 5, "read gave %zd instead of the 5 bytes that came", count);
-  close(ends[1]);
-  expecting("at the end of the file, read returns");
-  expect(read_some() == 0, "at the end of the file, read must give 0");
+  start("pest",
+        [] { wake(scheduler.primordial, Cause::descriptor), sleep_for(1ms), send_hello(); });
+  expect(read_some() == 5,
+         "the hook gives up after a wake that brought no bytes, as when another reader was "
+         "quicker: it must wait again, as retry does");
 }
 
 CHECK("an interrupt ends the wait") {
   connect_ends();
   enable_hooks();
-  start("interrupter", [] { interrupt(scheduler.primordial); });
+  start("interrupter", [] {
+    interrupt(scheduler.primordial);
+    sleep_for(1ms);
+    fail("the hook goes on waiting after an interrupt: retry's EINTR must be passed on");
+  });
   expect_error(read_some(), EINTR, "a read that is interrupted");
 }
 
@@ -194,19 +416,27 @@ CHECK("an error that comes during the wait is passed on") {
 CHECK("a read of no bytes does not wait") {
   expect(pipe(ends) == 0, "the check could not make a pipe");
   enable_hooks();
-  start("watchdog", [] { fail("a read of 0 bytes returns at once in libc, but the hook waits"); });
-  expect(read(ends[0], buffer, 0) == 0, "a read of 0 bytes must give 0");
+  start("watchdog", [] {
+    fail("a read of 0 bytes returns at once in libc, but the hook waits: test `size` first");
+  });
+  const ssize_t count = read_some(ends[0], 0);
+  expect(count == 0, "a read of 0 bytes gives %zd, but is no error in libc, which returns 0",
+         count);
 }
 
 CHECK("a descriptor that is not open for reading does not wait") {
   expect(pipe(ends) == 0, "the check could not make a pipe");
   enable_hooks();
-  start("watchdog", [] { fail("the hook waits to read from the writing end of a pipe"); });
-  expect_error(read(ends[1], buffer, 1), EBADF, "a read from the writing end of a pipe");
+  start("watchdog", [] {
+    fail(
+        "the hook waits to read from the writing end of a pipe, which never becomes readable: if "
+        "`flags & O_ACCMODE` is O_WRONLY, libc fails at once");
+  });
+  expect_error(read_some(ends[1]), EBADF, "a read from the writing end of a pipe");
 }
 
 CHECK("a descriptor that is not open is refused") {
   enable_hooks();
-  expecting("a read from a descriptor that is not open returns at once");
-  expect_error(read(999, buffer, 1), EBADF, "a read from a descriptor that is not open");
+  rule("fcntl fails on a descriptor that is not open, and then the real read says why");
+  expect_error(read_some(999), EBADF, "a read from a descriptor that is not open");
 }

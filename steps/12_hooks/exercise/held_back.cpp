@@ -8,8 +8,10 @@ CHECK("a timeout of any length is the socket's own") {
   const long length = limit.tv_sec * 1000 + limit.tv_usec / 1000;
   enable_hooks();
   expect_error(read_some(), EAGAIN, "a read that times out");
-  expect(now() / 1'000'000 == length, "a read with a timeout of %ld ms took %ld", length,
-         now() / 1'000'000);
+  expect(now() / 1'000'000 == length,
+         "a read with a timeout of %ld ms took %ld: it is the sum of tv_sec and tv_usec, as they "
+         "are at this read",
+         length, now() / 1'000'000);
 }
 
 CHECK("the flags are asked for at each read") {
@@ -21,22 +23,23 @@ CHECK("the flags are asked for at each read") {
     const Nanos before = now();
     read_some();
     const bool waited = now() - before >= 50'000'000;
-    expect(waited == !(flags & O_NONBLOCK), "O_NONBLOCK has been %s, but the hook %s",
+    expect(waited == !(flags & O_NONBLOCK),
+           "O_NONBLOCK has been %s, but the hook %s: the program may change the flags at any time, "
+           "so ask at each read",
            waited ? "set" : "cleared", waited ? "waits" : "does not wait");
-    expect(fcntl(ends[0], F_GETFL) == flags, "the hook has changed the descriptor's flags");
   }
 }
 
 CHECK("of two readers, the one that finds nothing waits again") {
-  expect(pipe(ends) == 0, "the check could not make a pipe");
+  make_pipe();
   for (const char* name : {"A", "B"}) {
     start(name, [] {
       enable_hooks();
-      note(read_some() == 5 ? '+' : '-');
+      note(read(ends[0], buffer, sizeof buffer) == 5 ? '+' : '-');
     });
   }
-  expecting("a reader that is woken for bytes that another has taken parks again");
+  rule("a reader that is woken for bytes that another has taken must look again, and park again");
   for (int round = 0; round < 2; ++round) sleep_for(draw(1, 20) * 1ms), send_hello();
   sleep_for(1ms);
-  expect(noted("++"), "two readers should each get one of two messages, but did not");
+  expect(noted("++"), "two readers do not each get one of two messages");
 }

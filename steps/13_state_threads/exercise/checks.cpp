@@ -15,64 +15,161 @@ void* echo(void* argument) {
   return argument;
 }
 
-st_thread_t create(int joinable, int stack_size = 0) {
-  st_thread_t handle = st_thread_create(echo, &token, joinable, stack_size);
-  expect(handle, "st_thread_create returns null");
-  expect(noted(""), "the new thread ran at once; its creator should go on");
+st_thread_t create(int joinable, int stack_size = 1 << 17, void* argument = &token) {
+  this_thread();
+  const ThreadId last_id = scheduler.last_id;
+  expecting("st_thread_create makes a thread, and returns its handle");
+  errno = 0;
+  st_thread_t handle = st_thread_create(echo, argument, joinable, stack_size);
+  const int code = errno;
+  expect(noted(""),
+         "the new thread ran at once: st_thread_create must only queue it, and its creator go on");
+  expect(handle || scheduler.last_id == last_id,
+         "st_thread_create makes the thread, but returns null: a Result is true on success, and "
+         "then the thread's handle is returned");
+  expect(handle || stack_size != 0,
+         "st_thread_create refuses a stack_size of 0, but 0 means the default: only a negative one "
+         "is refused");
+  expect(handle,
+         "st_thread_create returns null (errno: %s), and makes no thread, for a good `start`, "
+         "joinable = %d and a stack_size of %d: only a null `start` or a negative size is refused",
+         error_name(code), joinable, stack_size);
+  expect(scheduler.last_id != last_id,
+         "the new thread is not admitted or queued, so it would never run: create_thread does "
+         "that, and make_thread does not");
+  expect(scheduler.last_id == last_id + 1,
+         "one st_thread_create makes more than one thread: call create_thread once, and keep its "
+         "Result");
   const Thread& last = *scheduler.all.last;
-  expect(static_cast<void*>(handle) != &last || last.why.reason != Reason::suspended,
+  expect(static_cast<void*>(handle) == &last,
+         "the handle is not the new thread: give handle_of the Thread* that is in create_thread's "
+         "Result");
+  expect(last.why.reason != Reason::suspended,
          "joinable = %d makes a coroutine, which never runs by itself: 0 means Role::detached, and "
          "every other value Role::joinable",
          joinable);
-  expect(static_cast<void*>(handle) == scheduler.run_queue.last,
-         "the handle is not the new thread");
+  expect(&last == scheduler.run_queue.last,
+         "the new thread is not at the back of the run queue, where create_thread puts it");
   return handle;
 }
 
 const Thread& newest() { return *scheduler.run_queue.last; }
 
+// `what` should have been refused, with `code`.
+void expect_errno(const char* function, const char* what, int code) {
+  const int got = errno;
+  expect(got != 0,
+         "for %s, %s fails without setting errno, which is all that a C caller has: it must be %s, "
+         "and a Result keeps its error to itself",
+         what, function, error_name(code));
+  expect(got == code,
+         "for %s, %s must set errno to %s, not %s: the kernel's own reason, `error().code`, is "
+         "passed on as it is",
+         what, function, error_name(code), error_name(got));
+}
+
+void expect_join_to_fail(st_thread_t handle, const char* what, int code) {
+  void* result = &result;
+  const ThreadId last = scheduler.all.last->id;
+  expecting("%s returns its error", what);
+  errno = 0;
+  const int status = st_thread_join(handle, &result);
+  const KeepErrno keep;
+  expect(status != 0 || code != EINTR,
+         "st_thread_join goes on waiting after an interrupt, and succeeds, but must return -1 with "
+         "EINTR");
+  expect(status != 0,
+         "%s fails in the kernel with %s, but st_thread_join returns 0: it must test join's "
+         "Result, and return -1",
+         what, error_name(code));
+  expect(status == -1, "%s must return -1, not %d: the reason goes in errno, and not in the result",
+         what, status);
+  expect_errno("st_thread_join", what, code);
+  expect(result == &result,
+         "a join that failed overwrote *result: a failure changes nothing but errno, so store only "
+         "after a success");
+  expect(scheduler.all.last->id == last,
+         "a join that failed has freed the thread: a failure changes nothing but errno");
+}
+
 }  // namespace
 
 CHECK("a thread is created, and runs when its turn comes") {
   create(1);
-  expect(newest().argument == &token, "`arg` does not reach the thread");
-  st_thread_yield();
-  expect(noted("r"), "the thread's function never ran");
+  expect(newest().entry == echo,
+         "`start` does not reach the thread: it is create_thread's `entry`");
+  expect(newest().argument == &token,
+         "`arg` does not reach the thread: it must be given to create_thread as it is");
+  create(1, 1 << 17, nullptr);
 }
 
 CHECK("it is joinable only if asked") {
-  create(0);
-  expect(!newest().kept, "a detached thread was made joinable, so its stack is never freed");
-  create(1);
-  expect(newest().kept, "a thread that should be joinable is detached");
-  create(2);
-  expect(newest().kept, "in C every value but 0 is true, but joinable = 2 gives a detached one");
+  const auto is_joinable = [](int joinable) { return create(joinable), newest().kept; };
+  const bool for_0 = is_joinable(0), for_1 = is_joinable(1);
+  expect(!for_0 || for_1,
+         "joinable = 0 gives a joinable thread, and 1 a detached one: the test is the wrong way "
+         "round");
+  expect(!for_0,
+         "joinable = 0 gives a joinable thread, whose stack is never freed: `joinable` must choose "
+         "between Role::joinable and Role::detached");
+  expect(for_1,
+         "joinable = 1 gives a detached thread, which cannot be joined: `joinable` must choose the "
+         "Role that create_thread is given");
+  expect(newest().attachments.find<Joinable>(),
+         "the thread is `kept`, but has nothing that join could wait on: create it with "
+         "Role::joinable");
+  for (const int joinable : {2, -1, 256}) {
+    expect(is_joinable(joinable),
+           "joinable = %d gives a detached thread, though 1 gives a joinable one: in C every value "
+           "but 0 is true, so test only for 0",
+           joinable);
+  }
 }
 
 CHECK("the stack has the size that was asked for") {
+  create(0, 1 << 20);
+  const std::size_t given = newest().stack->size;
+  expect(given >= 1 << 20,
+         "a stack_size of 1 MiB gives a stack of %zu KiB: stack_size is ignored or cut down, but "
+         "must be passed on in Options",
+         given >> 10);
+  expect(given < 4 << 20,
+         "a stack_size of 1 MiB gives a stack of %zu KiB: it is in bytes, as in Options",
+         given >> 10);
   create(0, 0);
   expect(newest().stack->size >= default_stack_size,
-         "a stack_size of 0 means the default, but the stack has %zu KiB",
+         "a stack_size of 0 means the default, but the stack has %zu KiB: the kernel takes 0 "
+         "literally, so give it default_stack_size",
          newest().stack->size >> 10);
-  create(0, 1 << 20);
-  expect(newest().stack->size >= 1 << 20, "stack_size is ignored");
 }
 
-CHECK("a failure to create is null and errno") {
+CHECK("a negative stack_size is refused") {
+  this_thread();
   expecting("a call that cannot succeed returns its error");
+  if_it_ends_in(Trouble::null_pointer,
+                "create_thread failed, and st_thread_create uses its thread all the same: test the "
+                "Result first");
   errno = 0;
-  expect(!st_thread_create(echo, nullptr, 0, -1), "a stack of -1 bytes must be refused");
-  expect(errno != 0, "st_thread_create fails without setting errno");
-  expect(errno == EINVAL, "a stack of -1 bytes must set errno to EINVAL, not %d", errno);
+  expect(!st_thread_create(echo, nullptr, 0, -1),
+         "a stack of -1 bytes must be refused, with null and EINVAL, but st_thread_create returns "
+         "a handle: only 0 means the default");
+  expect_errno("st_thread_create", "a negative stack_size", EINVAL);
+  expect(scheduler.run_queue.empty(),
+         "a negative stack_size is refused, but a thread is made anyway: test before creating");
 }
 
 CHECK("a null function is refused") {
   this_thread();
   errno = 0;
   expect(!st_thread_create(nullptr, nullptr, 0, 0),
-         "a null `start` is accepted, and the thread would crash when it ran");
-  expect(errno == EINVAL, "a null `start` must set errno to EINVAL, not %d", errno);
-  expect(scheduler.run_queue.empty(), "a null `start` is refused, but a thread is made anyway");
+         "a null `start` is accepted, and the thread would crash when it ran: the kernel does not "
+         "test that, so st_thread_create must");
+  expect(
+      errno == EINVAL,
+      "a null `start` must set errno to EINVAL, but st_thread_create returns null with errno at %s",
+      errno ? error_name(errno) : "its old value");
+  expect(scheduler.run_queue.empty(),
+         "a null `start` is refused, but a thread is made anyway: test before creating");
 }
 
 CHECK("join waits, gives the result, and frees the thread") {
@@ -83,53 +180,104 @@ CHECK("join waits, gives the result, and frees the thread") {
     expect(++freed == 1,
            "the joined thread is freed twice: the kernel's join has reaped it already");
   };
+
+  expecting("st_thread_join waits in the kernel's join");
   const int status = st_thread_join(handle, &result);
-  expect(noted("r"), "st_thread_join returns before the thread has run");
-  expect(status == 0, "a join that succeeds must return 0, not %d", status);
+  expect(noted("r"),
+         "st_thread_join returns %d before the thread has run: it must wait for its end, by the "
+         "kernel's join",
+         status);
+  expect(status == 0,
+         "a join that succeeds must return 0, not %d: a Result is true on success, but in C "
+         "success is 0",
+         status);
   if (result != &token) {
+    expect(!result,
+           "*result gets something other than what the thread returned: that is the value in "
+           "join's Result");
     void* not_null = &result;
     st_thread_join(st_thread_create(echo, &token, 1, 0), &not_null);
     expect(not_null != &token,
            "the thread's result is stored only if *result was not null before: it is `result` "
            "itself that may be null");
-    fail("the thread's result is not stored in *result");
+    fail(
+        "the thread's result is not stored in *result: if `result` is not null, the value in "
+        "join's Result must go where it points");
   }
-  expect(scheduler.all.last == &this_thread(), "the joined thread stays a zombie for ever");
+  expect(scheduler.all.last == &this_thread(),
+         "the joined thread stays a zombie for ever: `join` frees it, and wait_for_end only waits");
+}
+
+CHECK("join waits for as long as it takes") {
+  const auto dawdle = [](void*) -> void* {
+    return sleep_for(std::chrono::hours(1)), note('r'), nullptr;
+  };
+  void* result = nullptr;
+  expecting("st_thread_join parks until the thread has ended");
+  if_it_ends_in(Trouble::loop,
+                "st_thread_join spins while its thread sleeps: it must park, by the kernel's join");
+  st_thread_join(st_thread_create(dawdle, nullptr, 1, 0), &result);
+  expect(noted("r"),
+         "st_thread_join lets the thread have a turn, but returns before its end: it must park, by "
+         "the kernel's join");
+}
+
+CHECK("a thread that has ended can be joined") {
+  void* result = nullptr;
+  st_thread_t handle = create(1);
+  yield();
+  expect(st_thread_join(handle, &result) == 0 && result == &token &&
+             scheduler.all.last == &this_thread(),
+         "a thread that has ended already is not joined like any other: its result must be stored, "
+         "and it must be freed, and the kernel's join does both");
 }
 
 CHECK("a result of null is a result") {
   void* result = &token;
   const int status = st_thread_join(st_thread_create(echo, nullptr, 1, 0), &result);
-  expect(status == 0, "a thread returned null, and its join is taken for a failure");
-  expect(result == nullptr, "a thread returned null, and that is not stored in *result");
+  expect(status == 0,
+         "a thread returned null, and its join is taken for a failure: test the Result itself, not "
+         "the value in it");
+  expect(result == nullptr,
+         "a thread returned null, and that is not stored in *result: test the Result itself, and "
+         "store whatever value it has");
 }
 
 CHECK("the result may be thrown away") {
   st_thread_t handle = create(1);
   expecting("st_thread_join accepts a null `result`");
-  expect(st_thread_join(handle, nullptr) == 0, "a join with a null `result` must succeed");
+  if_it_ends_in(Trouble::null_pointer,
+                "st_thread_join uses `result` although it is null: a caller may not want the "
+                "result, so test the pointer first");
+  expect(
+      st_thread_join(handle, nullptr) == 0,
+      "st_thread_join fails for a null `result`, which only means that the result is not wanted");
+  expect(noted("r") && scheduler.all.last == &this_thread(),
+         "with a null `result`, st_thread_join does not join: it must still wait and free the "
+         "thread, and skip only the store");
 }
 
 CHECK("a failure to join is -1 and errno") {
-  void* result = &result;
-  st_thread_t handle = create(0);
-  expecting("a call that cannot succeed returns its error");
-  errno = 0;
-  const int status = st_thread_join(handle, &result);
-  expect(status == -1, "joining a detached thread must return -1, not %d", status);
-  expect(errno != 0, "st_thread_join fails without setting errno");
-  expect(errno == EINVAL, "joining a detached thread must set errno to EINVAL, not %d", errno);
-  expect(result == &result, "a join that failed overwrote *result");
+  expect_join_to_fail(create(0), "joining a detached thread", EINVAL);
 }
 
 CHECK("errno is the kernel's reason") {
-  st_thread_t handle = create(1);
-  interrupt(this_thread());
-  expect(st_thread_join(handle, nullptr) == -1, "a join that is interrupted must return -1");
-  expect(errno == EINTR, "a join that is interrupted must set errno to EINTR, not %d", errno);
-  expect(st_thread_join(handle, nullptr) == 0, "after a join that failed, another must work");
+  start("self",
+        [] { expect_join_to_fail(st_thread_self(), "a thread's joining itself", EDEADLK); });
+  yield();
 
   const rlimit no_more = {0, 0};
+  errno = 0;
   if (setrlimit(RLIMIT_AS, &no_more) != 0 || st_thread_create(echo, nullptr, 0, 1 << 24)) return;
-  expect(errno == ENOMEM, "with no memory for a stack, errno must be ENOMEM, not %d", errno);
+  expect_errno("st_thread_create", "a stack that there is no memory for", ENOMEM);
+}
+
+CHECK("an interrupt ends a join") {
+  st_thread_t handle = create(1);
+  interrupt(this_thread());
+  rule(
+      "an interrupt ends the wait, as it does in the kernel's `join`, and leaves the thread to be "
+      "joined again");
+  expect_join_to_fail(handle, "a join that is interrupted", EINTR);
+  expect(st_thread_join(handle, nullptr) == 0, "after a join that failed, another fails too");
 }

@@ -5,13 +5,18 @@ CHECK("any true `joinable` and any stack size are honoured") {
     const int joinable = sign * 256 * draw(1, 1000);
     const std::size_t size = draw(200'000, 2'000'000);
     create(joinable, static_cast<int>(size));
-    expect(newest().kept, "joinable = %d gives a detached thread", joinable);
-    expect(newest().stack->size >= size, "a stack of %zu bytes was asked for, but it has %zu", size,
+    expect(newest().kept, "joinable = %d gives a detached thread: in C every value but 0 is true",
+           joinable);
+    expect(newest().stack->size >= size,
+           "a stack of %zu bytes was asked for, but it has %zu: pass stack_size on as it is", size,
            newest().stack->size);
   }
 }
 
 CHECK("threads joined in any order give their own results") {
+  rule(
+      "each join is of the thread whose handle it is given, and nothing is kept from one call to "
+      "the next");
   constexpr int count = 7;
   int values[count];
   st_thread_t handles[count];

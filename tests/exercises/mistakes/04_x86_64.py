@@ -7,7 +7,7 @@ MISTAKES = [
     ("the second return must give 1", "mov     $1, %eax", "mov     $0, %eax"),
     ("the first return must give 0", "xor     %eax, %eax", ""),
     ("off by 8", "pop     %rcx\n        mov     %rsp, 0(%rdi)", "mov %rsp, 0(%rdi); pop %rcx"),
-    ("must be kept in the buffer", "jmp     *8(%rdi)", "jmp     *-8(%rsp)"),
+    ("must be taken from slot 1", "jmp     *8(%rdi)", "jmp     *-8(%rsp)"),
     ("r14 is not restored", "mov     24(%rdi), %r14", ""),
     ("the stack pointer is not restored", "mov     0(%rdi), %rsp", ""),
     ("what the stack pointer points at", "mov     %rsp, 0(%rdi)",
@@ -22,4 +22,8 @@ MISTAKES = [
     ("slot 1 holds a variable", "mov     %rcx, 8(%rdi)", "mov (%rsp), %rdx; mov %rdx, 8(%rdi)"),
     ("r15 is in no slot", "mov     %r14, 24(%rdi)", "mov %r14, 16(%rdi)", "mov     24(%rdi), %r14",
      "mov 16(%rdi), %r14"),
+    ("writes to slot 6", "mov     48(%rdi), %rbx", "mov %rbx,48(%rdi)"),
+    ("jumps to the stack pointer", "jmp     *8(%rdi)", "jmp *(%rdi)"),
+    ("the wrong way round", "cmovne", "cmove"),
+    ("only the lower 32 bits", "mov     48(%rdi), %rbx", "mov 48(%rdi),%ebx"),
 ]

@@ -7,7 +7,7 @@ FREE_IN_MAKE = "if (scheduler.ended) free_ended_thread();"
 
 MISTAKES = [
     ("while it was still standing on it", "scheduler.ended = &self;", "self.dispose(self);"),
-    ("an invariant was broken", "self.state = State::zombie;", ""),
+    ("is still State::running", "self.state = State::zombie;", ""),
     ("the first was not freed", FREE_EARLIER, ""),
     ("the first was not freed", FREE_EARLIER, "", "schedule();",
      "free_ended_thread(); schedule();"),
@@ -28,8 +28,8 @@ MISTAKES = [
     ("`detour` is not the scheduler's", "thread->detour = scheduler.detour;", ""),
     ("`scheduler_id` is not", "thread->scheduler_id = scheduler.id;", ""),
     ("`dispose` is not set", "thread->dispose = give_back;", ""),
-    ("make_thread returns the error of acquire_stack", "if (!got) return got.error();", ""),
-    ("create_thread returns the error of make_thread", "if (!made) return made.error();", ""),
+    ("make_thread uses the stack all the same", "if (!got) return got.error();", ""),
+    ("create_thread uses the thread all the same", "if (!made) return made.error();", ""),
     ("it was not admitted", "admit(**made, site);", ""),
     ("went to the front of the run queue", "make_runnable(**made)", "run_next(**made)"),
     ("ran the thread at once", "return made;", "yield(); return made;"),
@@ -37,8 +37,10 @@ MISTAKES = [
     ("a kept thread is left in scheduler.ended", "if (!self.kept) scheduler.ended",
      "scheduler.ended"),
     ("before the other threads had run", "schedule();", "if (self.id != 1) schedule();"),
-    ("exit_thread ends the program", "end_program();", "std::abort();"),
+    ("must call end_program", "end_program();", "std::abort();"),
     ("runnable again, as after a yield", "schedule();", "yield();"),
     ("must call free_ended_thread before that", FREE_EARLIER, "", "scheduler.ended = &self;",
      "scheduler.ended = &self, free_ended_thread();"),
+    ("into its guard", "stack->high - (sizeof(Thread) + 15) / 16 * 16", "stack->low"),
+    ("ends the whole program", "  schedule();\n", ""),
 ]

@@ -5,12 +5,12 @@ QUICK = 0
 MISTAKES = [
     ("asked for O_NONBLOCK, but the hook waits", " || !is_blocking(fd)", ""),
     ("did not enable hooks was parked", "!hooks_enabled() || ", ""),
-    ("it overflowed its stack", "!is_blocking(fd)) return libc().read",
+    ("the hook calls itself", "!is_blocking(fd)) return libc().read",
      "!is_blocking(fd)) return read"),
-    ("and blocked every thread", "is_ready(fd, POLLIN)", "true"),
+    ("would block every thread", "is_ready(fd, POLLIN)", "true"),
     ("not ETIME", "if (got.timed_out()) return fail(EAGAIN);", ""),
     ("SO_RCVTIMEO is ignored", "timerisset(&limit)", "false"),
-    ("recv works only on sockets", "is_ready(fd, POLLIN) ? libc().read(fd, buffer, size)",
+    ("work only on sockets", "is_ready(fd, POLLIN) ? libc().read(fd, buffer, size)",
      "true ? libc().recvfrom(fd, buffer, size, MSG_DONTWAIT, nullptr, nullptr)"),
     ("means no limit", "timerisset(&limit)", "true"),
     ("a timeout of 2 s", "timerisset(&limit)", "limit.tv_usec"),
@@ -25,4 +25,5 @@ MISTAKES = [
      "const timeval limit = socket_option<timeval>(fd, SO_RCVTIMEO);",
      "timeval limit{}; socklen_t length = 0;"
      " getsockopt(fd, SOL_SOCKET, SO_RCVTIMEO, &limit, &length);"),
+    ("an earlier read's", "const timeval limit", "static const timeval limit"),
 ]

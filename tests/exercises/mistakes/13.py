@@ -3,7 +3,7 @@
 QUICK = 0
 
 MISTAKES = [
-    ("accepts a null `result`", "if (result != nullptr) ", ""),
+    ("uses `result` although it is null", "if (result != nullptr) ", ""),
     ("0 means the default", "if (stack_size != 0) ", ""),
     ("joinable = 2", "joinable != 0", "joinable == 1"),
     ("st_thread_create fails without setting errno", "errno = made.error().code;", ""),
@@ -12,10 +12,12 @@ MISTAKES = [
     ("a null `start` must set errno", "fail(EINVAL), ", ""),
     ("-1 bytes must be refused", "stack_size != 0", "stack_size > 0"),
     ("is not stored in *result", "(result != nullptr)", "(result && *joined)"),
-    ("must set errno to EINTR", "joined.error().code", "EINVAL"),
+    ("the kernel's own reason", "joined.error().code", "EINVAL"),
     ("stays a zombie", "= join(from_c(thread),", "= wait_for_end(from_c(thread), true,"),
     ("joinable = 2 makes a coroutine", "joinable != 0 ? Role::joinable : Role::detached",
      "static_cast<Role>(joinable)"),
     ("freed twice", "  return 0;", "  reap(from_c(thread)); return 0;"),
     ("`result` itself that may be null", "(result != nullptr)", "(*result != nullptr)"),
+    ("after an interrupt", "join(from_c(thread), WEFT_CALLER);",
+     "wait_for_end(from_c(thread), false, WEFT_CALLER); if (joined) reap(from_c(thread));"),
 ]

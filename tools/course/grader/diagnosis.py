@@ -28,6 +28,19 @@ STOPS = {
 }
 
 
+# What the kernel's invariants say of the code that breaks them.
+BROKEN = {
+    "a thread stops before it calls schedule":
+        "schedule was called by a thread whose `state` is still State::running, so set that first",
+    "a thread is in the run queue only once":
+        "a thread was queued whose `state` is State::runnable already; make_runnable and wake "
+        "set the state and queue the thread, so do neither twice",
+    "every thread in the run queue is runnable":
+        "a thread is in the run queue with another `state`; make_runnable sets the state as it "
+        "queues a thread, and nothing may change it there",
+}
+
+
 def excerpt(text: str) -> str:
     """The start of a program's output."""
     lines = [line[:200] for line in text.splitlines()]
@@ -56,7 +69,13 @@ def how_it_ended(verdict: str, ending: Ending) -> str:
     if "weft: deadlock" in ending.output:
         return "the kernel reported a deadlock"
     if rule := re.search(r"weft: broken invariant: (.*)", ending.output):
-        return f"an invariant was broken: {rule[1]}"
+        return f"an invariant was broken: {BROKEN.get(rule[1], rule[1])}"
+    if told(verdict, "stopped")[:1] == [str(signal.SIGABRT.value)]:
+        if panic := re.search(r"^weft: (.*)", ending.output, re.MULTILINE):
+            return f'it ended in a panic: "{panic[1]}"'
+        if re.search(r"^(free|malloc|munmap_chunk|double free|corrupted)\b", ending.output, re.M):
+            return ("malloc found its records damaged, as they are by writing past the end of a "
+                    "buffer, or by freeing what it did not give out or has back already")
     if assertion := re.search(r"Assertion `(.*)' failed", ending.output):
         return f"the assertion `{assertion[1]}` failed"
     if stops := told(verdict, "stopped"):
@@ -72,12 +91,12 @@ def how_it_ended(verdict: str, ending: Ending) -> str:
 
 def diagnose(name: str, verdict: str, ending: Ending) -> str | None:
     """What went wrong in the check of that name, or None if it passed."""
-    if failures := told(verdict, "fail"):
-        return failures[0]
-    if told(verdict, "pass") and ending.status == 0:
+    failures = told(verdict, "fail")
+    if not failures and told(verdict, "pass") and ending.status == 0:
         return None
     expected = [name, *told(verdict, "expecting")][-1]
-    return f"expected: {expected}; instead, {how_it_ended(verdict, ending)}"
+    seen = (failures or [f"expected: {expected}; instead, {how_it_ended(verdict, ending)}"])[0]
+    return ". The rule: ".join([seen, *filter(None, told(verdict, "rule")[-1:])])
 
 
 def line_of_stop(verdict: str, program: Path, answer: Path) -> int | None:

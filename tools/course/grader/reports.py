@@ -5,6 +5,7 @@ import shlex
 import textwrap
 from pathlib import Path
 
+from course.grader.answer import read_answer
 from course.grader.grading import COMPILES, LEVELS, Grade, Outcome
 from weft.text import printable
 
@@ -21,6 +22,9 @@ def failure_lines(grade: Grade, outcome: Outcome) -> list[str]:
                            initial_indent=" " * 8, subsequent_indent=" " * 8)
     if outcome.line:
         lines.append(f"        at {printable(str(grade.answer))}:{outcome.line}")
+        if outcome.name != COMPILES:  # the compiler quotes the line itself
+            code = read_answer(grade.answer).split("\n")[outcome.line - 1:outcome.line]
+            lines += [f"            {printable(line.strip().expandtabs()[:200])}" for line in code]
     return [*lines, *indented(outcome.output), ""]
 
 

@@ -1,10 +1,11 @@
 // The main function of every exercise's checks. With no argument it lists them. With a number, a
 // file and a seed it runs that check, and writes lines to the file for the grader: "expecting
-// TEXT", "fail TEXT", "pass", or "stopped HOW" and then "at ADDRESS" for each frame.
+// TEXT", "rule TEXT", "fail TEXT", "pass", or "stopped HOW" and then "at ADDRESS" for each frame.
 #include <check.hpp>
 
 #include <execinfo.h>
 #include <fcntl.h>
+#include <sys/syscall.h>
 #include <ucontext.h>
 #include <unistd.h>
 
@@ -39,11 +40,25 @@ std::uint64_t given_seed = 0;
 char letters_noted[256];
 sigjmp_buf* recovery = nullptr;
 Crash last_crash;
+const char* causes[static_cast<int>(Trouble::exit) + 1];
+void (*explainer)(Trouble) = nullptr;
+
+// Not dprintf, which calls malloc: the answer may have damaged its records.
+[[gnu::format(printf, 1, 2)]] void write_line(const char* format, ...) {
+  char line[1100];
+  va_list arguments;
+  va_start(arguments, format);
+  std::vsnprintf(line, sizeof line, format, arguments);
+  va_end(arguments);
+  const std::size_t length = std::strlen(line);
+  line[length] = '\n';
+  syscall(SYS_write, verdict_file, line, length + 1);  // write may be hooked
+}
 
 [[gnu::format(printf, 2, 0)]] void tell(const char* word, const char* format, va_list arguments) {
-  char text[512];
+  char text[1024];
   std::vsnprintf(text, sizeof text, format, arguments);
-  dprintf(verdict_file, "%s %s\n", word, text);
+  write_line("%s %s", word, text);
 }
 
 [[noreturn]] void finish() {
@@ -64,17 +79,39 @@ Crash crash_in(const siginfo_t& info, const void* context) {
   }
   const bool has_address = info.si_code > 0 && info.si_code != SI_KERNEL;
   // NOLINTBEGIN(performance-no-int-to-ptr): they are only compared and printed
-  return {reinterpret_cast<void*>(sp), reinterpret_cast<void*>(pc), unmapped, info.si_signo,
-          has_address ? std::optional<const void*>(info.si_addr) : std::nullopt};
+  return {reinterpret_cast<void*>(sp),
+          reinterpret_cast<void*>(pc),
+          unmapped,
+          info.si_signo,
+          has_address ? std::optional<const void*>(info.si_addr) : std::nullopt,
+          context};
   // NOLINTEND(performance-no-int-to-ptr)
 }
 
 void tell_crash(const Crash& crash) {
-  dprintf(verdict_file, "stopped %d\n", crash.signal);
+  write_line("stopped %d", crash.signal);
   if (!crash.address) return;
   for (const void* each : {*crash.address, crash.program_counter, crash.stack_pointer}) {
-    dprintf(verdict_file, "fault %lu\n", reinterpret_cast<unsigned long>(each));
+    write_line("fault %lu", reinterpret_cast<unsigned long>(each));
   }
+}
+
+Trouble trouble_of(const Crash& crash) {
+  constexpr std::intptr_t page = 4096;
+  if (crash.signal == SIGABRT) return Trouble::abort;
+  if (crash.signal != SIGSEGV || !crash.address || crash.address == crash.program_counter) {
+    return Trouble::crash;
+  }
+  const auto address = reinterpret_cast<std::intptr_t>(*crash.address);
+  if (address >= 0 && address < page) return Trouble::null_pointer;
+  const auto distance = address - reinterpret_cast<std::intptr_t>(crash.stack_pointer);
+  return std::abs(distance) < page ? Trouble::overflow : Trouble::crash;
+}
+
+// Returns if the check knows no cause.
+void explain(Trouble trouble) {
+  if (const char* cause = causes[static_cast<int>(trouble)]) fail("%s", cause);
+  if (explainer) std::exchange(explainer, nullptr)(trouble);
 }
 
 void on_signal(int /*number*/, siginfo_t* info, void* context) {
@@ -82,20 +119,25 @@ void on_signal(int /*number*/, siginfo_t* info, void* context) {
   last_crash = crash_in(*info, context);
   if (recovery && !timer) siglongjmp(*recovery, 1);
 
-  static bool stopping = false;  // a backtrace through a broken stack can crash in its turn
-  if (std::exchange(stopping, true)) _exit(1);
-  if (timer) {
-    const bool busy = info->si_value.sival_int == CLOCK_PROCESS_CPUTIME_ID;
-    dprintf(verdict_file, "stopped %s\n", busy ? "looping" : "blocked");
-  } else {
-    tell_crash(last_crash);
+  recovery = nullptr;
+  static std::optional<Trouble> trouble;
+  if (!trouble) {  // a backtrace through a broken stack can crash in its turn
+    if (timer) {
+      const bool busy = info->si_value.sival_int == CLOCK_PROCESS_CPUTIME_ID;
+      trouble = busy ? Trouble::loop : Trouble::blocked;
+      write_line("stopped %s", busy ? "looping" : "blocked");
+    } else {
+      trouble = trouble_of(last_crash);
+      tell_crash(last_crash);
+    }
+    point_at(last_crash);
+    void* frames[32];
+    const int count = backtrace(frames, 32);
+    for (int i = 0; i < count; ++i) {
+      write_line("at %p", static_cast<char*>(frames[i]) - 1);  // inside the call
+    }
   }
-  point_at(last_crash);
-  void* frames[32];
-  const int count = backtrace(frames, 32);
-  for (int i = 0; i < count; ++i) {
-    dprintf(verdict_file, "at %p\n", static_cast<char*>(frames[i]) - 1);  // inside the call
-  }
+  explain(*trouble);
   _exit(1);
 }
 
@@ -122,6 +164,7 @@ void watch_for_trouble() {
   for (const int number : {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGTRAP, SIGABRT}) {
     sigaction(number, &action, nullptr);
   }
+  std::atexit([] { explain(Trouble::exit); });
   stop_after(CLOCK_PROCESS_CPUTIME_ID, processor_seconds);
   stop_after(CLOCK_MONOTONIC, clock_seconds);
 }
@@ -133,7 +176,7 @@ Check::Check(const char* name, const char* file, void (*run)()) {
 }
 
 void pass() {
-  dprintf(verdict_file, "pass\n");
+  write_line("pass");
   finish();
 }
 
@@ -155,10 +198,23 @@ void expect(bool condition, const char* format, ...) {
 }
 
 void expecting(const char* format, ...) {
+  for (const char*& cause : causes) cause = nullptr;
   va_list arguments;
   va_start(arguments, format);
   tell("expecting", format, arguments);
   va_end(arguments);
+}
+
+void rule(const char* text) { write_line("rule %s", text); }
+void if_it_ends_in(Trouble trouble, const char* cause) {
+  causes[static_cast<int>(trouble)] = cause;
+}
+void on_trouble(void (*explain)(Trouble)) { explainer = explain; }
+
+const char* error_name(int code) {
+  if (code < 0) return "a negative number, which is no errno";
+  const char* name = code == 0 ? "success" : strerrorname_np(code);
+  return name ? name : "a number that is no errno";
 }
 
 std::uint64_t seed() { return given_seed; }
@@ -179,11 +235,12 @@ void note(char letter) {
 const char* notes() { return letters_noted; }
 bool noted(const char* letters) { return std::strcmp(letters_noted, letters) == 0; }
 
-void point_at(const Crash& crash) { dprintf(verdict_file, "at %p\n", crash.program_counter); }
+void point_at(const Crash& crash) { write_line("at %p", crash.program_counter); }
 
 void fail_by(const Crash& crash) {
   tell_crash(crash);
   point_at(crash);
+  explain(trouble_of(crash));
   finish();
 }
 

@@ -2,6 +2,8 @@
 // value, on a stack of our choice, and records what comes out. It needs nothing to be preserved.
 #pragma once
 
+#include <ucontext.h>
+
 #include <algorithm>
 #include <cstdint>
 #include <cstdlib>
@@ -21,6 +23,7 @@ extern "C" {
 // The same code three times, so that each has its own return address.
 using Probe = void(void* first, void* second, const void* function);
 Probe probe_0, probe_1, probe_2;
+extern const char after_probe_0[], after_probe_1[], after_probe_2[];  // those addresses
 }
 
 #if defined(__x86_64__)
@@ -49,6 +52,8 @@ probe_\site:
         mov     probe_in(%rip), %rsp
         mov     $-1, %rax
         call    *%rdx
+        .globl  after_probe_\site
+after_probe_\site:
         mov     %rsp, probe_out(%rip)
         movq    $\site, probe_out + 8(%rip)
         mov     %rax, probe_out + 16(%rip)
@@ -92,6 +97,8 @@ probe_\site:
         ldr     x10, [x9]
         mov     sp, x10
         blr     x2
+        .globl  after_probe_\site
+after_probe_\site:
         each_register str, probe_out
         mov     x10, sp
         mov     x11, \site
@@ -125,12 +132,39 @@ struct Area {
   alignas(16) std::uintptr_t words[2 * half];
 };
 
+/// A crash skips the end of the probe, so this does its work. It leaves out aarch64's d8 to d15.
+inline void record_registers(const Crash& crash) {
+  const mcontext_t& machine = static_cast<const ucontext_t*>(crash.context)->uc_mcontext;
+  probe_out = {};
+#if defined(__x86_64__)
+  constexpr int numbers[] = {REG_RBX, REG_RBP, REG_R12, REG_R13, REG_R14, REG_R15};
+  for (int i = 0; i < register_count; ++i) probe_out.values[i] = machine.gregs[numbers[i]];
+#else
+  std::copy(machine.regs + 19, machine.regs + 30, probe_out.values);
+#endif
+}
+
 /// A pretended thread, number 0, 1 or 2: a stack, register values, and a place to be saved.
 struct Subject {
   explicit Subject(int number) : number(number) {}
 
-  /// Small, so that jumping to one is a clean crash.
-  [[nodiscard]] std::uintptr_t value(int index) const { return 0x100 * (number + 1) + 4 * index; }
+  /// Small at first, so that jumping to one is a clean crash.
+  [[nodiscard]] std::uintptr_t value(int index) const {
+    return (upper_half << 32) + 0x100 * (number + 1) + 4 * index;
+  }
+
+  /// The name of the register in which it has this value, or null.
+  [[nodiscard]] const char* register_with(std::uintptr_t wanted) const {
+    for (int i = 0; i < register_count; ++i) {
+      if (value(i) == wanted) return register_names[i];
+    }
+    return nullptr;
+  }
+
+  [[nodiscard]] std::uintptr_t return_address() const {
+    const char* const addresses[] = {after_probe_0, after_probe_1, after_probe_2};
+    return reinterpret_cast<std::uintptr_t>(addresses[number]);
+  }
 
   /// This thread calls `function(first, second)`. Null unless that crashes.
   template <class Function>
@@ -143,10 +177,13 @@ struct Subject {
     arguments[2] = reinterpret_cast<void*>(function);
     probe_in.stack_pointer = reinterpret_cast<std::uintptr_t>(stack.middle());
     for (int i = 0; i < register_count; ++i) probe_in.values[i] = value(i);
-    return crash_of([] { probe(arguments[0], arguments[1], arguments[2]); });
+    const Crash* crash = crash_of([] { probe(arguments[0], arguments[1], arguments[2]); });
+    if (crash) record_registers(*crash);
+    return crash;
   }
 
   int number;
+  std::uintptr_t upper_half = 0;
   Area stack, record;
 };
 
@@ -179,20 +216,37 @@ void check_constants([[maybe_unused]] const Crash* crash, [[maybe_unused]] Funct
 #endif
 }
 
-/// The last call went in as `from`, and must have come out with the registers of `to`.
-inline void check_registers(const Subject& from, const Subject& to) {
+/// The last call, of `function`, went in as `from`, and must have come out with the registers of
+/// `to`.
+inline void check_registers(const Subject& from, const Subject& to,
+                            const char* function = "the switch") {
+  for (int i = 0; i < register_count; ++i) {
+    expect(&from == &to || probe_out.values[i] != from.value(i),
+           "%s is not restored: after %s it still has the old thread's value. Every callee-saved "
+           "register must be loaded from where the resumed thread saved it",
+           register_names[i], function);
+  }
   for (int i = 0; i < register_count; ++i) {
     const std::uintptr_t got = probe_out.values[i];
     if (got == to.value(i)) continue;
-    expect(got != from.value(i), "%s is not restored: it still has the old thread's value",
-           register_names[i]);
-    for (int other = 0; other < register_count; ++other) {
-      expect(got != to.value(other),
-             "%s comes back with the value of %s: restore each from where it was saved",
-             register_names[i], register_names[other]);
+    if (const char* other = to.register_with(got)) {
+      fail(
+          "after %s, %s comes back with the value of %s: restore each from where it was saved, "
+          "which on a stack means in the reverse order",
+          function, register_names[i], other);
     }
-    fail("%s is destroyed: it comes back as %#zx, which is not what the thread had in it",
-         register_names[i], got);
+    expect(static_cast<std::uint32_t>(got) != static_cast<std::uint32_t>(to.value(i)),
+           "after %s, only the lower 32 bits of %s come back: save and restore it under its 64-bit "
+           "name",
+           function, register_names[i]);
+    expect(got != untouched,
+           "%s loads %s from a place where nothing was saved: it must use the very slot that it "
+           "was stored in",
+           function, register_names[i]);
+    fail(
+        "%s is destroyed by %s: it comes back as %#zx. It must be loaded from its own slot, and "
+        "not be used for anything after that",
+        register_names[i], function, got);
   }
 }
 
