@@ -189,11 +189,13 @@ class Timeline {
     return cut(firstWhere(1, letters.length, (length) => this.textWidth(cut(length + 1)) > room));
   }
 
-  label(lane, text, left, right, y, colour) {
-    const visible = !lane || (y > RULER + this.laneHeight + 6 && y < this.height - DEPTH);
-    if (right - left > 44 && visible) {
-      this.labels.push([this.fitted(text, right - left - 10), (left + right) / 2, y, colour]);
-    }
+  /** `words` are cut to fit, and `lasted` is added only whole. */
+  label(lane, words, lasted, left, right, y, colour) {
+    const room = right - left - 10;
+    if (room < 34 || (lane && (y < RULER + this.laneHeight + 6 || y > this.height - DEPTH))) return;
+    const full = [words, lasted && duration(lasted)].filter(Boolean).join(", ");
+    const text = this.textWidth(full) <= room ? full : this.fitted(words, room);
+    if (text) this.labels.push([text, (left + right) / 2, y, colour]);
   }
 
   drawLabels() {
@@ -254,11 +256,9 @@ class Timeline {
       }
       this.bar(lane, look, left, right);
       if (right - left <= 44) continue;
-      const lasted = this.axis === "time" && spans.lasted[span] ? duration(spans.lasted[span]) : "";
       const holder = spans.stop[span] < length ? "" : heldBy(this.model, span, length - 1);
-      const words = [look > 1 && strings[spans.activity[span]] + holder, lasted]
-        .filter(Boolean).join(", ");
-      if (words) this.label(lane, words, left, right, this.y(lane), this.colours.ink);
+      this.label(lane, look > 1 ? strings[spans.activity[span]] + holder : "",
+        this.axis === "time" && spans.lasted[span], left, right, this.y(lane), this.colours.ink);
     }
     flush();
     for (const bar of [...waits, ...runs]) this.bar(lane, ...bar);
@@ -283,8 +283,7 @@ class Timeline {
       if (right - left < 6) continue;
       for (const x of [left, right - 1.5]) this.box(this.colours.hold, x, under, 1.5, y - under);
       if (spacing < 14 || holds.level[hold] > 1) continue;
-      const lasted = holds.lasted[hold] ? `, ${duration(holds.lasted[hold])}` : "";
-      this.label(lane, `holds ${strings[holds.what[hold]]}${lasted}`, left, right, y,
+      this.label(lane, `holds ${strings[holds.what[hold]]}`, holds.lasted[hold], left, right, y,
         this.colours.hold);
     }
   }
@@ -314,11 +313,12 @@ class Timeline {
         Object.assign(pen, {fillStyle: colours.paper, strokeStyle: colours.mark, lineWidth: 2});
         pen.fill(diamond);
         pen.stroke(diamond);
-        if (this.laneHeight < 44 || x < written[events.lane[event]]) continue;
+        if (this.laneHeight < 34 || x < this.gutter || x < written[events.lane[event]]) continue;
         const label = this.fitted(events.marks[event], 260), width = this.textWidth(label);
         const side = this.model.holds.lane.length ? -1 : 1;  // Holds are drawn underneath.
-        this.label(events.lane[event], label, x - 30, x + width + 20, y + side * (half + 8),
-          colours.mark);
+        const left = Math.min(Math.max(x - 5, this.gutter + 2), this.width - width);
+        this.label(events.lane[event], label, 0, left - 25, left + width + 25,
+          y + side * (half + 8), colours.mark);
         written[events.lane[event]] = x + width + 8;
       }
     }

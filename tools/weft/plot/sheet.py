@@ -242,18 +242,16 @@ def figure(selections: Sequence[Selection], kind: str = "timeline", axis: Measur
             labels += names if kind in ("timeline", "states") else []
     layout = _Layout(sheet, panels, labels, 2 if measure == "events" else 1)
 
-    def draw(depth: float) -> tuple[float, list[str]]:
-        said = dict.fromkeys([*remarks, *layout.draw(depth), *map(printable, notes)])
-        return depth, [line for remark in said
-                       for line in textwrap.wrap(remark, 100 if slide else 160)]
+    def draw(height: float) -> list[str]:
+        said = dict.fromkeys([*remarks, *layout.draw(height), *map(printable, notes)])
+        return [line for remark in said for line in textwrap.wrap(remark, 100 if slide else 160)]
 
-    # Only drawing tells how long the legend and the remarks are. A slide cannot grow for them.
-    guess = layout.foot(2, 0 if all(map(fits, selections)) else 2)
-    depth, lines = draw(layout.arrange_within(SLIDE_INCHES[1] - guess) if slide
-                        else layout.arrange(1))
-    if slide and (foot := layout.foot(len(_legend_rows(sheet)), len(lines))) != guess:
-        depth, lines = draw(layout.arrange_within(SLIDE_INCHES[1] - foot))
-    legend_rows = len(_legend_rows(sheet))
+    depth = layout.arrange_within(SLIDE_INCHES[1] - 1) if slide else layout.arrange(1)
+    lines, legend_rows = draw(depth), len(_legend_rows(sheet))
+    if slide:  # It cannot grow, and only drawing tells how long the legend and the remarks are.
+        depth = layout.arrange_within(SLIDE_INCHES[1] - layout.foot(legend_rows, len(lines)))
+        if all(map(fits, selections)):  # Their labels were fitted to the old height.
+            lines = draw(depth)
     layout.place(max(depth + layout.foot(legend_rows, len(lines)), SLIDE_INCHES[1] * slide))
 
     sheet.axes[-1].set_xlabel(_x_label(kind, measure, selections), color=style.FAINT,
