@@ -6,6 +6,7 @@
 #include <cstdlib>
 #include <ctime>
 #include <map>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -85,6 +86,98 @@ void never_joined() {
   weft::sleep_for(1ms);
 }
 
+void tick() {
+  for (;;) weft::sleep_for(20ms);
+}
+
+// Four workers share a queue of ten jobs, and then have nothing to do.
+struct Pool {
+  Pool() {
+    weft::launch("ticker", tick);
+    for (int i = 0; i < 4; ++i) weft::launch("worker", [this] { serve(); });
+  }
+  void serve() {
+    for (;; --jobs) more.wait([this] { return jobs > 0; });  // spare
+  }
+  void produce() {
+    for (int i = 0; i < 10; ++i, ++jobs, more.signal()) weft::sleep_for(1ms);
+  }
+  weft::Condition more;
+  int jobs = 0;
+};
+
+// Ends the program after three seconds, whoever is still waiting.
+void give_up_later() {
+  weft::launch("watchdog", [] {
+    weft::sleep_for(3s);
+    std::exit(EXIT_SUCCESS);
+  });
+}
+
+void spare_threads() {
+  Pool pool;
+  weft::Pipe idle = weft::make_pipe().value();
+  char byte[1];
+  weft::launch("reader", [&] { idle.reader.read(byte).value(); });
+  weft::launch("producer", [&] { pool.produce(); });
+  give_up_later();
+  weft::sleep_for(weft::forever);
+}
+
+void never_told_to_stop() {
+  Pool pool;
+  weft::launch("producer", [&] { pool.produce(); });
+  give_up_later();
+  weft::spawn("consumer", [&] { pool.serve(); }).join();
+}
+
+void lost_wakeup() {
+  weft::Condition bell;
+  weft::launch("cook", [&] { bell.signal(); });
+  weft::spawn("waiter", [&] { bell.wait(); }).join();  // too late
+}
+
+// They take turns until one forgets to signal. A ticker hides that from the kernel.
+void condition_cycle() {
+  weft::Condition turn[2];
+  const auto play = [&](int me) {
+    for (int round = 0;; ++round) {
+      weft::sleep_for(1ms);
+      if (round < 3) turn[1 - me].signal();
+      turn[me].wait();
+      weft::sleep_for(1ms);
+    }
+  };
+  weft::launch("ticker", tick);
+  weft::launch("ping", [&] { play(0); });
+  weft::launch("pong", [&] {
+    turn[1].wait();
+    play(1);
+  });
+  give_up_later();
+  weft::sleep_for(weft::forever);
+}
+
+// `holder` takes the mutex, which another thread then wants.
+void behind(void (*holder)(weft::Mutex&)) {
+  weft::Mutex mutex;
+  weft::launch("holder", [&] { holder(mutex); });
+  weft::launch("victim", [&] { const weft::Lock lock(mutex); });  // behind the holder
+  give_up_later();
+  weft::sleep_for(weft::forever);
+}
+
+void naps_with(weft::Mutex& mutex) {
+  const weft::Lock lock(mutex);
+  weft::sleep_for(2s);  // nap under the lock
+}
+
+void blocked_write() {
+  weft::Pipe pipe = weft::make_pipe().value();
+  give_up_later();
+  pipe.writer.write(std::string(1 << 21, 'x'));  // nobody reads
+}
+
 // A program to look at while it is stuck, and after it is killed.
 void hangs() {
   const weft::Task ticker = weft::spawn("ticker", [] { weft::sleep_for(1ms); });
@@ -103,6 +196,13 @@ int main(int argc, char** argv) {
       {"deadlock", deadlock},
       {"contention", contention},
       {"never-joined", never_joined},
+      {"spare-threads", spare_threads},
+      {"never-told-to-stop", never_told_to_stop},
+      {"lost-wakeup", lost_wakeup},
+      {"condition-cycle", condition_cycle},
+      {"abandoned", [] { behind([](weft::Mutex& mutex) { mutex.lock(); }); }},
+      {"long-hold", [] { behind(naps_with); }},
+      {"blocked-write", blocked_write},
       {"hangs", hangs},
   };
   if (argc != 2 || !programs.contains(argv[1])) return EXIT_FAILURE;

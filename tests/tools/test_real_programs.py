@@ -4,14 +4,18 @@ import csv
 import io
 import json
 import os
+import re
 import shutil
 import subprocess
 import time
 
+import numpy as np
 import pytest
 
 import weft
 from weft.analysis.findings import HOG, find
+from weft.analysis.holds import build_holds
+from weft.trace.format import Kind, Reason, one_of
 
 
 def wait_for(condition):
@@ -44,7 +48,7 @@ def test_a_healthy_program_has_no_findings(findings):
 def test_a_hog_is_told_from_a_blocking_call(findings, programs, fault, verdict):
     (kind, text), = (found for found in findings("faults", fault)
                      if found[1].startswith("culprit #3"))
-    assert kind == verdict
+    assert kind == verdict and "of processor time" in text
     assert "the deadline of ticker #2 went unnoticed" in text and '"about to stall"' in text
     assert f"next waited at {programs.line('faults', 'after the stall')}" in text
 
@@ -68,6 +72,51 @@ def test_a_thread_never_joined_is_found(findings, programs):
     (kind, text), = findings("faults", "never-joined", clock="virtual")
     assert kind == "never-joined"
     assert f"orphan #2, created by main #1 at {programs.line('faults', 'orphan')}" in text
+
+
+def test_spare_threads_are_listed_and_raise_no_alarm(programs, weft_command):
+    trace, _ = programs.trace("faults", "spare-threads", clock="virtual")
+    text = weft_command("report", trace).out
+    assert "No findings" in text
+    assert re.search(rf"worker #\d and 3 more +condition.* {programs.line('faults', 'spare')}", text)
+
+
+@pytest.mark.parametrize("fault, verdict, line, phrases", [
+    ("lost-wakeup", "deadlock", "too late", ["waiter #3 waits", "no signal has ever", "cook #2"]),
+    ("condition-cycle", "deadlock", "", ["last signalled by ping #3", "last signalled by pong #4"]),
+    ("never-told-to-stop", "never-woken", "spare", ["last signalled by producer #7 (ended)"]),
+    ("abandoned", "abandoned-lock", "behind the holder", ["holder #2 ended while it held mutex"]),
+    ("long-hold", "long-hold", "nap under the lock", ["holder #2 held it for 2 s", "victim #3"]),
+    ("blocked-write", "blocked-write", "nobody reads", ["main #1 waited to write for the last 3 s"]),
+])
+def test_a_stuck_thread_is_found(findings, programs, fault, verdict, line, phrases):
+    (kind, text), = findings("faults", fault, clock="virtual", fails=fault == "lost-wakeup")
+    assert kind == verdict and all(phrase in text for phrase in phrases), text
+    assert not line or programs.line("faults", line) in text
+
+
+def test_holds_are_those_of_a_replay_and_format_1_sees_part_of_them(programs):
+    process = weft.load(programs.trace("random_program", 3, 3000, clock="virtual")[0]).processes[0]
+    expected, taken = set(), {}
+    for at, (_, thread, kind, _, _, lock, _) in enumerate(process.records.tolist()):
+        if kind == Kind.ACQUIRE:
+            taken[lock, thread] = at
+        elif kind == Kind.RELEASE:
+            expected.add((lock, thread, taken.pop((lock, thread)), at))
+    expected |= {(*key, at, len(process)) for key, at in taken.items()}
+    holds = process.holds
+    assert len(holds) > 20 and sorted(expected) == sorted(
+        zip(holds.lock.tolist(), holds.thread.tolist(), holds.start.tolist(), holds.stop.tolist()))
+
+    kind = np.where(one_of(process.kind, Kind.ACQUIRE, Kind.RELEASE), Kind.TEXT, process.kind)
+    sighted = build_holds(process.records, kind, process.spans, wrapped=False)
+    waits = process.spans[process.spans.state == Reason.MUTEX]
+    assert len(waits) > 5
+    for event, stop in zip(waits.event, waits.stop):
+        lock = process.records["a"][event]
+        for at in range(event, stop - 1):
+            if len(true := holds.of(lock).at(at)):  # In the middle of a hand-over it is nobody's.
+                assert sighted.of(lock).at(at).thread.tolist() == true.thread.tolist()
 
 
 def test_two_virtual_runs_dump_the_same(programs, weft_command):

@@ -50,7 +50,8 @@ def lasted(standing: Standing, length: int, stop: int) -> str:
     if standing.is_live:
         return f"for {duration(length)} so far"
     if standing.fate == "killed" and standing.unseen > length:
-        return "until the program was killed" + f", over {duration(length)}" * (length > 10**8)
+        seen = f"for over {duration(length)}, " if length > 100_000_000 else ""
+        return f"{seen}until the program was killed"
     return f"for the last {duration(length)}"
 
 

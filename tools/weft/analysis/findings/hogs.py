@@ -97,10 +97,14 @@ def hogs(inquiry: Inquiry) -> Iterator[Finding]:
         measured & (blocked == 0), threshold // 2, threshold)))
     if not len(guilty):
         return
-    culprit = 2 * inquiry.role_of(runs.thread) + (blocked > computed)
-    reported = set()
+    # Runs are alike if threads of one role end them at one line, after the same kind of fault.
+    ends = neighbour_event(process, indices, 1)
+    site = np.where(process.kind[ends] == Kind.PARK, process.records["b"][ends], 0)
+    culprit = (np.unique(site, return_inverse=True)[1] << 32
+               | 2 * inquiry.role_of(runs.thread).astype(np.int64) + (blocked > computed))
+    reported: set[int] = set()
     for run in guilty[np.argsort(-lasted[guilty], kind="stable")][:_LONGEST_RUNS]:
-        if culprit[run] in reported:
+        if culprit[run] in reported or len(reported) == 2 * EXAMPLES:
             continue
         victims, how_many = _victims(process, indices[run], long, threshold // 2)
         if not how_many:

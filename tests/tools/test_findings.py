@@ -1,0 +1,131 @@
+"""Findings that depend on exact times, or on how a program died, from traces written by hand."""
+
+import json
+
+import pytest
+from trace_writer import (BY_TIMER, CONDITION, EXIT, JOIN, MS, MUTEX, OWNER, POLL_BEGIN, POLL_END,
+                          READ, SLEEP, TIMER, WATCH, Writer)
+
+import weft
+from weft.analysis.findings import find
+from weft.trace.format import Kind, Reason
+
+FOREVER = 2**64 - 1
+
+
+@pytest.fixture
+def report(weft_command, tmp_path):
+    def run(trace, *options, **fields):
+        path = trace.save(tmp_path / "t", **fields)
+        weft_command("report", path, *options)
+        out = weft_command("report", path, "--format", "json", *options).out
+        return json.loads(out)["processes"][0]
+    return run
+
+
+def kinds(report):
+    return [finding["kind"] for finding in report["findings"]]
+
+
+def sample(trace, thread, used, blocked=0, preempted=0, last=False):
+    return trace.add(Kind.USAGE, thread, last, used, blocked + (preempted << 32))
+
+
+def sleep(trace, length, to):
+    return trace.add(TIMER, a=trace.now + length).park(SLEEP, 0, to)
+
+
+@pytest.mark.parametrize("used, stops, verdict", [
+    (300 * MS, {}, "hog"),
+    (100 * MS, {"preempted": 9}, "hog"),
+    (1 * MS, {"blocked": 1}, "blocking-call"),
+    (1 * MS, {"preempted": 1}, "stall"),
+])
+def test_processor_time_says_whose_fault_a_long_run_is(report, used, stops, verdict):
+    trace = sample(Writer(step=0), 1, 7 * MS).create(2).wait(300 * MS).park(JOIN, 2, to=2)
+    found = report(sample(sample(trace, 1, 7 * MS + used, **stops), 2, 7 * MS + used, **stops,
+                          last=True))
+    assert kinds(found) == [verdict]
+    assert (found["running_ns"], found["processor_ns"]) == (300 * MS, used)
+    assert [thread["processor_ns"] for thread in found["threads"]] == [used, 0]
+
+
+def test_many_short_blocking_calls_add_up(report):
+    trace = sample(Writer(step=0), 1, 0).create(2, "drip").switch(2)
+    for call in range(1, 31):
+        sample(trace.wait(10 * MS).switch(1), 2, call * 1000, blocked=call).switch(2)
+    finding, = report(sample(trace, 2, 30_000, blocked=30, last=True))["findings"]
+    assert finding["summary"] == "drip #2 blocked the process 30 times, for 300 ms of 300 ms"
+
+
+@pytest.mark.parametrize("slept, expected", [(21 * MS, []), (2020 * MS, ["stall"])])
+def test_a_timer_that_fires_late_while_nobody_runs(report, slept, expected):
+    trace = sleep(Writer(step=0), 20 * MS, to=0).add(POLL_BEGIN, a=20 * MS).wait(slept)
+    found = report(trace.add(POLL_END).wake(1, BY_TIMER).switch(1))
+    assert kinds(found) == expected
+    assert [(wait["kind"], wait["duration_ns"], wait["event"]) for wait in found["longest_waits"]
+            ] == [("late timer", slept - 20 * MS, 7)]
+
+
+def test_a_crowd_of_short_turns_is_an_overload(report):
+    trace = Writer(step=0)
+    for thread in range(2, 40):
+        trace.create(thread, "job")
+    for thread in range(2, 40):
+        trace.park(CONDITION, 0xC0, to=thread).wait(10 * MS)
+    found = report(trace.switch(39))
+    assert kinds(found) == ["overload"] and "370 ms" in found["findings"][0]["summary"]
+    assert [(role["role"], role["threads"], role["running_ns"]) for role in found["roles"]][0] == (
+        "job", 38, 380 * MS)
+    assert [wait["thread"] for wait in found["longest_waits"] if wait["kind"] == "run queue"] == [
+        39, 38, 37]
+
+
+@pytest.mark.parametrize("reason, timeout, expected", [
+    (Reason.WRITE, FOREVER, ["blocked-write"]), (Reason.WRITE, 5 * MS, []), (READ, FOREVER, [])])
+def test_a_program_killed_in_its_sleep_may_have_waited_long(report, reason, timeout, expected):
+    trace = Writer().add(WATCH, a=5, b=4).park(reason, 5, to=0).add(POLL_BEGIN, detail=1, a=timeout)
+    found = report(trace)
+    assert kinds(found) == expected and found["ending"]["how"] == "killed"
+    assert [row["threads"] for row in found["ending"]["waiting"]] == [[1]]
+
+
+def test_a_program_that_dies_in_a_run_names_the_thread_unless_it_was_busy(report):
+    def dies(turns, exits=False):
+        trace = sample(Writer(), 1, 0).create(2, "spinner").switch(2)
+        for _ in range(turns):
+            trace.wait(MS // 2).switch(1).switch(2)
+        return report(sample(trace, 2, turns * MS // 2, last=True) if exits else trace)
+
+    assert kinds(dies(0)) == ["cut-short"] and "spinner #2" in dies(0)["ending"]["sentence"]
+    assert kinds(dies(100)) == kinds(dies(0, exits=True)) == []
+
+
+@pytest.mark.parametrize("maker_listens", [False, True])
+def test_a_listener_may_make_another_signaller(report, maker_listens):
+    trace = Writer().create(2, "worker", flags=1).create(3, "maker").park(JOIN, 2, to=2)
+    trace.park(CONDITION, 0xC0, to=3).create(4, "client")
+    trace.park(READ, 5, to=4) if maker_listens else trace.add(EXIT).switch(4)
+    trace.wake(2).add(EXIT).switch(2).park(CONDITION, 0xC0, to=0)
+    if maker_listens:
+        trace.add(POLL_BEGIN, detail=1, a=FOREVER)
+    assert kinds(report(trace)) == ([] if maker_listens else ["never-woken"])
+
+
+def test_a_wrapped_trace_knows_the_holder_from_its_census(report):
+    trace = Writer().create(2).switch(2).add(OWNER, a=0xA0, b=9).park(MUTEX, 0xA0, to=1)
+    for _ in range(40):
+        trace.add(Kind.ACQUIRE, detail=MUTEX, a=0xB0).add(Kind.RELEASE, detail=MUTEX, a=0xB0)
+    trace.add(Kind.CENSUS, a=2).add(Kind.PRESENT).add(Kind.PRESENT, 2, 2 + 8 * MUTEX, 0xA0)
+    found = report(trace.add(OWNER, 2, a=0xA0, b=9).switch(1), capacity=20)
+    assert kinds(found) == ["abandoned-lock"]
+    (row,) = found["ending"]["waiting"]
+    assert row["at_least"] and row["note"] == "held by thread #9 (ended)"
+
+
+def test_a_window_is_judged_where_it_ends(tmp_path):
+    trace = Writer().create(2).switch(2).add(OWNER, a=0xA0, b=1).park(MUTEX, 0xA0, to=1)
+    before = len(trace.records) - 1
+    run = weft.load(trace.park(JOIN, 2, to=0).save(tmp_path / "t"))
+    assert [finding.kind for finding in find(run.select()[0])] == ["deadlock"]
+    assert not find(run.select(stop=before)[0])
