@@ -43,8 +43,9 @@ class Programs:
     def binary(self, name):
         return Path(os.environ["WEFT_PROGRAMS"]) / f"tools_{name}"
 
-    def environment(self, clock="real", size="64M"):
-        return {"WEFT_TRACE": self.path, "WEFT_CLOCK": clock, "WEFT_TRACE_SIZE": size}
+    def environment(self, clock="real", size="64M", policy=None):
+        settings = {"WEFT_TRACE": self.path, "WEFT_CLOCK": clock, "WEFT_TRACE_SIZE": size}
+        return settings | {"WEFT_POLICY": policy} if policy else settings
 
     def trace(self, name, *arguments, fails=False, **settings):
         """The trace's path, and what the program printed."""

@@ -178,6 +178,50 @@ void blocked_write() {
   pipe.writer.write(std::string(1 << 21, 'x'));  // nobody reads
 }
 
+// Each holds what the other wants: a share of a reader/writer lock, and a semaphore's one unit.
+void mixed_deadlock() {
+  weft::SharedMutex table;
+  weft::Semaphore disk(1);
+  const weft::Task reader = weft::spawn("reader", [&] {
+    table.lock_shared();
+    weft::sleep_for(1ms);
+    disk.acquire().check();
+  });
+  const weft::Task writer = weft::spawn("writer", [&] {
+    disk.acquire().check();
+    table.lock();  // wants the table
+  });
+}
+
+// These three are for running under a policy.
+void long_jobs() {
+  const weft::Task first = weft::spawn("first", [] { weft::work(300ms); });
+  const weft::Task second = weft::spawn("second", [] { weft::work(100ms); });
+}
+
+void starvation() {
+  const auto busy = [] { weft::work(1s); };
+  const weft::Task meek = weft::spawn("meek", [] { weft::work(1ms); });
+  const weft::Task one = weft::spawn({.name = "bold", .priority = 1}, busy);
+  const weft::Task other = weft::spawn({.name = "bold", .priority = 1}, busy);
+}
+
+void inversion() {
+  weft::Mutex bus;
+  const weft::Task low = weft::spawn("low", [&] {
+    const weft::Lock lock(bus);
+    weft::work(5ms);
+  });
+  const weft::Task middle = weft::spawn({.name = "middle", .priority = 1}, [] {
+    weft::sleep_for(2ms);
+    weft::work(40ms);
+  });
+  const weft::Task high = weft::spawn({.name = "high", .priority = 2}, [&] {
+    weft::sleep_for(1ms);
+    const weft::Lock lock(bus);  // urgent lock
+  });
+}
+
 // A program to look at while it is stuck, and after it is killed.
 void hangs() {
   const weft::Task ticker = weft::spawn("ticker", [] { weft::sleep_for(1ms); });
@@ -203,6 +247,10 @@ int main(int argc, char** argv) {
       {"abandoned", [] { behind([](weft::Mutex& mutex) { mutex.lock(); }); }},
       {"long-hold", [] { behind(naps_with); }},
       {"blocked-write", blocked_write},
+      {"mixed-deadlock", mixed_deadlock},
+      {"long-jobs", long_jobs},
+      {"starvation", starvation},
+      {"inversion", inversion},
       {"hangs", hangs},
   };
   if (argc != 2 || !programs.contains(argv[1])) return EXIT_FAILURE;

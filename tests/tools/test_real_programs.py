@@ -78,21 +78,46 @@ def test_spare_threads_are_listed_and_raise_no_alarm(programs, weft_command):
     trace, _ = programs.trace("faults", "spare-threads", clock="virtual")
     text = weft_command("report", trace).out
     assert "No findings" in text
-    assert re.search(rf"worker #\d and 3 more +condition.* {programs.line('faults', 'spare')}", text)
+    assert re.search(r"worker #\d and 3 more +condition.* " + programs.line("faults", "spare"),
+                     text)
 
 
 @pytest.mark.parametrize("fault, verdict, line, phrases", [
     ("lost-wakeup", "deadlock", "too late", ["waiter #3 waits", "no signal has ever", "cook #2"]),
     ("condition-cycle", "deadlock", "", ["last signalled by ping #3", "last signalled by pong #4"]),
     ("never-told-to-stop", "never-woken", "spare", ["last signalled by producer #7 (ended)"]),
+    ("mixed-deadlock", "deadlock", "wants the table", ["held by reader #2", "held by writer #3"]),
     ("abandoned", "abandoned-lock", "behind the holder", ["holder #2 ended while it held mutex"]),
     ("long-hold", "long-hold", "nap under the lock", ["holder #2 held it for 2 s", "victim #3"]),
-    ("blocked-write", "blocked-write", "nobody reads", ["main #1 waited to write for the last 3 s"]),
+    ("blocked-write", "blocked-write", "nobody reads", ["waited to write for the last 3 s"]),
 ])
 def test_a_stuck_thread_is_found(findings, programs, fault, verdict, line, phrases):
-    (kind, text), = findings("faults", fault, clock="virtual", fails=fault == "lost-wakeup")
+    (kind, text), = findings("faults", fault, clock="virtual",
+                             fails=fault in ("lost-wakeup", "mixed-deadlock"))
     assert kind == verdict and all(phrase in text for phrase in phrases), text
     assert not line or programs.line("faults", line) in text
+
+
+def test_work_is_a_hog_only_with_no_policy(findings):
+    assert {kind for kind, _ in findings("faults", "long-jobs", clock="virtual")} == {"hog"}
+    for policy in ("rr", "priority", "mlfq", "fair"):
+        assert findings("faults", "long-jobs", clock="virtual", policy=policy) == []
+
+
+def test_starvation_and_inversion_are_found(findings, programs):
+    (kind, text), = findings("faults", "starvation", clock="virtual", policy="priority")
+    assert kind == "starvation" and "meek #2 was passed over for 2 s" in text
+    assert findings("faults", "starvation", clock="virtual", policy="rr") == []
+    (kind, text), = findings("faults", "inversion", clock="virtual", policy="priority")
+    assert kind == "priority-inversion" and programs.line("faults", "urgent lock") in text
+    assert all(who in text for who in ("high #4 waited 44 ms", "holder, low #2", "middle #3"))
+
+
+def test_jobs_have_the_textbooks_measures(programs, weft_command):
+    trace, _ = programs.trace("faults", "long-jobs", clock="virtual")
+    text = weft_command("report", trace).out
+    assert re.search(r"second #3 +0 s +300 ms +400 ms +300 ms +0\n +mean of 2 +150 ms +350 ms",
+                     text)
 
 
 def test_holds_are_those_of_a_replay_and_format_1_sees_part_of_them(programs):

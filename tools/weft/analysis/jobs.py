@@ -4,8 +4,9 @@ from dataclasses import dataclass, fields
 
 import numpy as np
 
+from weft import progress
 from weft.analysis.process import Process
-from weft.analysis.spans import State
+from weft.analysis.spans import State, starts_of_runs
 from weft.trace.format import IDLE, Array, Kind, Reason, one_of
 
 UNKNOWN = -1
@@ -66,6 +67,31 @@ def _arrivals(process: Process, first_work: Array) -> tuple[Array, Array]:
     return first, time
 
 
+def _first_runs(process: Process, first: Array, ends: Array) -> Array:
+    """The index of each thread's first run from span `first` on, or `ends` if it has none."""
+    found, pending = first.copy(), np.flatnonzero(first < ends)
+    while len(pending := pending[process.spans.state[found[pending]] != State.RUNNING]):
+        found[pending] += 1
+        pending = pending[found[pending] < ends[pending]]
+    return found
+
+
+def _time_queued(process: Process, arrival: Array) -> Array:
+    """How long each thread has spent in the run queue since its arrival."""
+    totals = np.zeros(len(arrival), np.int64)
+    for part in progress.chunks("timing jobs", len(process.spans)):
+        spans = process.spans[part]
+        queued = np.flatnonzero(spans.state == State.RUNNABLE)
+        thread = spans.thread.take(queued)
+        heads = np.flatnonzero(starts_of_runs(thread))
+        rows = process.threads.searchsorted(thread[heads])
+        since = np.maximum(process.time.take(spans.start.take(queued)),
+                           np.repeat(arrival[rows], np.diff(heads, append=len(queued))))
+        lengths = (process.time.take(spans.stop.take(queued)) - since).clip(min=0)
+        totals[rows] += np.add.reduceat(lengths, heads)
+    return totals
+
+
 def jobs_of(process: Process) -> Jobs:
     """The measures of every thread, over the whole trace."""
     spans, count = process.spans, len(process.threads)
@@ -76,17 +102,9 @@ def jobs_of(process: Process) -> Jobs:
     known = (process.kind[spans.event[process.first_spans]] == Kind.CREATE) | (not process.first)
     known &= process.threads != IDLE
 
-    runs = np.append(np.flatnonzero(spans.state == State.RUNNING), len(spans))
-    first_run = runs[runs.searchsorted(first)]
+    first_run = _first_runs(process, first, ends)
     began = process.time[spans.start[np.minimum(first_run, len(spans) - 1)]]
     exits = _first_of_each(process, Kind.EXIT)
-
-    queued = np.flatnonzero(spans.state == State.RUNNABLE)
-    since = np.diff(queued.searchsorted(np.append(process.first_spans, len(spans))))
-    lengths = process.time[spans.stop[queued]]
-    lengths -= np.maximum(process.time[spans.start[queued]], np.repeat(arrival, since))
-    totals = np.append(0, np.cumsum(lengths.clip(min=0)))
-    waiting = np.diff(totals[np.append(0, np.cumsum(since))])
 
     preempted = process.records["thread"][process.where(Kind.PREEMPT)]
     return Jobs(
@@ -94,5 +112,5 @@ def jobs_of(process: Process) -> Jobs:
         arrival=np.where(known, arrival, UNKNOWN),
         response=np.where(known & (first_run < ends), began - arrival, UNKNOWN),
         turnaround=np.where(known & (exits < len(process)), process.time[exits] - arrival, UNKNOWN),
-        waiting=np.where(known, waiting, UNKNOWN),
+        waiting=np.where(known, _time_queued(process, arrival), UNKNOWN),
         preemptions=np.bincount(process.threads.searchsorted(preempted), minlength=count)[:count])

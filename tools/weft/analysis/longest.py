@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from weft import progress
 from weft.analysis.selection import Selection
 from weft.analysis.spans import Spans, State
 from weft.analysis.standing import Standing
@@ -83,14 +84,22 @@ def longest_waits(selection: Selection, standing: Standing | None = None) -> lis
         best[kind] = sorted([*best.get(kind, []), *entries])[:EACH]
         return -best[kind][-1][0] if len(best[kind]) == EACH else 0
 
-    for spans in selection.span_batches("ranking waits") if process.has_scheduler else ():
+    def selected(spans: Spans) -> Array:
+        return ((spans.start < selection.stop) & (spans.stop >= selection.first)
+                & (spans.thread != IDLE)
+                & selection.chosen[process.threads.searchsorted(spans.thread)])
+
+    for part in progress.chunks("ranking waits", len(process.spans) * process.has_scheduler):
+        spans = process.spans[part]
         lengths = standing.lengths(spans)
-        rivals = np.flatnonzero((lengths > floor.take(spans.state)) & (spans.thread != IDLE))
+        rivals = np.flatnonzero(lengths > floor.take(spans.state))
+        rivals = rivals[selected(spans[rivals])]
         for state in np.flatnonzero(np.bincount(spans.state[rivals])).tolist():
             these = rivals[spans.state[rivals] == state]
             kind = "run queue" if state == State.RUNNABLE else State(state).word
             floor[state] = enter(kind, spans[these], lengths[these])
-        if len(timed_out := timeouts(selection, spans)):
+        timed_out = timeouts(selection, spans[np.flatnonzero(lengths >= _ON_TIME)])
+        if len(timed_out := timed_out[selected(timed_out)]):
             late = lateness(standing, timed_out)
             enter("late timer", timed_out, late * (late >= _ON_TIME))
 

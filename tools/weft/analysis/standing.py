@@ -43,9 +43,10 @@ class Standing:
     def between(self, start: Array, stop: Array) -> Array:
         """The same, from positions."""
         time = self.process.time
-        ended = np.where(stop > self.position, self.now, time.take(stop))
-        lengths: Array = (ended - time.take(start)).clip(min=0)
-        return lengths
+        lengths: Array = time.take(stop)
+        lengths[stop > self.position] = self.now
+        lengths -= time.take(start)
+        return np.maximum(lengths, 0)
 
     def activity(self, state: int, position: int) -> str:
         """`Process.activity`, but a join names its thread."""

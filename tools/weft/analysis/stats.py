@@ -5,9 +5,10 @@ from typing import Literal
 
 import numpy as np
 
+from weft import progress
 from weft.analysis.process import Process
 from weft.analysis.selection import Selection
-from weft.analysis.spans import Spans, State, order_by_thread
+from weft.analysis.spans import Spans, State, order_by_thread, starts_of_runs
 from weft.text import printable
 from weft.trace.format import Array, Kind
 
@@ -46,24 +47,36 @@ def roles(process: Process) -> tuple[list[str], Array]:
 
 def time_by_state(selection: Selection, measure: Measure = "time") -> Array:
     """table[i, state] is how long `selection.threads[i]` spent in `state`."""
-    table = np.zeros((len(selection.threads), len(State)))
-    for spans in selection.span_batches("adding up"):
-        rows = selection.threads.searchsorted(spans.thread)
+    process = selection.process
+    table = np.zeros((len(process.threads), len(State)))
+    # A span outside the window is cut to nothing, so none needs to be picked out.
+    for part in progress.chunks("adding up", len(process.spans)):
+        spans = process.spans[part]
         lengths = (coordinates(selection, spans.stop, measure)
                    - coordinates(selection, spans.start, measure))
-        part = table[rows[0]:rows[-1] + 1].reshape(-1)
-        part += np.bincount((rows - rows[0]) * len(State) + spans.state, lengths, len(part))
-    return table
+        rows = np.cumsum(starts_of_runs(spans.thread), dtype=np.int32) - 1
+        first = int(process.threads.searchsorted(spans.thread[0]))
+        cells = table[first:first + rows[-1] + 1].reshape(-1)
+        cells += np.bincount(rows * len(State) + spans.state, lengths, len(cells))
+    table[:, State.ABSENT] = 0
+    if len(selection.threads) == len(table):
+        return table
+    chosen: Array = table[process.threads.searchsorted(selection.threads)]
+    return chosen
 
 
 def wake_latencies(selection: Selection, measure: Measure = "time") -> tuple[Array, Array]:
     """(thread, wait) for each wake in the window: how long the thread then stayed in the queue."""
     process = selection.process
     threads, waits = [np.zeros(0, np.uint32)], [np.zeros(0, np.int64)]
-    for spans in selection.span_batches("measuring latency"):
+    for part in progress.chunks("measuring latency", len(process.spans)):
+        spans = process.spans[part]
         woken = spans[np.flatnonzero((process.kind.take(spans.event) == Kind.WAKE)
                                      & (spans.start >= selection.first)
+                                     & (spans.start < selection.stop)
                                      & (spans.stop < len(process)))]
+        if not selection.chosen.all():
+            woken = woken[np.isin(woken.thread, selection.threads)]
         threads.append(woken.thread)
         waits.append(process.durations(woken) if measure == "time" else woken.stop - woken.start)
     return np.concatenate(threads), np.concatenate(waits)

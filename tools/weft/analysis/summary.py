@@ -7,6 +7,7 @@ import numpy as np
 
 from weft.analysis.ending import ending
 from weft.analysis.findings import HOG, STUCK, Inquiry, examine
+from weft.analysis.jobs import UNKNOWN, Jobs, jobs_of, mean
 from weft.analysis.longest import longest_waits
 from weft.analysis.selection import Selection
 from weft.analysis.spans import State, is_waiting
@@ -14,6 +15,7 @@ from weft.analysis.stats import (PERCENTILES, percentiles, percentiles_by_thread
                                  wake_latencies)
 from weft.trace.format import IDLE, Array, Kind
 
+_MEASURES = ("response", "turnaround", "waiting")
 _WAITS = [state for state in State if is_waiting(np.array(state))]
 
 
@@ -57,9 +59,27 @@ def _by_role(inquiry: Inquiry, times: Array, processor: Array | None, woken: Arr
             for index, figures in zip(order, _times(totals, used, order[:most]))], len(order)
 
 
+def _measures(jobs: Jobs) -> list[dict[str, int | None]]:
+    columns = {f"{name}_ns": getattr(jobs, name) for name in ("arrival", *_MEASURES)}
+    columns["preemptions"] = jobs.preemptions
+    return [{name: None if value == UNKNOWN else value for name, value in zip(columns, row)}
+            for row in zip(*(column.tolist() for column in columns.values()))]
+
+
+def _schedule(selection: Selection, jobs: Jobs, most: int | None) -> dict[str, Any]:
+    """The measures of the threads that call `weft::work` if any does, and otherwise of all."""
+    counted = jobs[jobs.works if jobs.works.any() else jobs.thread != IDLE]
+    listed = counted[np.arange(len(counted))[:most]]
+    return {"policy": selection.policy or "fifo", "job_count": len(counted),
+            "mean": {f"{name}_ns": mean(getattr(counted, name)) for name in _MEASURES},
+            "jobs": [{"id": thread, "name": selection.process.names[thread], **measures}
+                     for thread, measures in zip(listed.thread.tolist(), _measures(listed))]}
+
+
 def _figures(inquiry: Inquiry, most: int | None) -> dict[str, Any]:
     selection, process, usage = inquiry.selection, inquiry.process, inquiry.usage
     ids, times = selection.threads, time_by_state(selection)
+    jobs = jobs_of(process)[process.threads.searchsorted(ids)]
     is_idle, running = ids == IDLE, times[:, State.RUNNING]
     processor = usage.by_thread(selection, running) if usage.known else None
     order = _busiest(times, processor)
@@ -80,10 +100,12 @@ def _figures(inquiry: Inquiry, most: int | None) -> dict[str, Any]:
         "roles": by_role,
         "thread_count": selection.thread_count,
         "threads": [{"id": thread, "name": process.names[thread], **figures, "wakes": woken_times,
-                     "latency_ns": dict(zip(PERCENTILES, latency)) if woken_times else {}}
-                    for thread, figures, woken_times, latency in zip(
+                     "latency_ns": dict(zip(PERCENTILES, latency)) if woken_times else {},
+                     "job": job}
+                    for thread, figures, woken_times, latency, job in zip(
                         ids[listed].tolist(), _times(times, processor, listed), wakes.tolist(),
-                        by_thread.tolist())],
+                        by_thread.tolist(), _measures(jobs[listed]))],
+        "schedule": _schedule(selection, jobs, most),
     }
 
 

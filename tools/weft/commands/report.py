@@ -16,6 +16,7 @@ from weft.text import count, duration, printable, shorten
 _USUAL_ROWS = {"text": 20, "json": 10_000}
 _TIMES = ("running", "processor", "runnable", "waiting")
 _LATE = ("p50", "p99", "max")
+_MEASURES = ("arrival", "response", "turnaround", "waiting")
 _WHO = 32  # Columns for a thread's name.
 
 Fields = dict[str, Any]
@@ -72,6 +73,21 @@ def _totals(report: Fields) -> Iterator[str]:
     yield from _unlisted(report["thread_count"] - len(threads), "that ran less")
 
 
+def _schedule(schedule: Fields) -> Iterator[str]:
+    def times(row: Fields) -> list[str]:
+        values = (row.get(f"{name}_ns") for name in _MEASURES)
+        return ["-" if value is None else duration(value, 4) for value in values]
+
+    rows = [[thread_label(job["id"], shorten(job["name"], _WHO)), *times(job),
+             f"{job['preemptions']:,}"] for job in schedule["jobs"]]
+    if rows:
+        yield _table(f"As jobs, under the policy {printable(schedule['policy'])}:",
+                     ("thread", "arrival", "response", "turnaround", "waiting to run", "preempted"),
+                     [*rows, [f"mean of {schedule['job_count']:,}", "",
+                              *times(schedule["mean"])[1:], ""]], range(1, 6))
+    yield from _unlisted(schedule["job_count"] - len(rows), "that came later")
+
+
 def _unlisted(how_many: int, which: str) -> list[str]:
     return [f"    and {how_many:,} more {which}; --all lists them"] * bool(how_many)
 
@@ -111,8 +127,9 @@ def _findings(findings: list[Fields], ending: Fields) -> Iterator[str]:
 
 
 def _text(report: Fields) -> str:
-    return "\n".join([*_overview(report), *_totals(report), *_longest(report["longest_waits"]),
-                      *_ending(report["ending"]), *_findings(report["findings"], report["ending"])])
+    return "\n".join([*_overview(report), *_totals(report), *_schedule(report["schedule"]),
+                      *_longest(report["longest_waits"]), *_ending(report["ending"]),
+                      *_findings(report["findings"], report["ending"])])
 
 
 def main(arguments: list[str]) -> int:

@@ -13,7 +13,7 @@ from weft.analysis.spans import State
 from weft.text import count, duration
 from weft.trace.format import IDLE, Array, Kind, Reason, one_of
 
-_PASSED_OVER = 5  # A thread starves if another gets this many turns while it waits for one.
+_PASSED_OVER = 5  # How many more turns others must get than first come, first served would give.
 _LEAST_INVERSION = 1_000_000  # Nanoseconds.
 _EXAMINED = 20  # How many waits.
 
@@ -39,14 +39,20 @@ def starvation(inquiry: Inquiry) -> Iterator[Finding]:
     for index in long[:_EXAMINED]:
         start, stop = queued.start[index], queued.stop[index]
         turns = Turns(process, process.time[start], process.time[stop])
-        rivals, times = np.unique(turns.thread[turns.thread != IDLE], return_counts=True)
-        if times.max(initial=0) < _PASSED_OVER:
+        turns_of, spans = turns.thread[turns.thread != IDLE], process.spans
+        if not len(turns_of):
             continue
+        rivals, times = np.unique(turns_of, return_counts=True)
         thread, rival = int(queued.thread[index]), int(rivals[times.argmax()])
-        evidence = [f"it was ready from {since(process, queued.event[index])}",
-                    f"meanwhile others had {count(int(times.sum()), 'turn')}, "
-                    f"{process.label(rival)} {times.max():,} of them"]
         own, rivals_own = _priorities(process, np.array([thread, rival]), stop)
+        ahead = np.count_nonzero((spans.state == State.RUNNABLE) & (spans.start <= start)
+                                 & (spans.stop >= start))
+        outranked = rivals_own > own and lengths[index] >= inquiry.stuck
+        if len(turns_of) < ahead + _PASSED_OVER and not outranked:
+            continue
+        evidence = [f"it was ready from {since(process, queued.event[index])}",
+                    f"meanwhile others had {count(len(turns_of), 'turn')}, "
+                    f"{process.label(rival)} {times.max():,} of them"]
         if own != rivals_own:
             evidence.append(f"its priority is {own}, and that of {process.label(rival)} "
                             f"is {rivals_own}")
