@@ -85,9 +85,9 @@ def longest_waits(selection: Selection, standing: Standing | None = None) -> lis
         return -best[kind][-1][0] if len(best[kind]) == EACH else 0
 
     def selected(spans: Spans) -> Array:
-        return ((spans.start < selection.stop) & (spans.stop >= selection.first)
-                & (spans.thread != IDLE)
-                & selection.chosen[process.threads.searchsorted(spans.thread)])
+        chosen: Array = selection.chosen[process.threads.searchsorted(spans.thread)]
+        return (chosen & (spans.thread != IDLE)
+                & (spans.start < selection.stop) & (spans.stop >= selection.first))
 
     for part in progress.chunks("ranking waits", len(process.spans) * process.has_scheduler):
         spans = process.spans[part]

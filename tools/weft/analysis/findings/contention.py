@@ -63,7 +63,7 @@ class _Hold:
             doing = standing.activity(state, event)
             lines.append(f"meanwhile {who} was mostly {'in ' * (state < State.RUNNING)}{doing}"
                          f"{at_line(process, event)}{f' ({note})' * bool(note)}, "
-                         f"as from {since(process, event)}")
+                         f"from {since(process, event)}")
         return lines
 
 
