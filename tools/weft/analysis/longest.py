@@ -86,8 +86,9 @@ def longest_waits(selection: Selection, standing: Standing | None = None) -> lis
 
     def selected(spans: Spans) -> Array:
         chosen: Array = selection.chosen[process.threads.searchsorted(spans.thread)]
-        return (chosen & (spans.thread != IDLE)
-                & (spans.start < selection.stop) & (spans.stop >= selection.first))
+        chosen &= (spans.start < selection.stop) & (spans.stop >= selection.first)
+        chosen &= spans.thread != IDLE
+        return chosen
 
     for part in progress.chunks("ranking waits", len(process.spans) * process.has_scheduler):
         spans = process.spans[part]
