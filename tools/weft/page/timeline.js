@@ -335,12 +335,14 @@ class Timeline {
 
   drawSelected() {
     if (this.selected === null) return;
-    const {spans} = this.model;
+    const {spans, looks, lookOf} = this.model;
     const left = Math.max(this.x(spans.start[this.selected]), 0);
     const right = Math.min(this.x(spans.stop[this.selected]), this.width + 9);
-    const top = this.y(this.model.laneOf(this.selected)) - 0.4 * this.laneHeight;
+    const {height} = looks[lookOf[spans.state[this.selected]]];
+    const half = Math.max(height * BARS * this.laneHeight / 2 + 2, 8);
+    const top = this.y(this.model.laneOf(this.selected)) - half;
     Object.assign(this.pen, {strokeStyle: this.colours.mark, lineWidth: 2})
-      .strokeRect(left - 1, top, right - left + 2, 0.8 * this.laneHeight);
+      .strokeRect(left - 1, top, right - left + 2, 2 * half);
   }
 
   /** The longest that the run queue was in each pixel. */
