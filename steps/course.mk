@@ -19,6 +19,7 @@ endef
 ## build-NN Build the programs of step NN of the course, such as build-01
 $(STEPS:%=build-%): build-%:
 	$(call build_step,$(optional_$*))
+	@:
 
 ## run-NN Build and run step NN
 $(STEPS:%=run-%): run-%:
