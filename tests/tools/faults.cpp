@@ -158,6 +158,30 @@ void condition_cycle() {
   weft::sleep_for(weft::forever);
 }
 
+// The consumer never says that there is room again.
+void full_queue() {
+  weft::Mutex mutex;
+  weft::Condition not_full;
+  weft::Condition not_empty;
+  int items = 0;
+  weft::launch("producer", [&] {
+    for (;; not_empty.signal()) {
+      const weft::Lock lock(mutex);
+      not_full.wait(lock, [&] { return items < 2; });  // waits for room
+      ++items;
+    }
+  });
+  weft::launch("consumer", [&] {
+    for (;;) {
+      const weft::Lock lock(mutex);
+      not_empty.wait(lock, [&] { return items > 0; });
+      --items;
+    }
+  });
+  give_up_later();
+  weft::sleep_for(weft::forever);
+}
+
 // `holder` takes the mutex, which another thread then wants.
 void behind(void (*holder)(weft::Mutex&)) {
   weft::Mutex mutex;
@@ -244,6 +268,7 @@ int main(int argc, char** argv) {
       {"never-told-to-stop", never_told_to_stop},
       {"lost-wakeup", lost_wakeup},
       {"condition-cycle", condition_cycle},
+      {"full-queue", full_queue},
       {"abandoned", [] { behind([](weft::Mutex& mutex) { mutex.lock(); }); }},
       {"long-hold", [] { behind(naps_with); }},
       {"blocked-write", blocked_write},

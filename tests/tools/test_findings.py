@@ -101,6 +101,21 @@ def test_a_program_that_dies_in_a_run_names_the_thread_unless_it_was_busy(report
     assert kinds(dies(100)) == kinds(dies(0, exits=True)) == []
 
 
+@pytest.mark.parametrize("turn, expected", [(200, ["spinning"]), (20_000, [])])
+def test_a_thread_that_only_yields_spins_unless_it_works_in_between(report, turn, expected):
+    trace = Writer(step=turn)
+    for _ in range(20_001):
+        trace.switch(1)
+    assert kinds(report(trace)) == expected
+
+
+def test_a_signal_that_came_before_the_wait_is_named(report):
+    trace = Writer().create(2, "cook").switch(2).add(Kind.OBJECT, detail=CONDITION, a=0xC0)
+    trace.add(EXIT).switch(1).add(Kind.PARK, detail=CONDITION, a=0xC0)
+    finding, = report(trace)["findings"]
+    assert "signalled, before anyone waited, by cook #2 (ended)" in finding["evidence"][0]
+
+
 @pytest.mark.parametrize("maker_listens", [False, True])
 def test_a_listener_may_make_another_signaller(report, maker_listens):
     trace = Writer().create(2, "worker", flags=1).create(3, "maker").park(JOIN, 2, to=2)
@@ -109,7 +124,14 @@ def test_a_listener_may_make_another_signaller(report, maker_listens):
     trace.wake(2).add(EXIT).switch(2).park(CONDITION, 0xC0, to=0)
     if maker_listens:
         trace.add(POLL_BEGIN, detail=1, a=FOREVER)
-    assert kinds(report(trace)) == ([] if maker_listens else ["never-woken"])
+    assert kinds(report(trace)) == ([] if maker_listens else ["deadlock"])
+
+
+def test_main_may_join_a_pool_that_it_started_while_a_listener_waits(report):
+    trace = Writer().create(2, flags=1).create(3).create(4).switch(2).park(CONDITION, 0xC0, to=3)
+    trace.park(CONDITION, 0xC0, to=4).park(READ, 5, to=1).wake(2).park(JOIN, 2, to=2)
+    trace.park(CONDITION, 0xC0, to=0).add(POLL_BEGIN, detail=1, a=FOREVER)
+    assert kinds(report(trace)) == []
 
 
 def test_a_wrapped_trace_knows_the_holder_from_its_census(report):

@@ -83,10 +83,11 @@ def test_spare_threads_are_listed_and_raise_no_alarm(programs, weft_command):
 
 
 @pytest.mark.parametrize("fault, verdict, line, phrases", [
-    ("lost-wakeup", "deadlock", "too late", ["waiter #3 waits", "no signal has ever", "cook #2"]),
+    ("lost-wakeup", "deadlock", "too late", ["waiter #3 waits", "cook #2"]),
     ("condition-cycle", "deadlock", "", ["last signalled by ping #3", "last signalled by pong #4"]),
     ("never-told-to-stop", "never-woken", "spare", ["last signalled by producer #7 (ended)"]),
     ("mixed-deadlock", "deadlock", "wants the table", ["held by reader #2", "held by writer #3"]),
+    ("full-queue", "deadlock", "waits for room", ["its mutex is shared with consumer #3"]),
     ("abandoned", "abandoned-lock", "behind the holder", ["holder #2 ended while it held mutex"]),
     ("long-hold", "long-hold", "nap under the lock", ["holder #2 held it for 2 s", "victim #3"]),
     ("blocked-write", "blocked-write", "nobody reads", ["waited to write for the last 3 s"]),

@@ -14,6 +14,11 @@ from weft.trace.format import IDLE, Array, Cause, Kind, Reason, one_of
 
 ENDS = (Reason.JOIN, Reason.RESUME)  # The object of these is a thread.
 SIGNALS = (Reason.CONDITION, Reason.SEMAPHORE, Reason.BARRIER, Reason.OTHER)
+_HELD, _EXPECTS = "held by", "not yet reached by"
+_TOO_SOON = "signalled, before anyone waited, by"
+_SHARED = "never woken by a signal; its mutex is shared with"
+_FEW = 100  # A mutex with more users than this says nothing of who signals.
+_NEARBY = 8  # Records. One call writes fewer than this.
 
 
 @dataclass(eq=False)
@@ -26,7 +31,12 @@ class Awaited:
     # Who must act: the holders, or the thread to be joined. For the SIGNALS, a guess: those who
     # have woken its waiters before, the latest first. Each has the position of the evidence.
     helpers: dict[int, int] = field(default_factory=dict)
-    held: bool = False  # Whether the helpers hold it.
+    relation: str = "last signalled by"  # How it stands to the helpers.
+
+    @property
+    def held(self) -> bool:
+        """Whether the helpers hold it."""
+        return self.relation == _HELD
 
     @property
     def certain(self) -> bool:
@@ -49,6 +59,7 @@ class Blockers:
         self.exists = set(standing.spans.thread[standing.spans.state != State.ZOMBIE].tolist())
         self.awaits: dict[int, Awaited] = {}
         self._objects: dict[tuple[bool, int], Awaited] = {}
+        self._known_users: dict[int, dict[int, int]] = {}
         on_threads = one_of(waiting.state, *LOCKS, *ENDS, *SIGNALS)
         for thread, reason, address in zip(*(column[on_threads].tolist() for column in (
                 waiting.thread, waiting.state, standing.awaited))):
@@ -74,7 +85,7 @@ class Blockers:
             # A thread that waits for a semaphore again expects a unit from somebody else.
             if awaited and (awaited.reason in LOCKS or awaited.reason == Reason.SEMAPHORE
                             and self.awaits.get(thread) is not awaited):
-                awaited.helpers[thread], awaited.held = start, True
+                awaited.helpers[thread], awaited.relation = start, _HELD
 
     def _past_waits(self, addresses: Array) -> Spans:
         """The waits for these objects that another thread ended, newest first."""
@@ -117,8 +128,38 @@ class Blockers:
                 own = waits[a[waits.event] == awaited.address]
                 met = own[own.stop > own.event.max(initial=0)]
                 awaited.helpers.update(zip(met.thread.tolist(), met.stop.tolist()))
+                awaited.relation = _EXPECTS
+            elif awaited.reason == Reason.CONDITION and not awaited.helpers:
+                self._guess_signallers(awaited, born.get(awaited.address))
             for thread in awaited.waiters:
                 awaited.helpers.pop(thread, None)
+
+    def _guess_signallers(self, condition: Awaited, first_use: int | None) -> None:
+        """Who should signal a condition, when no signal has ever woken one of its waiters."""
+        process, records, waiter = self.process, self.process.records, condition.waiters[0]
+        if first_use is not None:
+            after = records[first_use:first_use + _NEARBY]
+            user = int(after["thread"][0])
+            waited = ((after["kind"] == Kind.PARK) & (after["a"] == condition.address)
+                      & (after["thread"] == user))
+            if not waited.any() and user not in condition.waiters:
+                condition.helpers, condition.relation = {user: first_use}, _TOO_SOON
+        # A signaller takes the waiter's mutex. A thread that took it only once may be a spare.
+        park = int(self.standing.waiting.event[self.index_of[waiter]])
+        before = records[max(park - _NEARBY, 0):park]
+        mutex = before["a"][(before["kind"] == Kind.RELEASE) & (before["thread"] == waiter)
+                            & (before["detail"] == Reason.MUTEX)]
+        if len(mutex) and not process.first and not condition.helpers:
+            users = self._users(int(mutex[-1]))
+            if len(users) <= _FEW and users.get(waiter, 0) > 1 and users.keys() <= self.exists:
+                condition.helpers, condition.relation = dict.fromkeys(users, park), _SHARED
+
+    def _users(self, mutex: int) -> dict[int, int]:
+        """How often each thread has held a mutex."""
+        if mutex not in self._known_users:
+            threads, times = np.unique(self.process.holds.of(mutex).thread, return_counts=True)
+            self._known_users[mutex] = dict(zip(threads.tolist(), times.tolist()))
+        return self._known_users[mutex]
 
     @cached_property
     def _creators(self) -> dict[int, int]:
@@ -166,11 +207,10 @@ class Blockers:
             return ""
         if not awaited.helpers:
             never = awaited.reason == Reason.CONDITION and not self.process.first
-            return "no signal has ever woken a waiter" * never
+            return "never woken by a signal" if never else ""
         helpers = list(awaited.helpers)
-        shown = helpers[:3 if awaited.held or awaited.needs_all else 1]
-        verb = ("held by" if awaited.held else "not yet reached by" if awaited.needs_all
-                else "last signalled by")
-        more = f" and {len(helpers) - 3:,} more" * (len(shown) == 3 < len(helpers))
-        return f"{verb} " + ", ".join(self.process.label(helper) + " (ended)"
-                                      * self.has_ended(helper) for helper in shown) + more
+        shown = helpers[:3 if awaited.relation in (_HELD, _EXPECTS, _SHARED) else 1]
+        more = f" and {len(helpers) - 3:,} more" if len(shown) == 3 < len(helpers) else ""
+        labels = (self.process.label(helper) + (" (ended)" if self.has_ended(helper) else "")
+                  for helper in shown)
+        return f"{awaited.relation} {', '.join(labels)}{more}"

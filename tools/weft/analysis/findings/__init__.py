@@ -6,6 +6,7 @@ from weft.analysis.findings.delays import delays, stopped_now
 from weft.analysis.findings.evidence import Finding
 from weft.analysis.findings.hogs import hogs, short_blocking_calls, unfinished_run
 from weft.analysis.findings.inquiry import HOG, STUCK, Inquiry
+from weft.analysis.findings.spinning import spinners
 from weft.analysis.findings.unfairness import inversions, starvation
 from weft.analysis.findings.writes import blocked_writes
 from weft.analysis.findings.zombies import never_joined
@@ -14,7 +15,7 @@ from weft.analysis.selection import Selection
 __all__ = ["HOG", "STUCK", "Finding", "Inquiry", "examine", "find"]
 
 _CHECKS = (deadlocks, unfinished_run, stopped_now, hogs, short_blocking_calls, inversions,
-           long_holds, blocked_writes, starvation, delays, contended_locks, never_joined)
+           long_holds, blocked_writes, spinners, starvation, delays, contended_locks, never_joined)
 
 
 def examine(inquiry: Inquiry) -> list[Finding]:

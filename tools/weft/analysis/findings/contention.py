@@ -9,7 +9,7 @@ from weft.analysis.findings.inquiry import Inquiry
 from weft.analysis.holds import LOCKS, Holds
 from weft.analysis.spans import State
 from weft.text import count, duration
-from weft.trace.format import Array, Reason, one_of
+from weft.trace.format import Array, Kind, Reason, one_of
 
 # A lock is contended if it passes all three.
 _LEAST_WAITS = 5
@@ -108,7 +108,12 @@ def contended_locks(inquiry: Inquiry) -> Iterator[Finding]:
     totals, window = np.bincount(which, waited), selection.stop_time - selection.start_time
     contended = np.flatnonzero((counts >= _LEAST_WAITS)
                                & (totals >= max(window * _LEAST_SHARE, _LEAST_TOTAL)))
-    contended = contended[[lock not in inquiry.explained and len(process.holds.of(lock)) > 0
+    # A semaphore of several units is there to make threads queue.
+    excused = set(inquiry.explained)
+    if (waits.state == Reason.SEMAPHORE).any():
+        taken = process.where(Kind.ACQUIRE)
+        excused.update(np.unique(records["a"][taken[records["b"][taken] > 0]]).tolist())
+    contended = contended[[lock not in excused and len(process.holds.of(lock)) > 0
                            for lock in locks[contended].tolist()]]
     for index in contended[np.argsort(-totals[contended], kind="stable")][:2 * EXAMPLES]:
         these, lengths = waits[which == index], waited[which == index]

@@ -43,10 +43,8 @@ class _Stuck:
 
     def story(self, thread: int) -> str:
         process, event, note = self.process, self.event(thread), self.blockers.note(thread)
-        held = note.startswith(("held", "not yet", "last"))
         return (f"{process.label(thread)} waits{at_line(process, event)} for {self.target(thread)}"
-                f"{f', {note}' * held}, since {since(process, event)}"
-                + f"; {note}" * bool(note and not held))
+                f"{f', {note}' if note else ''}, since {since(process, event)}")
 
     def stories(self, threads: list[int], most: int = 2 * EXAMPLES) -> list[str]:
         return some([self.story(thread) for thread in threads[:most]], len(threads))
@@ -74,13 +72,17 @@ class _Stuck:
                 advice: str) -> Iterator[Finding]:
         behind = self.behind(threads)
         if self.inquiry.is_chosen(np.array(threads + behind)).any():
-            if behind and kind != "deadlock":
-                evidence = evidence + self.stories(behind, 2)
-            elif behind:
-                evidence = evidence + [f"{count(len(behind), 'more thread')} cannot go on until "
-                                       "these do"]
+            if behind:
+                evidence = [*evidence, f"{count(len(behind), 'more thread')} cannot go on "
+                            "as a result"]
             yield Finding(kind, summary, evidence, advice, threads,
                           [self.process.first + self.event(thread) for thread in threads])
+
+    def is_idle_pool(self, awaited: Awaited) -> bool:
+        """Several threads that only main waits for, while input may yet bring them work."""
+        return (not awaited.needs_all and not awaited.held and len(awaited.waiters) > 1
+                and bool(self.inquiry.standing.needs_input.any())
+                and self.behind(awaited.waiters) == [PRIMORDIAL])
 
     def cycle(self, threads: list[int]) -> Iterator[Finding]:
         guessed = any(not self.awaits[t].certain and not self.awaits[t].held for t in threads)
@@ -103,7 +105,8 @@ class _Stuck:
         if awaited.needs_all or PRIMORDIAL in threads or self.behind(threads):
             whom = count(len(threads), "thread") if threads[1:] else process.label(threads[0])
             return self.finding(
-                "never-woken", f"nobody is left to wake {whom} from {what}",
+                "deadlock" if self.inquiry.standing.is_deadlock else "never-woken",
+                f"nobody is left to wake {whom} from {what}",
                 threads, evidence + self.ended(gone),
                 "Before a thread ends, have it tell those who wait for it that no more will come.")
         return iter(())
@@ -119,6 +122,8 @@ class _Stuck:
                 path[thread] = None
                 awaited = self.awaits[thread]
                 if awaited in done and not awaited.helpers.keys() & path.keys():
+                    break
+                if self.is_idle_pool(awaited):
                     break
                 done.add(awaited)
                 gone = [other for other in awaited.helpers if self.blockers.has_ended(other)]

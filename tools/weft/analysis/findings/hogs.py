@@ -12,7 +12,7 @@ from weft.analysis.process import Process
 from weft.analysis.spans import Spans, State, is_waiting
 from weft.analysis.waits import NO_DEADLINE
 from weft.text import duration, printable
-from weft.trace.format import IDLE, Array, Cause, Kind
+from weft.trace.format import IDLE, PRIMORDIAL, Array, Cause, Kind
 
 _LONGEST_RUNS = 100  # How many are searched for victims.
 _SHORT_BLOCK = 1_000_000  # Nanoseconds. Less than this is not told from a page fault.
@@ -176,7 +176,8 @@ def unfinished_run(inquiry: Inquiry) -> Iterator[Finding]:
     run = int(process.spans.thread.searchsorted(np.uint32(thread), "right")) - 1
     start, last = int(process.spans.start[run]), len(process) - 1
     length = standing.now - int(process.time[start])
-    if standing.fate == "killed" and not _was_busy(inquiry):
+    may_have_exited = process.number > 0 and thread == PRIMORDIAL  # As children do, by _exit.
+    if standing.fate == "killed" and not may_have_exited and not _was_busy(inquiry):
         wanting = standing.deadlines != NO_DEADLINE
     elif standing.is_live and length >= inquiry.hog:
         wanting = standing.deadlines < standing.now

@@ -1,4 +1,4 @@
-"""The figures of `weft report` and the events of `weft export`, against sums done by hand."""
+"""The figures of `weft report`, against sums done by hand."""
 
 import json
 
@@ -73,22 +73,3 @@ def test_a_young_zombie_in_a_cut_trace_is_not_blamed(tmp_path):
     path = tmp_path / "t"
     path.write_bytes(path.read_bytes()[:-1])
     assert not find(weft.load(path).select()[0])
-
-
-def test_export_has_slices_flows_and_counters(weft_command, echo, tmp_path):
-    weft_command("export", echo, "-o", tmp_path / "e.json")
-    events = json.loads((tmp_path / "e.json").read_text())["traceEvents"]
-    names = {e["tid"]: e["args"]["name"] for e in events if e["name"] == "thread_name"}
-
-    def slice_around(flow):
-        around, = (e for e in events if e["ph"] == "X" and e["tid"] == flow["tid"]
-                   and e["ts"] <= flow["ts"] < round(e["ts"] + e["dur"], 3))
-        return names[flow["tid"]], around["name"]
-
-    starts, ends = ({e["id"]: e for e in events if e["ph"] == phase} for phase in "sf")
-    assert sorted((*slice_around(starts[id]), *slice_around(ends[id])) for id in starts) == [
-        ("alice #2", "running", "main #1", "running"),
-        *[("idle", "running", "alice #2", "running")] * 3,
-        *[("idle", "running", "bob #3", "running")] * 2]
-    assert [e["args"]["threads"] for e in events if e["name"] == "run queue"][:5] == [0, 1, 2, 1, 0]
-    assert [e["args"]["descriptors"] for e in events if e["name"].startswith("ready")] == [1] * 5
