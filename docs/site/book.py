@@ -56,7 +56,7 @@ def build(site: Path, parts: dict[str, list[Page]], weaver: Weaver, api_listing:
     if app.statuscode:
         raise WeftError("Sphinx gave warnings")
     write(html / "_static/sections.js", f"window.bookSections = {json.dumps(weaver.sections)};\n")
-    bundle_theme(html / "_static")
+    mend_theme(html / "_static")
 
 
 def add_excerpts(app: Sphinx, page: str, *_: Any) -> None:
@@ -65,12 +65,18 @@ def add_excerpts(app: Sphinx, page: str, *_: Any) -> None:
         app.add_js_file("sections.js")
 
 
-def bundle_theme(static: Path) -> None:
-    """Debian ships Furo's script and style with imports in them that only a web server can meet."""
+def mend_theme(static: Path) -> None:
+    """Mends Debian 12's build of Furo, and leaves any other as it is.
+
+    Its script and style have imports that only a web server can meet, and its style has lost the
+    rule that follows a dark system.
+    """
     script, style = static / "scripts/furo.js", static / "styles/furo.css"
     write(script, re.sub(r'^import \w+ from "(.*)";',
                          lambda match: (script.parent / match[1]).read_text("utf-8") + ";",
                          script.read_text("utf-8")))
-    write(style, re.sub(r"^@import url\(/(.*)\);",
-                        lambda match: Path("/usr/share", match[1]).read_text("utf-8"),
-                        style.read_text("utf-8")))
+    rules = re.sub(r"^@import url\(/(.*)\);",
+                   lambda match: Path("/usr/share", match[1]).read_text("utf-8"),
+                   style.read_text("utf-8"))
+    write(style, re.sub(r'(?m)^  body\[data-theme="dark"\] ({[^}]*})', r"\g<0> @media "
+                        r'(prefers-color-scheme: dark) { body[data-theme="auto"] \1 }', rules))

@@ -39,12 +39,27 @@ def topics() -> list[Topic]:
     return [Topic(title, **ini[title]) for title in ini.sections()]
 
 
+@dataclass(frozen=True)
+class Header:
+    """A C++ header of the kernel."""
+
+    path: Path
+    namespace: str
+    symbols: list[Symbol]
+
+    def listed(self, names: list[str]) -> list[Symbol]:
+        """Its symbols among these names, which are written as they are inside namespace weft."""
+        return [symbol for symbol in self.symbols
+                if f"{self.namespace}::{symbol.name}".removeprefix("weft::") in names]
+
+
 @cache
-def declared() -> dict[Path, list[Symbol]]:
-    """What each header declares in namespace weft."""
+def headers() -> list[Header]:
+    """All of them."""
     sources = {path: read_source(path) for path in sorted(ROOT.glob("src/weft/*/*.hpp"))}
-    return {path: list(cpp_symbols(source)) for path, source in sources.items()
-            if "\nnamespace weft {" in source}
+    return [Header(path, namespace[1], list(cpp_symbols(source)))
+            for path, source in sources.items()
+            if (namespace := re.search(r"^namespace (weft[\w:]*) {", source, re.MULTILINE))]
 
 
 def copies(topic: Topic) -> dict[Path, str]:
@@ -54,37 +69,40 @@ def copies(topic: Topic) -> dict[Path, str]:
         source = read_source(ROOT / topic.header).replace("/** @file", opening)
         source = re.sub(r"^#define WEFT_\w+_H$", "", source, flags=re.MULTILINE)
         return {ROOT / topic.header: source.replace("*/", "*/ /** @{ */", 1) + "/** @} */\n"}
-    names = topic.names.split()
-    known = {symbol.name for symbols in declared().values() for symbol in symbols}
-    if missing := set(names) - known:
-        raise WeftError(f"docs/site/public.ini lists {min(missing)}, which no header declares")
-    return {path: f"namespace weft {{ {opening} */ /** @{{ */{pruned(path, topic)}\n/** @}} */ }}\n"
-            for name in names for path, symbols in declared().items()
-            if any(symbol.name == name for symbol in symbols)}
+    texts = {}
+    for name in topic.names.split():
+        found = [header for header in headers() if header.listed([name])]
+        if not found:
+            raise WeftError(f"docs/site/public.ini lists {name}, which no header declares")
+        for header in found:
+            texts[header.path] = (f"namespace {header.namespace} {{ {opening} */ /** @{{ */"
+                                  f"{pruned(header, topic)}\n/** @}} */ }}\n")
+    return texts
 
 
-def pruned(path: Path, topic: Topic) -> str:
+def pruned(header: Header, topic: Topic) -> str:
     """A header's text, blank but for the topic's names."""
-    source = ATTRIBUTE.sub("", read_source(path)).split("\n")
+    text = ATTRIBUTE.sub("", read_source(header.path))
+    source = PRIVATE.sub(lambda part: "\n" * part[0].count("\n"), text).split("\n")
     lines = [""] * len(source)
+    for symbol in header.listed(topic.names.split()):
+        lines[symbol.comment:symbol.end] = source[symbol.comment:symbol.end]
+    hidden = header.listed(topic.hidden.split())
     comments: dict[str, str] = {}
-    for symbol in declared()[path]:
-        place = slice(symbol.comment, symbol.end)
+    for symbol in (symbol for symbol in header.symbols if lines[symbol.start]):
         owner, _, member = symbol.name.rpartition("::")
-        if symbol.name in topic.names.split():
-            lines[place] = PRIVATE.sub(lambda part: "\n" * part[0].count("\n"),
-                                       "\n".join(source[place])).split("\n")
-        if not lines[symbol.start]:
-            continue
         own = " ".join(re.findall(r"///<? ?(.*)", "\n".join(
             [*source[symbol.comment:symbol.start], source[symbol.end - 1]])))
         comments[symbol.name] = own or comments.get(symbol.name, "")
-        code = " ".join(source[symbol.start:symbol.end])
-        is_routine = member in (f"~{owner}", "operator=") or (
-            member == owner and re.search(rf"\b{owner}\((\)|(const )?{owner}&)", code))
-        if symbol.name in topic.hidden.split() or (is_routine and not own):
-            lines[place] = [""] * len(lines[place])
+        if symbol in hidden or (not own and is_routine(owner, member, lines[symbol.start])):
+            lines[symbol.comment:symbol.end] = [""] * (symbol.end - symbol.comment)
         elif not own:  # An overload shares the comment before it, and a constructor its type's.
             shared = comments[symbol.name] or (comments[owner] if member == owner else "")
             lines[symbol.start] = f"/** {shared} */" * bool(shared) + lines[symbol.start]
     return "\n".join(lines)
+
+
+def is_routine(owner: str, member: str, line: str) -> bool:
+    """Whether a member only destroys, copies, moves or makes an empty one."""
+    return member in (f"~{owner}", "operator=") or (
+        member == owner and re.search(rf"\b{owner}\((\)|(const )?{owner}&)", line) is not None)

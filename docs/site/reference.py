@@ -19,6 +19,7 @@ class Entry:
 
     name: str
     address: str
+    is_member: bool = False
 
 
 class Reference:
@@ -46,13 +47,14 @@ class Reference:
         page = self.site / f"html/reference/{compound}.html"
         text = page.read_text("utf-8")
         entries = []
+        is_type = not compound.startswith("group")
         for inner in tree.iterfind("*/innerclass[@prot='public']"):
             entries += [Entry(inner.text or "", f"reference/{inner.attrib['refid']}.html"),
                         *self.read(inner.attrib["refid"])]
         for member in tree.iterfind(".//memberdef[@prot='public']"):
             anchor = member.attrib["id"].rpartition("_1")[2]
             name = member.findtext("qualifiedname", "") or member.findtext("name", "")
-            entries.append(Entry(name, f"reference/{page.name}#{anchor}"))
+            entries.append(Entry(name, f"reference/{page.name}#{anchor}", is_type))
             where = member.findall("location")[0].attrib
             path = Path(*Path(where["file"]).parts[1:])
             address = self.source.address(ROOT / path, int(where["line"]))
@@ -72,7 +74,7 @@ class Reference:
         rows = []
         for topic in self.topics:
             names = dict.fromkeys(entry.name for entry in self.entries[topic.title]
-                                  if "::" not in entry.name.removeprefix("weft::"))
+                                  if not entry.is_member)
             links = ", ".join(f'<a href="{addresses[name]}">{name.removeprefix("weft::")}</a>'
                               for name in names)
             rows.append(f'<dt><a href="reference/group__{topic.label}.html">'

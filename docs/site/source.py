@@ -12,6 +12,8 @@ from outline import Page
 from course.step import ROOT
 
 SHOWN = ("asm/*", "src/weft/**/*.[ch]*", "steps/[0-9]*/**/*.[chS]*", "steps/gallery/*/*.[ch]*")
+# In a list of files, a name would lead to a summary of the file and not to its text.
+FILE_SUMMARY = re.compile(r'(?<=class="el" )href="([^"#]*_8[a-zA-Z]+)\.html"')
 ANSWERS = re.compile(r"/exercise/|held_back")
 
 
@@ -35,9 +37,11 @@ class Source:
         for file in ElementTree.parse(site / "source.tags").findall("compound[@kind='file']"):
             path = ROOT / file.findtext("path", "") / file.findtext("name", "")
             self.pages[path] = f"source/{Path(file.findtext('filename', '')).stem}_source.html"
-        for page in self.html.glob("source/dir_*.html"):
-            for folder in re.findall(r"<title>.*: (.*) Directory", page.read_text("utf-8")):
+        for page in [self.html / "source/files.html", *self.html.glob("source/dir_*.html")]:
+            listing = page.read_text("utf-8")
+            for folder in re.findall(r"<title>.*: (.*) Directory", listing):
                 self.pages[ROOT / folder] = f"source/{page.name}"
+            page.write_text(FILE_SUMMARY.sub(r'href="\1_source.html"', listing), "utf-8")
 
     def address(self, path: Path, line: int = 0) -> str:
         """Where a file or folder is in the site, or a line, counted from 1."""

@@ -22,10 +22,11 @@ class Reader:
         self.driver = driver
         self.until = WebDriverWait(driver, 60, poll_frequency=0.1).until
 
-    def use(self, width, media="screen"):
+    def use(self, width, media="screen", scheme="light"):
         self.driver.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", {
             "width": width, "height": 800, "deviceScaleFactor": 1, "mobile": width == PHONE})
-        self.driver.execute_cdp_cmd("Emulation.setEmulatedMedia", {"media": media})
+        self.driver.execute_cdp_cmd("Emulation.setEmulatedMedia", {
+            "media": media, "features": [{"name": "prefers-color-scheme", "value": scheme}]})
 
     def open(self, page):
         self.driver.get(page.as_uri())
@@ -39,9 +40,9 @@ class Reader:
             "arguments[0].scrollIntoView({block: 'center', behavior: 'instant'})", element)
         return element
 
-    def brightness(self, selector):
+    def theme(self, selector):
         picture = Image.open(io.BytesIO(self.show(selector).screenshot_as_png))
-        return ImageStat.Stat(picture.convert("L")).median[0]
+        return "light" if ImageStat.Stat(picture.convert("L")).median[0] > 128 else "dark"
 
     def search(self, query):
         """The results, once they are all there."""
@@ -131,15 +132,19 @@ def test_an_animation_runs_in_its_figure(reader, picture):
     reader.until(lambda _: reader.find("body").text != before)
 
 
-def test_the_dark_theme_reaches_the_drawings_and_the_reference(reader):
+@pytest.mark.parametrize("system, other", [("light", "dark"), ("dark", "light")])
+def test_prose_drawings_and_reference_follow_the_system_and_then_the_switch(reader, system, other):
+    def themes():
+        return {reader.theme("article p"), reader.theme('img[src$="two_stacks.svg"]')}
+
+    reader.use(WIDE, scheme=system)
     reader.open(FIRST_LESSON)
-    drawing = 'img[src$="two_stacks.svg"]'
-    assert reader.brightness(drawing) > 200
+    assert themes() == {system}
+    assert reader.theme('img[src$="timeline.svg"]') == "light", "a plot's ink is always dark"
     reader.show(".theme-toggle-content button").click()
-    reader.until(lambda _: reader.brightness(drawing) < 80)
-    assert reader.brightness('img[src$="timeline.svg"]') > 200, "its ink is dark"
+    reader.until(lambda _: themes() == {other})
     reader.open(HTML / "reference/index.html")
-    assert reader.brightness(".topics") < 80
+    assert reader.theme(".contents p") == other
 
 
 @pytest.mark.parametrize("block, copied", [

@@ -8,9 +8,41 @@ from site_files import HTML, ROOT, follow, parsed
 
 COMPOUNDS = [ElementTree.parse(file) for pattern in ("group__*", "class*", "struct*")
              for file in sorted((HTML.parent / "reference-xml").glob(f"{pattern}.xml"))]
+FUNCTIONS = [member for tree in COMPOUNDS
+             for member in tree.iterfind(".//memberdef[@kind='function'][@prot='public']")
+             if not member.findtext("name").startswith("~")]
 NAMES = {name.text.rpartition("::")[2] for tree in COMPOUNDS
          for path in (".//memberdef[@prot='public']/name", "*/innerclass[@prot='public']")
          for name in tree.iterfind(path)}
+AN_ERROR = re.compile(r"\bE[A-Z]{3,}\b|\w\([23]\)|\b(?:As|[Ff]ails as) \w")
+
+
+def words(function, *tags):
+    return " ".join("".join(function.find(tag).itertext()) for tag in tags).strip()
+
+
+def fault(function):
+    description = words(function, "briefdescription", "detaileddescription")
+    result = words(function, "type")
+    if not description:
+        return "no description"
+    if re.search(r"\b(Status|Result)\b", result) and not AN_ERROR.search(description):
+        return "no errors: name their codes, a man page such as read(2), or say 'Fails as NAME'"
+    if function.find("location").get("file").endswith(".h") and result not in ("void", ""):
+        returned = function.find(".//simplesect[@kind='return']")
+        if returned is None:
+            return "no @return"
+        text = "".join(returned.itertext())
+        if re.search(r"or (-1|NULL|null)(:| with errno)", text) and not AN_ERROR.search(text):
+            return "no errors"
+    return None
+
+
+def test_every_public_function_has_a_description_with_its_result_and_errors():
+    assert len(FUNCTIONS) > 150
+    faults = [f"{words(function, 'definition')}: {fault(function)}"
+              for function in FUNCTIONS if fault(function)]
+    assert not faults, "\n".join(faults)
 
 
 @pytest.mark.parametrize("header, pattern", [

@@ -23,7 +23,7 @@ class SharedStacks {
   /// Makes `count` stacks of `size` bytes. EINVAL if `count` is 0 or `size` too large; ENOMEM.
   static Result<SharedStacks> create(std::size_t count, std::size_t size = default_stack_size);
 
-  operator StackSharing*() const { return set_.get(); }
+  operator StackSharing*() const { return set_.get(); }  ///< For `Options::shared`.
 
  private:
   struct Disown {

@@ -22,6 +22,7 @@ typedef int (*pfn_co_eventloop_t)(void*);
 
 /** Where a new coroutine's frames go. */
 struct stCoRoutineAttr_t {
+  /** A private stack of 128 KiB. */
   stCoRoutineAttr_t() : stack_size(128 * 1024), share_stack(NULL) {}
   int stack_size;              /**< Of a private stack; 0 or less means 128 KiB. */
   stShareStack_t* share_stack; /**< If not null, it takes turns on one of these instead. */
