@@ -61,9 +61,10 @@ def test_step_includes_no_undeclared_file_from_outside_its_folder(step):
 
 
 def layers_open_to(step):
-    """Its prefix of the kernel and, from `sched` on, what stands beside that."""
+    """Its prefix of the kernel, and what stands beside that."""
     prefix = LAYERS[:LAYERS.index(*step.setting("LAYER")) + 1]
-    return {*prefix, "inspect", "task"} if "sched" in prefix else set(prefix)
+    beside = {"sched": ["inspect", "task"], "sync": ["locks", "policy"]}
+    return {*prefix, *(layer for core in prefix for layer in beside.get(core, []))}
 
 
 def compiled_for(step):
