@@ -1,13 +1,14 @@
 """Records the pages that animate a lesson's figures: the viewer, and the x-ray."""
 
 import re
+import shlex
 import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
 from outline import Page
 
-from course.lesson import replay
+from course.lesson import figure_command, replay
 from course.markup import Block
 from course.step import Step
 from course.terminal import Terminal
@@ -26,20 +27,25 @@ class Animation:
     is_xray: bool
 
 
-def command_for(block: Block, step: Step, title: str) -> str | None:
+def command_for(block: Block, step: Step) -> str | None:
     """Writes to $FIGURE the page that animates a picture, if there can be one."""
-    trace = f"build/plots/{step.number}.trace"
     if block.kind == "xray":
         return " ".join([*step.setting("ENV"), "tools/bin/weft xray --switch", block.request,
-                         '-o "$FIGURE" --', *step.command([])])
-    if block.kind == "figure" and not block.request:
-        return (f"mkdir -p build/plots && WEFT_TRACE={trace} make run-{step.number} && "
-                f'tools/bin/weft view {trace} --title "{title}" -o "$FIGURE"')
-    if block.kind == "figure" and (plot := PLOT.search(block.request)):
-        options = "".join(VIEWERS_OPTIONS.findall(plot[0]))
-        return (f'{block.request[:plot.start()]}weft view {plot[1]} --title "{title}"{options} '
-                '-o "$FIGURE"')
-    return block.request if block.kind == "figure" and "weft xray" in block.request else None
+                         '-o "$FIGURE" --', shlex.join(step.command([]))])
+    if block.kind != "figure":
+        return None
+    if "weft xray" in block.request:
+        return block.request
+    # `make plot-NN` is taken apart, since only its trace is wanted.
+    trace = f"build/plots/{step.number}.trace"
+    command = figure_command(block, step.number).replace(
+        "make plot-", f"WEFT_TRACE={trace} make run-").replace(
+        ' PICTURE="$FIGURE"', f' && tools/bin/weft plot {trace} -o "$FIGURE"')
+    if not (plot := PLOT.search(command)):
+        return None
+    options = "".join(VIEWERS_OPTIONS.findall(plot[0]))
+    return (f'{command[:plot.start()]}weft view {plot[1]} --title "Step {step.number}"{options} '
+            '-o "$FIGURE"')
 
 
 def record(lesson: Page, build: Path, html: Path) -> dict[Path, Animation]:
@@ -48,10 +54,11 @@ def record(lesson: Page, build: Path, html: Path) -> dict[Path, Animation]:
     animations = {}
     with tempfile.TemporaryDirectory(prefix="weft-book-") as scratch, \
             Terminal(Path(scratch), build, step.folder.name) as terminal:
+        (terminal.scratch / "build/plots").mkdir()
         transcripts = []
         for block in lesson.blocks:
             transcripts += [block] * (block.kind == "run")
-            if not (command := command_for(block, step, f"Step {step.number}")):
+            if not (command := command_for(block, step)):
                 continue
             picture = lesson.target(block.body[0])
             file = f"live/{step.number}-{picture.stem}.html"

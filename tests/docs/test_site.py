@@ -7,7 +7,8 @@ import pytest
 from site_files import BOOK, HTML, LESSONS, ROOT, follow, name_of, page_of, parsed
 
 LOCAL_LINK = re.compile(r'<(?:a|img|iframe|script|link) [^>]*?(?:href|src)="(?!\w+:)([^"]+)"')
-ANIMATED = re.compile(r"<!-- (figure -->|figure: .*weft (?:plot|xray)|xray:).*\n!\[.*\]\((.*)\)")
+ANIMATED = re.compile(r"<!-- (figure -->|figure: .*(?:weft plot|weft xray|PICTURE=)|xray:).*\n"
+                      r"!\[.*\]\((.*)\)")
 REMOTE = re.compile(r'<(?:script|link|img|iframe)[^>]*(?:src|href)="(?:https?:)?//'
                     r'|(?:@import |url\()["\']?(?:https?:|/)')
 

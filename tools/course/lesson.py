@@ -47,9 +47,14 @@ def check_twin(typed: str, shown: list[str], options: set[str], terminal: Termin
         raise WeftError("\n".join(["at -O2 the program gives:", *output]))
 
 
+def figure_command(block: markup.Block, step: str) -> str:
+    """What writes a figure to $FIGURE."""
+    return block.request or f'make plot-{step} PICTURE="$FIGURE"'
+
+
 def draw(block: markup.Block, folder: Path, terminal: Terminal) -> None:
     """Draws a figure anew."""
-    command = block.request or f'make plot-{terminal.step} PICTURE="$FIGURE"'
+    command = figure_command(block, terminal.step)
     figure = folder / block.body[0]
     draft = terminal.scratch / f"figure-{block.line}{figure.suffix}"
     output, failed = terminal.type(SHELL + command, FIGURE=str(draft))
