@@ -25,10 +25,11 @@ def build_site(build: Path) -> Path:
     parts = outline.parts()
     pages = [outline.Page(outline.FRONT),
              *(page for part in parts.values() for top in part for page in top.family())]
-    linked = {path for page in pages for path in page.targets()}
-    if missing := [path for path in linked if not path.exists()]:
-        raise WeftError(f"a page links to {min(missing)}, which does not exist")
-    source = Source(site, {path for path in linked - {page.path for page in pages}
+    linked = {path: page for page in pages for path in page.targets()}
+    for path, page in linked.items():
+        if not path.exists():
+            raise WeftError(f"{page.path} links to {path}, which does not exist")
+    source = Source(site, {path for path in linked.keys() - {page.path for page in pages}
                            if path.suffix not in PICTURES})
     reference = Reference(site, source)
     animations: dict[Path, live.Animation] = {}
