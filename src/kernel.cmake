@@ -10,7 +10,7 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|aarch64)$" AND CMAKE_SYSTEM_NAME STR
   set(WEFT_SWITCH "${root}/asm/switch_${CMAKE_SYSTEM_PROCESSOR}.S" CACHE INTERNAL "")
 else()
   message(FATAL_ERROR "Weft needs Linux on x86-64 or aarch64, not "
-                      "${CMAKE_SYSTEM_NAME} on ${CMAKE_SYSTEM_PROCESSOR}")
+                      "${CMAKE_SYSTEM_NAME} on ${CMAKE_SYSTEM_PROCESSOR}; see docs/installing.md")
 endif()
 
 # What every user of the kernel compiles with.

@@ -23,7 +23,7 @@ weft_benchmark(st_untraced state_threads.c untraced_kernel)
 
 # The peers. `make bench` installs them; the tests do without.
 find_library(LIBST_ARCHIVE libst.a)
-find_package(Boost QUIET COMPONENTS context fiber)
+find_package(Boost CONFIG QUIET COMPONENTS context fiber)
 if(LIBST_ARCHIVE AND Boost_FOUND)
   weft_benchmark(libst state_threads.c "${LIBST_ARCHIVE}")
   target_link_options(bench_libst PRIVATE LINKER:-z,noexecstack)

@@ -41,14 +41,6 @@ def test_a_stack_overflow_names_its_thread(run):
     assert 'stack overflow in thread 2 "bottomless"' in result.stderr
 
 
-def test_an_inherited_pipe_stays_blocking(run):
-    ends = os.pipe()
-    result = run("inherited_pipe", ends[0], pass_fds=ends[:1])
-    for end in ends:
-        os.close(end)
-    assert (result.returncode, result.stdout) == (0, "timed out, blocking\n")
-
-
 def test_random_programs_give_the_same_results_in_the_same_order(run):
     ours, theirs = (run(f"random_st_program_{library}", 1000) for library in ("weft", "libst"))
     assert (ours.returncode, theirs.returncode) == (0, 0)

@@ -1,8 +1,8 @@
 # For each test program, a file of linker arguments with everything but the kernel.
-set(programs kernel faults traced checked checked_asan compat_libco)
+set(programs kernel faults traced checked checked_asan compat_libco inherited_pipe policy)
 foreach(program ${programs})
   set(arguments "$<TARGET_OBJECTS:${program}>;$<TARGET_PROPERTY:${program},LINK_OPTIONS>")
-  if(program MATCHES "kernel|faults")
+  if(program MATCHES "kernel|faults|policy")
     list(APPEND arguments "$<TARGET_OBJECTS:kernel_support>" "$<TARGET_FILE:GTest::gtest>")
   elseif(program STREQUAL "compat_libco")
     list(APPEND arguments "$<TARGET_FILE:GTest::gtest_main>" "$<TARGET_FILE:GTest::gtest>")

@@ -35,7 +35,7 @@ class Copy:
 
     def __init__(self, folder: Path, options: argparse.Namespace) -> None:
         self.folder, self.options = folder, options
-        for part in ("src", "asm"):
+        for part in ("src", "asm", "steps/14_servers"):
             shutil.copytree(ROOT / part, folder / part)
         self.succeed("cmake", "-S", str(HERE / "mutant"), "-B", ".", "-G", "Ninja",
                      f"-DLINKS={options.links.resolve()}", "-DCMAKE_BUILD_TYPE=None",
@@ -72,6 +72,7 @@ class Copy:
             command = [*shlex.split(self.options.emulator), f"./{mutation.program}",
                        f"--gtest_filter={mutation.test}", "--gtest_fail_fast"]
         settings = {"WEFT_PROGRAMS": str(self.folder), "WEFT_SOURCE_DIR": str(self.folder),
+                    "WEFT_BUILD_DIR": str(self.folder / "built"),
                     "CC": self.options.compiler, "WEFT_TEST_SECONDS": str(seconds)}
         return subprocess.run(command, cwd=self.folder, env=os.environ | settings, text=True,
                               errors="replace", stdout=subprocess.PIPE, stderr=subprocess.STDOUT)

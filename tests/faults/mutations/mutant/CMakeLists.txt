@@ -29,3 +29,11 @@ weft_layer_sources(hooks hooks)
 target_sources(compat_libco PRIVATE ${hooks})
 target_link_libraries(compat_libco PRIVATE weft_headers)
 weft_precompile(compat_libco)
+
+# Step 14's proxy, where tests/servers looks for it.
+set(servers "${PROJECT_BINARY_DIR}/steps/14_servers")
+file(GLOB parts "${servers}/common/*.cpp" "${servers}/proxy/*.cpp")
+add_executable(proxy ${parts} $<TARGET_OBJECTS:mutant>)
+set_target_properties(proxy PROPERTIES UNITY_BUILD ON RUNTIME_OUTPUT_DIRECTORY built/steps/14_servers)
+target_include_directories(proxy PRIVATE "${servers}")
+target_link_libraries(proxy PRIVATE weft_headers)
