@@ -80,8 +80,8 @@ class Machine:
         job = self.running = min(self.ready, key=self.urgency)
         self.ready.remove(job)
         self.least_share = max(self.least_share, job.share)
-        whole = {"fifo": 10**9, "mlfq": (self.slice << job.level) - job.used}.get(self.policy,
-                                                                                 self.slice)
+        allowance = (self.slice << job.level) - job.used
+        whole = {"fifo": 10**9, "mlfq": allowance}.get(self.policy, self.slice)
         job.turn_left = min(job.turn_left or whole, whole)
         job.first_run = time if job.first_run is None else job.first_run
 

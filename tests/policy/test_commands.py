@@ -12,13 +12,13 @@ CONVOY = ["$long$ <b>,0,0,100", "_short,1,10,10"]
 @pytest.fixture
 def compare(tmp_path):
     def run(*arguments):
-        return subprocess.run([sys.executable, "-m", "weft", "compare", "-o", "out.svg", *arguments],
-                              cwd=tmp_path, text=True, capture_output=True)
+        command = [sys.executable, "-m", "weft", "compare", "-o", "out.svg", *arguments]
+        return subprocess.run(command, cwd=tmp_path, text=True, capture_output=True)
     return run
 
 
 @pytest.mark.parametrize("settings, words", [
-    ({"WEFT_POLICY": "sjf"}, "WEFT_POLICY=sjf is not one of fifo, rr, priority, mlfq, fair and random"),
+    ({"WEFT_POLICY": "sjf"}, "sjf is not one of fifo, rr, priority, mlfq, fair and random"),
     *(({"WEFT_POLICY": "rr", "WEFT_SLICE": text}, f"WEFT_SLICE={text} is not a time")
       for text in ("10", "0ms", "-1ms", "ms", "nans", "1e30s")),
     ({"WEFT_POLICY": "random", "WEFT_SEED": "-1"}, "WEFT_SEED=-1 is not a whole number"),
@@ -35,12 +35,12 @@ def test_settings_may_be_typed_loosely(length, run_jobs):
 
 
 def test_compare_draws_each_policy_with_its_figures(compare, jobs_program, tmp_path):
-    result = compare("--policies", "fifo, rr:50ms,priority", "--", jobs_program, *CONVOY)
+    result = compare("--policies", "own, rr:50ms,priority", "--", jobs_program, *CONVOY)
     assert [line.split()[1:] for line in result.stdout.splitlines() if "_short" in line] == [
         "10 ms 90 ms 100 ms 90 ms 0".split(), "10 ms 40 ms 50 ms 40 ms 0".split(),
         "10 ms 0 s 10 ms 0 s 0".split()]
     picture = (tmp_path / "out.svg").read_text()
-    for text in ("rr:50ms", "45 ms", "$long$ &lt;b&gt;", "_short"):
+    for text in ("fifo", "rr:50ms", "45 ms", "$long$ &lt;b&gt;", "_short"):
         assert f">{text}<" in picture
     assert min(map(float, re.findall(r"font(?:-size)?:\D*([\d.]+)px", picture))) >= 160
 

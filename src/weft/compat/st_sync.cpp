@@ -43,7 +43,8 @@ int st_cond_timedwait(st_cond_t condition, st_utime_t timeout) {
 }
 
 int st_cond_signal(st_cond_t condition) {
-  if (!condition->waiters.empty()) wake(*condition->waiters.first);
+  if (Thread* first = condition->waiters.first) return wake(*first), 0;
+  condition->waiters.note_use(Reason::condition, WEFT_CALLER);
   return 0;
 }
 

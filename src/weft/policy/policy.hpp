@@ -31,7 +31,8 @@ class Policy {
   /// The job has just run for this long. One turn may be reported in many pieces.
   virtual void ran(Job& /*job*/, Nanos /*time*/) {}
 
-  /// Should the first in the run queue take over before the running job's slice has ended?
+  /// Should the first in the run queue take over before the running job's slice has ended? If so,
+  /// the running job is ranked afresh, and stops only if the other is then ahead of it.
   virtual bool preempts(Job& /*first*/, Job& /*running*/) { return false; }
 };
 

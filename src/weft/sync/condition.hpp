@@ -42,8 +42,8 @@ class Condition {
 
   /// Wakes the longest waiter. With no waiter it does nothing, and is not remembered. If that
   /// waiter is interrupted before it runs, the signal passes on to the next.
-  void signal() {
-    if (waiters_.empty()) return;
+  void signal(Site site = here()) {
+    if (waiters_.empty()) return waiters_.note_use(Reason::condition, site);
     if (waiters_.first != waiters_.last) remember_signal(*waiters_.first);
     wake(*waiters_.first);
   }

@@ -18,6 +18,7 @@ from weft.plot.comparison import Schedule
 from weft.table import aligned
 from weft.text import duration, printable
 
+OWN = "own"  # Whatever the program sets for itself.
 MOST_POLICIES = 8
 _MOST_LISTED = 12
 
@@ -25,7 +26,8 @@ _MOST_LISTED = 12
 def _record(command: list[str], choice: str, trace: Path, seconds: float) -> Run:
     """Run the program under `choice`, which is a policy and perhaps a slice: 'rr:1ms'."""
     policy, _, length = choice.partition(":")
-    settings = {"WEFT_POLICY": policy, "WEFT_CLOCK": "virtual", "WEFT_TRACE": str(trace)}
+    settings = {"WEFT_POLICY": "" if policy == OWN else policy, "WEFT_CLOCK": "virtual",
+                "WEFT_TRACE": str(trace)}
     settings |= {"WEFT_SLICE": length} if length else {}
     with tempfile.TemporaryFile() as errors, subprocess.Popen(
             command, env=os.environ | settings, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL,
@@ -56,10 +58,12 @@ def _schedule(run: Run, choice: str) -> Schedule:
     selection, policy = working[0], choice.partition(":")[0].lower()
     if selection.process.first:
         raise WeftError(f"under {choice} the trace overflowed; give it room with WEFT_TRACE_SIZE")
-    if (selection.policy or "fifo") != policy:
-        raise WeftError(f"the program sets its own policy, {selection.policy}, in place of {policy}")
+    used = selection.policy or "fifo"
+    if policy not in (used, OWN):
+        raise WeftError(f"the program sets {used} in place of {policy}; to compare them, have it "
+                        f"do so only if WEFT_POLICY is empty, and give --policies {policy},{OWN}")
     jobs = jobs_of(selection.process)
-    return Schedule(choice, selection, jobs[jobs.works])
+    return Schedule(used if policy == OWN else choice, selection, jobs[jobs.works])
 
 
 def _table(schedules: list[Schedule]) -> str:
@@ -82,7 +86,8 @@ def main(arguments: list[str]) -> int:
     parser = argparse.ArgumentParser(prog="weft compare", description=__doc__)
     add_output(parser, "png", "svg", "pdf")
     parser.add_argument("--policies", default="fifo,rr,priority,mlfq,fair", metavar="NAME,...",
-                        help="each may have a slice, as in rr:1ms (default: %(default)s)")
+                        help=f"each may have a slice, as in rr:1ms, and `{OWN}` is the one that "
+                        "the program sets (default: %(default)s)")
     parser.add_argument("--title", default="Who runs next?", help="the heading")
     parser.add_argument("--seconds", type=float, default=10,
                         help="the most real time for each run (default: %(default)s)")

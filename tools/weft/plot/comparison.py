@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import cycle
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -16,12 +17,13 @@ from weft.plot.canvas import Canvas, label_rows
 from weft.plot.fonts import literal, text_inches
 from weft.plot.slide import SLIDE_INCHES, Slide
 from weft.text import count, duration, printable, shorten
+from weft.trace.format import Array
 
 # Neighbours differ in lightness too, and dark text can be read on each.
 _COLOURS = ("#56b4e9", "#f0e442", "#e08f5c", "#b9e4c9", "#cc79a7", "#d9d9d9", "#3fae8b", "#f9cfdc",
             "#9a9ae0", "#c9b458")
 _COLUMNS = ("response", "turnaround", "waiting", "preempted")
-_POINTS, _MARGIN, _COLUMN, _BAR = 16, 0.35, 1.35, 0.56
+_POINTS, _MARGIN, _COLUMN, _BAR = 16, 0.35, 1.42, 0.56
 _MOST_MARKED = 40
 
 
@@ -66,13 +68,20 @@ def _strip(canvas: Canvas, schedule: Schedule, row: int, colours: dict[int, str]
         if text_inches(name, _POINTS) < (right[index] - left[index]) * canvas.inches_per_x:
             canvas.ax.text((left[index] + right[index]) / 2, row, name, fontsize=_POINTS,
                            ha="center", va="center_baseline", color=style.INK, **literal(name))
-    for times, known, offset, marker in (
-            (jobs.arrival, jobs.arrival != UNKNOWN, -1, "v"),
-            (jobs.arrival + jobs.turnaround, jobs.turnaround != UNKNOWN, 1, "^")):
-        if len(jobs) <= _MOST_MARKED:
-            canvas.ax.scatter(times[known], np.full(known.sum(), row + offset * (_BAR / 2 + 0.08)),
-                              c=[colours[thread] for thread in jobs.thread[known].tolist()], s=80,
-                              marker=marker, edgecolors=style.INK, linewidths=0.6, clip_on=False)
+    if len(jobs) <= _MOST_MARKED:
+        shades = np.array([colours[thread] for thread in jobs.thread.tolist()])
+        ended = jobs.turnaround != UNKNOWN
+        _signs(canvas, "v", jobs.arrival, row - _BAR / 2 - 0.08, shades)
+        _signs(canvas, "^", (jobs.arrival + jobs.turnaround)[ended], row + _BAR / 2 + 0.08,
+               shades[ended])
+
+
+def _signs(canvas: Canvas, marker: str, times: Array, y: float, colours: Array) -> None:
+    """Signs at one time are fanned out, so that each can be seen."""
+    earlier = np.tril(times[:, None] == times, -1).sum(axis=1).clip(max=4)
+    canvas.ax.scatter((times + earlier * 0.06 / canvas.inches_per_x)[::-1], np.full(len(times), y),
+                      c=colours[::-1].tolist(), s=80, marker=marker, edgecolors=style.INK,
+                      linewidths=0.6, clip_on=False)
 
 
 def _table(ax: Axes, schedules: Sequence[Schedule]) -> None:
@@ -103,7 +112,7 @@ def figure(schedules: Sequence[Schedule], title: str) -> Figure:
 
     names = {thread: name for schedule in schedules
              for thread, name in zip(schedule.jobs.thread.tolist(), schedule.names)}
-    colours = {thread: _COLOURS[index % len(_COLOURS)] for index, thread in enumerate(sorted(names))}
+    colours = dict(zip(sorted(names), cycle(_COLOURS)))
     for row, schedule in enumerate(schedules):
         _strip(canvas, schedule, row, colours)
     _table(ax, schedules)
