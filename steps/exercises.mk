@@ -39,10 +39,11 @@ handout: ## Write the tree for students, without what is held back, as OUT=DIR
 # Builds step $* in MY_BUILD, from a mirror of the project that has your answer in it.
 MY_BUILD = $(BUILD)/mine/$*
 define build_my_step
-$(call setup,plot course)
+$(call setup,exercises $(1))
 @$(PRACTICE) mirror $* "$(MY_BUILD)/source"
 @[ -f "$(MY_BUILD)/build.ninja" ] || cmake -S "$(MY_BUILD)/source" -B "$(MY_BUILD)" -G Ninja \
-	--log-level=WARNING -DWEFT_TESTS=OFF -DCMAKE_CXX_FLAGS=-Wno-unused-function >/dev/null
+	--log-level=WARNING -DWEFT_TESTS=OFF -DCMAKE_UNITY_BUILD=ON \
+	-DCMAKE_CXX_FLAGS=-Wno-unused-function >/dev/null
 @cmake --build "$(MY_BUILD)" -j $(JOBS) --target step$*_all
 endef
 MY_COURSE = PYTHONPATH=tools $(PYTHON) -m course --build "$(MY_BUILD)"
@@ -54,27 +55,27 @@ $(EXERCISES:%=my-run-%): my-run-%:
 
 ## my-gdb-NN Open that in gdb, stopped in your code
 $(EXERCISES:%=my-gdb-%): my-gdb-%:
-	$(build_my_step)
+	$(call build_my_step,gdb)
 	@$(PRACTICE) gdb $* "$(MY_BUILD)" $(if $(ARGS),-- $(ARGS))
 
 ## my-plot-NN Draw its timeline in build/plots/my-NN.png
 $(EXERCISES:%=my-plot-%): my-plot-%:
-	$(build_my_step)
+	$(call build_my_step,plot)
 	@$(MY_COURSE) --picture "$(BUILD)/plots/my-$*.png" plot $* $(if $(ARGS),-- $(ARGS))
 
 ## my-xray-NN Record its first switch, or SWITCH=N, in build/plots/my-NN.html
 $(EXERCISES:%=my-xray-%): my-xray-%:
-	$(build_my_step)
+	$(call build_my_step,plot gdb)
 	@mkdir -p "$(BUILD)/plots"
 	$(WEFT) xray --switch $(or $(SWITCH),1) -o "$(BUILD)/plots/my-$*.html" -- \
 		"$(MY_BUILD)"/steps/$*_*/step$* $(ARGS)
 
 ## bug-NAME Run a program of the bug gallery, such as bug-deadlock; O2=1 optimises it
 $(BUGS:%=bug-%): bug-%:
-	$(call setup,plot course)
+	$(call setup,exercises)
 	@$(PRACTICE) bug $* $(if $(O2),-O2)
 
 ## fixed-NAME The same program with its fix
 $(BUGS:%=fixed-%): fixed-%:
-	$(call setup,plot course)
+	$(call setup,exercises)
 	@$(PRACTICE) bug $* --fixed $(if $(O2),-O2)

@@ -17,21 +17,21 @@ my-run-kernel: ## Run a small program on your kernel: that of your last mileston
 	@$(KERNEL) run
 
 my-plot-kernel: ## Draw its timeline in build/plots/my-kernel.png
-	$(call setup,plot course)
+	$(call setup,exercises plot)
 	@$(KERNEL) plot
 
 my-view-kernel: ## Step through its events in build/plots/my-kernel.html
-	$(call setup,plot course)
+	$(call setup,exercises plot)
 	@$(KERNEL) view
 
 my-xray-kernel: ## Record its first switch, or SWITCH=N, in build/plots/my-kernel-xray.html
-	$(call setup,plot course)
+	$(call setup,exercises plot gdb)
 	@$(KERNEL) xray $(if $(SWITCH),--switch "$(SWITCH)")
 
 my-gdb-kernel: ## Open it in gdb, or the check that CHECK=3.2 names
-	$(call setup,plot course)
+	$(call setup,exercises gdb)
 	@$(KERNEL) gdb $(if $(CHECK),--check "$(CHECK)")
 
 wrk-kernel: ## Run an HTTP server on your kernel, under wrk, for 3 seconds or FOR=N
-	$(call setup,plot course)
+	$(call setup,exercises load)
 	@$(KERNEL) wrk $(if $(FOR),--seconds "$(FOR)")

@@ -47,7 +47,8 @@ def meaningful_lines(code):
 def test_under_a_quarter_of_the_answer_stands_in_the_lesson(exercise):
     lesson = "".join((exercise.folder.parent / "README.md").read_text("utf-8").split())
     given = meaningful_lines(exercise.starter.read_text("utf-8"))
-    answers = [exercise.solution()]
+    is_withheld = exercise.reference and not exercise.reference.exists()  # in a student's handout
+    answers = [] if is_withheld else [exercise.solution()]
     if exercise.symbols:
         answers.append("\n".join(extract(exercise.source, name) for name in exercise.symbols))
     for answer in answers:

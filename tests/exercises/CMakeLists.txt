@@ -21,7 +21,7 @@ set_tests_properties(exercises_kernel_commands exercises_kernel_programs
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
   foreach(area answers gallery kernel_checks)
     weft_pytest(exercises_${area}_aarch64 test_${area}.py ENV WEFT_WIDE=1
-                CXX=aarch64-linux-gnu-g++-12 "WEFT_EMULATOR=qemu-aarch64 -L /usr/aarch64-linux-gnu")
+                CXX=aarch64-linux-gnu-g++ "WEFT_EMULATOR=qemu-aarch64 -L /usr/aarch64-linux-gnu")
     list(APPEND wide exercises_${area}_aarch64)
   endforeach()
 endif()

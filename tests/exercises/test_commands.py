@@ -54,7 +54,7 @@ def test_an_edit_is_run_next_time_and_outlives_clean(work):
     assert "Hint 1 of 3" in make(work, "hint-02")
     make(work, "clean")
     assert answer.read_text() == edited
-    assert "1 of 13 passed" in make(work, "progress")
+    assert f"1 of {len(NUMBERS)} passed" in make(work, "progress")
 
 
 @pytest.mark.parametrize("name", bug_names())

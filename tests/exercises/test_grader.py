@@ -129,7 +129,7 @@ def test_a_learners_way_through_an_exercise(practice, tmp_path):
 
     answer.write_text(practice("solution", "01").stdout)
     assert status().endswith("not checked since")
-    assert practice("check", "01", WEFT_TRACE="stray", WEFT_CLOCK="real").returncode == 0
+    assert practice("check", "01").returncode == 0
     assert status().endswith("3/3 hints  passed")
     assert [path.name for path in tmp_path.iterdir()] == ["my work"]
 
@@ -149,6 +149,33 @@ def test_an_answer_to_an_earlier_exercise_is_kept(practice, tmp_path, old, said)
     subprocess.run(report.splitlines()[-1].partition("&&")[0], shell=True, cwd=tmp_path, check=True)
     assert "afresh" not in practice("check", "02").stdout
     assert {file.read_text() for file in answer.parent.glob("*.old*")} == {"older still", old}
+
+
+def test_a_file_that_was_copied_in_is_outdated_only_if_it_lacks_a_function(practice, tmp_path):
+    (tmp_path / "my work").mkdir()
+    answer = tmp_path / "my work/02_threads.cpp"
+    answer.write_text(RIGHT.replace(HERE, "top -= 8;\n" + HERE))
+    assert "afresh" not in practice("check", "02").stdout
+    answer.write_text(RIGHT.replace("wait_for", "other"))
+    assert "afresh" in practice("check", "02").stdout
+
+
+def test_the_learners_settings_do_not_reach_the_checks(practice, tmp_path):
+    spy = 'for (char** each = environ; *each; ++each) if (!strncmp(*each, "WEFT_", 5)) puts(*each);'
+    (tmp_path / "spy.cpp").write_text(RIGHT.replace(HERE, spy + "top -= 8;\n" + HERE))
+    ran = practice("check", "--json", "02", "spy.cpp", WEFT_TRACE="stray", WEFT_CLOCK="real",
+                   WEFT_POLICY="random", WEFT_SEED="3", WEFT_SCHEDULE="absent")
+    assert json.loads(ran.stdout)["checks"][-1]["output"] == "WEFT_CLOCK=virtual"
+
+
+@pytest.mark.parametrize("include", ["<steps/02_threads/../02_threads/exercise/solution.cpp>",
+                                     '"link.cpp"'])
+def test_an_answer_may_not_include_the_reference(practice, tmp_path, include):
+    (tmp_path / "link.cpp").symlink_to(ROOT / "steps/02_threads/exercise/solution.cpp")
+    # The first is included where the answer stands, since a plain #include is moved to the top.
+    (tmp_path / "copy.cpp").write_text(f"{'/**/' * include.startswith('<')}#include {include}\n")
+    report = json.loads(practice("check", "--json", "02", "copy.cpp").stdout)
+    assert "one of the course's own answers" in report["diagnosis"]
 
 
 def test_only_held_back_checks_get_the_seed(toolchain, tmp_path):
@@ -171,7 +198,7 @@ def test_git_ignores_the_answers():
 
 
 @pytest.mark.parametrize("arguments, environment, message", [
-    (["check", "14"], {}, "there is no exercise 14; they go from 01 to 13"),
+    (["check", "14"], {}, "there is no exercise 14; these steps have one: 01, 02, "),
     (["bug", "moth"], {}, "the gallery has no bug 'moth'; it has array_overflow, "),
     (["check", "01"], {"CXX": "no-such-compiler"}, "no-such-compiler is not installed"),
 ])

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 
@@ -39,6 +40,18 @@ def test_what_is_held_back_is_nowhere_in_it(handout):
     handed_out = {path.read_bytes() for path in handout.rglob("*") if path.is_file()}
     assert secrets and not [path for path in secrets if path.read_bytes() in handed_out]
     assert not (handout / ".git").exists()
+
+
+def test_the_tests_of_its_pages_pass_in_it(handout, build_dir):
+    ran = run(handout, "env", "PYTHONPATH=tools", f"WEFT_BUILD_DIR={build_dir}",
+              f"WEFT_SOURCE_DIR={handout}", sys.executable, "-m", "pytest", "-q",
+              "tests/course/test_spoilers.py")
+    assert ran.returncode == 0, ran.stdout
+    paths = [span for page in handout.rglob("*.md")
+             for _, span in markdown.code_spans(page.read_text())
+             if re.fullmatch(r"[\w./-]+", span)]
+    assert not [path for path in paths if (ROOT / path).exists() and not (handout / path).exists()
+                and path.startswith(("steps/", "tests/")) and not path.startswith("steps/mine")]
 
 
 def test_its_links_lead_somewhere(handout):

@@ -29,6 +29,13 @@ def test_an_empty_file_scores_nothing_and_is_never_overwritten(make, mine):
     assert (mine / "kernel.c").read_bytes() == b"int broken(\n"
 
 
+def test_a_kernel_may_not_include_the_reference(grader, mine, toolchain):
+    kernel = write_kernel(mine, toolchain.machine, text='#include "reference/kernel.c"\n')
+    results = list(grader.grade(kernel))
+    assert not any(result.points for result in results)
+    assert "it includes steps/project/reference/kernel.c" in results[0].diagnosis
+
+
 def test_functions_that_do_nothing_score_nothing(grader, mine):
     mine.mkdir()
     text = "".join(f"long {name}() {{ return 0; }}\n" for name in FUNCTIONS)
@@ -48,6 +55,9 @@ def test_a_kernel_that_has_reached_milestone_2_is_graded_so_far(make, mine, tool
     assert output.count("not started") == 4 and "hint-kernel MILESTONE=3" in output
     passed, output = make("my-run-kernel")
     assert passed and "wasp says p" in output
+    assert re.search("your own kernel +milestone 3 not started", make("progress")[1])
+    (mine / "kernel.c").write_text("// afresh")
+    assert re.search("your own kernel +changed", make("progress")[1])
 
 
 def test_a_milestone_half_written_names_what_is_missing(grader, mine, toolchain):

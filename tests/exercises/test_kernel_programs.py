@@ -29,8 +29,9 @@ def test_pictures_and_gdb(make, mine, toolchain, build_dir):
         (build_dir / "plots" / name).unlink(missing_ok=True)
         assert make(f"my-{verb}-kernel", "MILESTONE=4")[0]
         assert has in (build_dir / "plots" / name).read_bytes()
-    typed = "weft break-switch 5\ncontinue\nweft threads\nweft bt 3\n"
+    typed = "weft threads\nweft break-switch 5\ncontinue\nweft threads\nweft bt 3\n"
     output = make("my-gdb-kernel", "MILESTONE=4", typed=typed)[1]
+    assert re.search(r"\* +1 +main", output.partition("idle")[0])
     assert "idle -> ann" in output and re.search(r"\* +0 +idle", output)
     assert "in st_mutex_lock" in output
     assert "\npass\n" in make("my-gdb-kernel", "CHECK=3.2", typed="continue\n")[1]

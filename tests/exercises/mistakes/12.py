@@ -3,6 +3,8 @@
 QUICK = 0
 
 MISTAKES = [
+    ("it uses the shipped read_buffers", "if (size == 0) return 0;",
+     "const iovec all = {buffer, size}; return count_to_c(read_buffers(fd, {&all, 1}, site));"),
     ("asked for O_NONBLOCK, but the hook waits", " || !is_blocking(fd)", ""),
     ("did not enable hooks was parked", "!hooks_enabled() || ", ""),
     ("the hook calls itself", "!is_blocking(fd)) return libc().read",

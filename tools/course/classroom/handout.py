@@ -8,16 +8,18 @@ from fnmatch import fnmatch
 from pathlib import Path
 
 from course.grader import ROOT
+from course.grader.borrowing import ANSWERS
 from course.grader.exercise import all_exercises
-from course.project import REFERENCE
 from course.symbols import read_source
 from weft.errors import WeftError
 
 # Only these are copied, so that git's history and an instructor's own files stay behind.
 TOP = ("Makefile", "README.md", "CMakeLists.txt", "setup.cfg", ".gitignore", ".clang-format",
-       ".clang-tidy", "asm", "docs", "src", "steps", "tests", "tools")
-WITHHELD = ("*held_back*", "steps/*/exercise/*solution*", "steps/mine",
-            "tests/exercises", "*/__pycache__", "*/.*_cache", "*/.git", "*~", "*.swp", "*.orig")
+       ".clang-tidy", ".gitattributes", ".devcontainer", ".vscode",
+       "asm", "docs", "src", "steps", "tests", "tools")
+WITHHELD = (*ANSWERS, "*held_back*", "steps/mine",
+            "*/__pycache__", "*/.*_cache", "*/.git", "*~", "*.swp", "*.orig")
+PATH = re.compile(r"`((?:steps|tests)/[\w./-]+)`")
 LINK = re.compile(r"\[([^\[\]]*)\]\(([^()#:\s]+)(#[^()\s]*)?\)")
 
 
@@ -36,13 +38,16 @@ def copy_tree(target: Path, private: set[Path]) -> None:
 
 
 def unlink_withheld(tree: Path, page: Path) -> None:
-    """Turns a page's links to files that the handout lacks into words."""
-    def mended(link: re.Match[str]) -> str:
-        path = page.parent.relative_to(tree) / link[2]
+    """Turns a page's links to files that the handout lacks, and its names of them, into words."""
+    def mended(mention: re.Match[str], path: Path) -> str:
         is_withheld = (ROOT / path).exists() and not (tree / path).exists()
-        return f"{link[1]} (not in this handout)" if is_withheld else link[0]
+        is_the_students = path.is_relative_to("steps/mine")
+        return (f"{mention[1]} (not in this handout)" if is_withheld and not is_the_students
+                else mention[0])
 
-    page.write_text(LINK.sub(mended, read_source(page)), encoding="utf-8")
+    folder = page.parent.relative_to(tree)
+    text = LINK.sub(lambda link: mended(link, folder / link[2]), read_source(page))
+    page.write_text(PATH.sub(lambda span: mended(span, Path(span[1])), text), encoding="utf-8")
 
 
 def write_handout(target: Path, private: list[Path]) -> None:
@@ -58,7 +63,7 @@ def write_handout(target: Path, private: list[Path]) -> None:
     target.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=target.parent) as scratch:
         tree = Path(scratch, "handout")
-        copy_tree(tree, {path.resolve() for path in (*private, *references, REFERENCE)})
+        copy_tree(tree, {path.resolve() for path in (*private, *references)})
         for page in tree.rglob("*.md"):
             unlink_withheld(tree, page)
         tree.rename(target)  # This too fails if the target has come to hold anything.

@@ -62,6 +62,13 @@ def local_headers(answer: Path) -> list[Path]:
     return ordered
 
 
+def missing_name(exercise: Exercise, answer: Path) -> str | None:
+    """The first that an answer must define, and that this one does not so much as mention."""
+    text = "\n".join(map(read_answer, [answer, *local_headers(answer)]))
+    return next((symbol for symbol in exercise.wanted
+                 if not re.search(rf"\b{symbol.rpartition(':')[2]}\b", text)), None)
+
+
 def code_of(answer: Path) -> tuple[str, ...]:
     """The bare code of an answer and of its headers."""
     return tuple(bare_code(read_answer(file)) for file in (answer, *local_headers(answer)))

@@ -21,6 +21,7 @@ from course.grader.notebook import PASSED, Notebook
 from course.grader.reports import as_json, as_text, outdated_notice
 from course.grader.splice import mirror
 from course.grader.toolchain import BuildError, Toolchain
+from course.project import progress as kernel_progress
 from course.step import WEFT, Step
 from weft import private_seed
 from weft.errors import WeftError
@@ -94,13 +95,16 @@ class Practice:
         """Show how far you are."""
         exercises = all_exercises(self.toolchain.machine)
         statuses = [self.notebook.status(exercise) for exercise in exercises]
-        for exercise, status in zip(exercises, statuses):
-            hints = f"{self.notebook.hints_seen(exercise)}/{len(exercise.hints())} hints"
-            line = f"{exercise.number}  {exercise.title:<24}{hints}  {printable(status)}"
-            print(shorten(line, shutil.get_terminal_size((200, 0)).columns))
+        kernel = kernel_progress.status(self.options.mine)
+        lines = [f"{each.number}  {each.title:<28}{self.notebook.hints_seen(each)}/"
+                 f"{len(each.hints())} hints  {status}"
+                 for each, status in zip(exercises, statuses)]
+        for line in [*lines, f"{'The project: your own kernel':<43}{kernel}"]:
+            print(shorten(printable(line), shutil.get_terminal_size((200, 0)).columns))
         left = [each.number for each, status in zip(exercises, statuses) if status != PASSED]
+        to_do = left + ["kernel"] * (kernel != PASSED)
         print(f"\n{len(exercises) - len(left)} of {len(exercises)} passed."
-              + (f" Next: make check-{left[0]}" if left else ""))
+              + (f" Next: make check-{to_do[0]}" if to_do else ""))
         return 0
 
     def solution(self) -> int:
@@ -176,18 +180,23 @@ def make_parser() -> argparse.ArgumentParser:
     return parser
 
 
-def main() -> int:
-    """Returns the exit status."""
-    options = make_parser().parse_args()
+def exit_status(program: str, verb: Callable[[], int]) -> int:
+    """Runs a verb, and reports under the name `program` whatever stops it."""
     if isinstance(sys.stdout, io.TextIOWrapper):  # The locale may lack the letters of a name.
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        status: int = options.verb(Practice(options))
-        return status
+        return verb()
     except KeyboardInterrupt:
         return 130
     except BuildError as error:
-        print(f"practice: cannot build:\n{error}", file=sys.stderr)
+        print(f"{program}: cannot build:\n{error}", file=sys.stderr)
     except (WeftError, OSError) as error:
-        print(f"practice: {printable(str(error))}", file=sys.stderr)
+        print(f"{program}: {printable(str(error))}", file=sys.stderr)
     return CANNOT_GRADE
+
+
+def main() -> int:
+    """Returns the exit status."""
+    options = make_parser().parse_args()
+    verb: Callable[[Practice], int] = options.verb
+    return exit_status("practice", lambda: verb(Practice(options)))

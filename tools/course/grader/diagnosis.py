@@ -10,7 +10,7 @@ import subprocess
 from pathlib import Path
 
 from course.grader import ROOT
-from course.grader.answer import local_headers, read_answer
+from course.grader.answer import missing_name
 from course.grader.exercise import Exercise
 from course.grader.limits import Ending
 
@@ -122,10 +122,8 @@ def compiler_says(messages: str, answer: Path) -> str:
 
 def diagnose_build(messages: str, exercise: Exercise, answer: Path) -> tuple[str, int | None]:
     """Why the answer does not compile, and at which of its lines."""
-    text = "\n".join(map(read_answer, [answer, *local_headers(answer)]))
-    for symbol in exercise.wanted:
-        if not re.search(rf"\b{symbol.rpartition(':')[2]}\b", text):
-            return f"the file does not define {symbol}", None
+    if symbol := missing_name(exercise, answer):
+        return f"the file does not define {symbol}", None
     own = re.escape(str(answer.resolve()))
     if error := re.search(rf"^{own}:(\d+):(?:\d+:)? (?:fatal )?[Ee]rror: (.*)", messages, re.M):
         return f"it does not compile: {error[2]}", int(error[1])

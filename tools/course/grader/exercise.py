@@ -24,6 +24,7 @@ class Exercise:
     adds: tuple[str, ...]  # what the answer defines that the source does not have
     reference: Path | None  # the whole reference answer, if that is more than the shipped code
     points: float  # on a grade sheet
+    off_limits: tuple[str, ...] = ()  # shipped names that would do the answer's work for it
 
     @property
     def number(self) -> str:
@@ -63,7 +64,7 @@ def all_exercises(machine: str) -> list[Exercise]:
                                   path.parent / fields.get("starter", "starter.cpp"),
                                   fields.get("declarations", ""), tuple(fields.get("adds", ())),
                                   fields.get("solution") and path.parent / fields["solution"],
-                                  fields.get("points", 10)))
+                                  fields.get("points", 10), tuple(fields.get("off_limits", ()))))
     return exercises
 
 
@@ -73,5 +74,5 @@ def find_exercise(number: str, machine: str) -> Exercise:
     for exercise in exercises:
         if exercise.number == number.zfill(2):
             return exercise
-    raise WeftError(f"there is no exercise {number}; "
-                    f"they go from {exercises[0].number} to {exercises[-1].number}")
+    numbers = ", ".join(exercise.number for exercise in exercises)
+    raise WeftError(f"there is no exercise {number}; these steps have one: {numbers}")

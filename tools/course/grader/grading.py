@@ -11,6 +11,8 @@ from functools import cache
 from pathlib import Path
 
 from course.grader import ROOT
+from course.grader.answer import local_headers
+from course.grader.borrowing import borrowed_file, borrowed_function, included_files
 from course.grader.diagnosis import (compiler_says, diagnose, diagnose_build, excerpt, line_of_stop,
                                      told)
 from course.grader.exercise import Exercise
@@ -96,10 +98,10 @@ class Attempt:
         unit = self.scratch / f"answer{level}{model.source.suffix}"
         unit.write_text("".join(f"#include <{file.relative_to(ROOT)}>\n"
                                 for file in changed or [source]), encoding="utf-8")
-        compiled = unit.with_suffix(".o")
+        compiled, rule = unit.with_suffix(".o"), unit.with_suffix(".d")
         try:
             # -g1 is quicker, and line numbers are all that a diagnosis needs.
-            warnings = self.toolchain.compile(model, unit, compiled, "-g1",
+            warnings = self.toolchain.compile(model, unit, compiled, "-g1", "-MD", f"-MF{rule}",
                                               searched_first=(overlay, overlay / "src"),
                                               seconds=self.time_left(COMPILER_SECONDS))
             self.toolchain.link([compiled, *(part.object for part in kept)], self.program(level),
@@ -108,7 +110,9 @@ class Attempt:
             diagnosis, line = diagnose_build(str(error), self.exercise, self.answer)
             return Outcome(COMPILES, level, diagnosis, line,
                            compiler_says(str(error), self.answer))
-        return Outcome(COMPILES, level, output=compiler_says(warnings, self.answer))
+        borrowed = (borrowed_file([*local_headers(self.answer), *included_files(rule)])
+                    or borrowed_function(self.exercise, self.answer))
+        return Outcome(COMPILES, level, borrowed, output=compiler_says(warnings, self.answer))
 
     def execute(self, level: str, *arguments: object) -> Ending:
         """Runs the program on the virtual clock, whatever the user's own settings."""

@@ -5,6 +5,7 @@ import itertools
 from dataclasses import dataclass
 from pathlib import Path
 
+from course.grader.answer import missing_name
 from course.grader.exercise import Exercise
 from course.grader.grading import Grade
 from course.grader.toolchain import digest
@@ -70,9 +71,14 @@ class Notebook:
             self.write_note(grade.exercise, "edition", edition(grade.exercise))
 
     def is_outdated(self, exercise: Exercise) -> bool:
-        """Whether the answer was neither made for the exercise as it is now, nor has passed it."""
-        return (self.note(exercise, "edition") != edition(exercise)
-                and self.answer(exercise).read_bytes() != exercise.starter.read_bytes())
+        """Whether the answer was made for an earlier edition, and has not passed this one.
+
+        A file that was copied in has no note, and is taken for old only if it lacks a function.
+        """
+        answer, noted = self.answer(exercise), self.note(exercise, "edition")
+        if answer.read_bytes() == exercise.starter.read_bytes():
+            return False
+        return noted != edition(exercise) if noted else bool(missing_name(exercise, answer))
 
     def spare_name(self, exercise: Exercise) -> Path:
         """A name that no file has yet, under which the learner can keep an old answer."""

@@ -10,18 +10,18 @@ from collections.abc import Callable
 from pathlib import Path
 
 from course.grader import ROOT
-from course.grader.command import CANNOT_GRADE, WRONG
+from course.grader.command import WRONG, exit_status
 from course.grader.grading import LEVELS
-from course.grader.toolchain import BuildError, Toolchain
+from course.grader.toolchain import Toolchain
+from course.project import progress
 from course.project.grading import Grader, environment
 from course.project.kernel import Kernel, start_kernel
 from course.project.load import put_under_load
 from course.project.milestones import MILESTONES, Milestone
-from course.project.report import print_report
+from course.project.report import print_report, summary
 from course.step import WEFT
 from weft import private_seed
 from weft.errors import WeftError
-from weft.text import printable
 
 TOUR_SECONDS = 10
 
@@ -49,8 +49,11 @@ class Project:
         """Grade your kernel, as far as the first milestone that fails."""
         if made := start_kernel(self.options.mine):
             print(f"Made {made} for you to edit. steps/project/README.md has the task.\n")
-        passed = print_report(self.grader, self.kernel, self.options.milestone, self.options.all)
-        return 0 if passed else WRONG
+        version = progress.version(self.kernel)
+        failure = print_report(self.grader, self.kernel, self.options.milestone, self.options.all)
+        if not self.options.milestone:
+            progress.record(self.options.mine, version, summary(failure))
+        return WRONG if failure else 0
 
     def hint(self) -> int:
         """Show a milestone's hints so far, and one more."""
@@ -181,16 +184,8 @@ def make_parser() -> argparse.ArgumentParser:
 def main() -> int:
     """Returns the exit status."""
     options = make_parser().parse_args()
-    try:
-        status: int = options.verb(Project(options))
-        return status
-    except KeyboardInterrupt:
-        return 130
-    except BuildError as error:
-        print(f"kernel: cannot build:\n{error}", file=sys.stderr)
-    except (WeftError, OSError) as error:
-        print(f"kernel: {printable(str(error))}", file=sys.stderr)
-    return CANNOT_GRADE
+    verb: Callable[[Project], int] = options.verb
+    return exit_status("kernel", lambda: verb(Project(options)))
 
 
 if __name__ == "__main__":

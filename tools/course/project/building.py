@@ -8,6 +8,7 @@ from pathlib import Path
 
 from course.grader import ROOT
 from course.grader.answer import read_answer
+from course.grader.borrowing import borrowed_file, included_files
 from course.grader.exercise import find_exercise
 from course.grader.splice import line_marker, spliced
 from course.grader.toolchain import BuildError, Toolchain
@@ -93,7 +94,10 @@ class Builder:
     def compile_kernel(self, kernel: Kernel, level: str, folder: Path) -> Compiled:
         """Raises BuildError if it is no kernel that could be graded."""
         objects = [folder / "kernel.o"]
-        warnings = self.compile(kernel.source, objects[0], level)
+        rule = folder / "kernel.d"
+        warnings = self.compile(kernel.source, objects[0], level, "-MD", f"-MF{rule}")
+        if borrowed := borrowed_file(included_files(rule)):
+            raise Unfit(borrowed)
         if kernel.switch:
             (folder / "switch.S").write_text(self.switch_text(kernel.switch), "utf-8")
             objects.append(folder / "switch.o")

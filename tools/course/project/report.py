@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from itertools import islice
 
 from course.grader.grading import LEVELS
+from course.grader.notebook import PASSED
 from course.grader.reports import indented
 from course.project.grading import NOT_STARTED, Grader, Result
 from course.project.kernel import Kernel
@@ -53,8 +54,17 @@ def next_move(failure: Result | None, whole: bool) -> str:
                    if failure.level else "")
 
 
-def print_report(grader: Grader, kernel: Kernel, only: int | None, keep_going: bool) -> bool:
-    """Of every milestone, or `only` that one. True if all its checks pass."""
+def summary(failure: Result | None) -> str:
+    """Of a kernel whose first failure is this, in the words that `make progress` has for others."""
+    if not failure:
+        return PASSED
+    begun = "fails: " * (failure.diagnosis != NOT_STARTED)
+    return f"milestone {failure.check.milestone.number} {begun}{failure.diagnosis}"
+
+
+def print_report(grader: Grader, kernel: Kernel, only: int | None,
+                 keep_going: bool) -> Result | None:
+    """Of every milestone, or `only` that one. Returns the first failure."""
     print(f"Your kernel: {printable(', with '.join(map(str, kernel.files)))}", flush=True)
     checks = [check for check in grader.checks if only in (None, check.milestone.number)]
     coming = grader.grade(kernel, checks.__contains__)
@@ -72,4 +82,4 @@ def print_report(grader: Grader, kernel: Kernel, only: int | None, keep_going: b
     so_far = " so far" if len(results) < len(checks) else ""
     print(f"\n{sum(result.points for result in results)} of "
           f"{sum(check.points for check in checks)} points{so_far}. {next_move(failure, not only)}")
-    return failure is None
+    return failure

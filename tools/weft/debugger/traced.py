@@ -37,6 +37,8 @@ class Traced(Program):
         made = [self._thread(number, entry["name"].string(errors="replace").partition("\0")[0],
                              int(entry["saved_sp"]), bool(entry["ended"]))
                 for number, entry in enumerate(entries) if entry["saved_sp"]]
+        if not made:  # st_init has yet to announce its caller
+            return [self._thread(self._running, "main", 0)]
         return [self._thread(_IDLE, "idle", 0), *made] if self._running == _IDLE else made
 
     @property

@@ -14,11 +14,11 @@ struct TracedKernel {
     bool ended;
     char name[32];
   };
-  Thread threads[256];  ///< The first ones, by number.
-  unsigned from, to;    ///< Of the last switch.
+  Thread threads[256];                                    ///< The first ones, by number.
+  unsigned from = weft::trace::primordial_id, to = from;  ///< Of the last switch.
   void* from_stack;
 };
-TracedKernel traced_kernel;
+constinit TracedKernel traced_kernel{};
 
 namespace {
 
@@ -60,7 +60,7 @@ void trace_create(st_thread_t thread, void** saved_sp) {
   for_gdb(made).saved_sp = saved_sp;
   if (made.id == trace::primordial_id) {
     running = &made;
-    traced_kernel.from = traced_kernel.to = made.id;
+
     weft_set_name(thread, "main");
   } else {
     trace::record(Kind::create, made.id, running->id);
