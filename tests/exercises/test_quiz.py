@@ -2,6 +2,7 @@
 
 import os
 import re
+import runpy
 import shutil
 import subprocess
 import sys
@@ -11,7 +12,7 @@ import pytest
 from course.grader import ROOT
 from weft.cli import main
 from weft.private_seed import seed_number
-from weft.quiz import key, sheets
+from weft.quiz import jobs, key, scheduling, sheets
 from weft.quiz.program import generate
 
 
@@ -134,3 +135,84 @@ def test_an_installed_weft_uses_the_installed_runner(runner, tmp_path):
     (tmp_path / "my prefix/libexec/weft").mkdir(parents=True)
     shutil.copy(runner[0], tmp_path / "my prefix/libexec/weft")
     assert "Weft quiz 1: the key" in answer().stdout
+
+
+def test_the_teachers_own_policy_changes_no_key(runner, monkeypatch):
+    programs = [generate(7), jobs.generate(7, 0, "rr")]
+    keys = [key.run(program, runner) for program in programs]
+    monkeypatch.setenv("WEFT_POLICY", "random")
+    monkeypatch.setenv("WEFT_SLICE", "1us")
+    assert [key.run(program, runner) for program in programs] == keys
+
+
+def schedule_on_paper(sheet, policy):
+    """Who runs, and who waits, in each millisecond: from the sheet's own text and rules."""
+    table = {name: [int(number) for number in re.findall(r"\d+", row)]
+             for name, row in re.findall(r"^([A-D]) +(\d+ ms.*)", sheet, re.MULTILINE)}
+    stated = re.search(r"(?:slice|allowances) of (.*?) ms", sheet)
+    allowances = [int(number) for number in re.findall(r"\d+", stated[1])] if stated else [None]
+    left = {name: row[1] for name, row in table.items()}
+    level = {name: -row[2] if policy == "priority" else 0 for name, row in table.items()}
+    used, line, stopped = dict.fromkeys(table, 0), [], []
+    for time in range(sum(left.values())):
+        line += [name for name, row in table.items() if row[0] == time] + stopped
+        line.sort(key=level.get)
+        name, stopped = line[0], []
+        yield name, "".join(line[1:])
+        left[name] -= 1
+        used[name] += 1
+        if not left[name]:
+            line.remove(name)
+        elif stated and used[name] == allowances[level[name]]:
+            used[name], level[name] = 0, min(level[name] + 1, len(allowances) - 1)
+            stopped = [line.pop(0)]
+
+
+@pytest.mark.parametrize("policy", scheduling.RULES)
+def test_a_scheduling_key_follows_from_its_sheet(runner, policy):
+    textbook = runpy.run_path(str(ROOT / "tests/policy/by_hand.py"))["schedule"]
+    schedules = set()
+    for seed in range(1, 61):
+        program = jobs.generate(seed, 0, policy)
+        sheet, moments = scheduling.questions(program), key.run(program, runner)
+        expected = list(schedule_on_paper(sheet, policy))
+        assert [(each.thread, each.runnable) for each in scheduling.midpoints(moments)] == expected
+        assert sheet.count("|__") == len(expected)
+
+        printed = scheduling.answers(program, moments)
+        letters = "".join(re.findall(r"\|([A-D])", printed))
+        assert letters == "".join(name for name, _ in expected)
+        asked = int(re.search(r"At (\d+)\.5 ms", sheet)[1])
+        assert f"3. At {asked}.5 ms: {' '.join(expected[asked][1]) or '-'}\n" in printed
+        times = textbook(policy, program.slice, [(job.priority, job.arrival, job.length)
+                                                 for job in jobs.jobs_in(program).values()])
+        rows = [each[:2] for each in times]
+        rows.append(tuple(sum(column) / 4 for column in zip(*rows)))
+        assert [tuple(map(float, row))
+                for row in re.findall(r"([\d.]+) ms +([\d.]+) ms", printed)] == rows
+        schedules.add(letters)
+    assert len(schedules) > 45, "a neighbour's answer would too often be right"
+
+
+def test_a_run_of_seeds_gives_other_jobs_and_never_an_idle_processor():
+    sets = [jobs.jobs_in(jobs.generate(seed, 0, "rr")).values() for seed in range(500, 5500)]
+    assert len({tuple((job.arrival, job.length) for job in each) for each in sets}) == 5000
+    for arrivals, lengths in jobs.SETS:
+        assert all(arrivals[job] <= sum(lengths[:job]) for job in range(4))
+
+
+def test_a_seed_gives_the_same_jobs_next_year_and_under_every_policy():
+    for policy in scheduling.RULES:
+        program = jobs.generate(7, 0, policy)
+        assert list(jobs.jobs_in(program).values()) == [
+            jobs.Job(3, 0, 5), jobs.Job(1, 3, 8), jobs.Job(2, 6, 4), jobs.Job(4, 7, 3)]
+    assert jobs.generate(7, seed_number("spring term"), "rr").threads != program.threads
+
+
+def test_scheduling_sheets_and_keys_have_files_of_their_own(tmp_path):
+    for more in ([], ["--policy", "rr"], ["--policy", "mlfq"],
+                 ["--policy", "rr", "--answer", "--plot", str(tmp_path / "rr.svg")]):
+        assert main(["quiz", "-o", str(tmp_path), *more]) == 0
+    assert {path.name for path in tmp_path.iterdir()} == {
+        "quiz-1.txt", "quiz-rr-1.txt", "quiz-mlfq-1.txt", "key-rr-1.txt", "rr.svg"}
+    assert (tmp_path / "key-rr-1.txt").read_text().startswith("Weft quiz 1, rr: the key\n")

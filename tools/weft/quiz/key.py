@@ -51,7 +51,8 @@ def run(program: Program, runner: list[str], trace: Path | None = None) -> list[
     """Every statement, in the order in which the scheduler ran them."""
     script = "".join(f"{name} {each.verb} {each.number}\n"
                      for name, statements in program.threads.items() for each in statements)
-    environment = os.environ | {"WEFT_CLOCK": "virtual", "WEFT_TRACE": str(trace or "")}
+    environment = os.environ | {"WEFT_CLOCK": "virtual", "WEFT_TRACE": str(trace or ""),
+                                "WEFT_POLICY": program.policy, "WEFT_SLICE": f"{program.slice}ms"}
     ran = subprocess.run(runner, input=script, env=environment, capture_output=True, text=True)
     if ran.returncode != 0:
         raise WeftError(f"quiz {program.seed} did not run to its end: {ran.stderr.strip()}")

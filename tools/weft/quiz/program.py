@@ -22,7 +22,7 @@ random.Random(0).shuffle(SHAPES)
 
 @dataclass(frozen=True)
 class Statement:
-    """A verb of runner.cpp. `number` is the milliseconds, or counts the thread's `say`s."""
+    """A verb of runner.cpp. `number` is a time or a priority, or counts the thread's `say`s."""
 
     verb: str
     number: int = 0
@@ -36,12 +36,14 @@ class Program:
     threads: dict[str, list[Statement]]
     moment: str
     private_seed: int = 0
+    policy: str = ""  # Only a scheduling quiz has one.
+    slice: int = 10  # In milliseconds.
 
     @property
     def title(self) -> str:
         """With a mark of the private seed, by which a key can be matched to its sheet."""
         mark = f", set {self.private_seed >> 47:04x}" if self.private_seed else ""
-        return f"Weft quiz {self.seed}{mark}"
+        return f"Weft quiz {self.seed}{f', {self.policy}' * bool(self.policy)}{mark}"
 
 
 def generate(seed: int, private_seed: int = 0) -> Program:

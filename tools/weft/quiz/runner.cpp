@@ -8,6 +8,8 @@
 #include <vector>
 
 #include <weft/base/report.hpp>
+#include <weft/policy/policy.hpp>
+#include <weft/policy/work.hpp>
 #include <weft/sync/condition.hpp>
 #include <weft/sync/mutex.hpp>
 #include <weft/task/launch.hpp>
@@ -86,6 +88,12 @@ void execute(char thread, const Statement& statement) {
     bell.wait(length);
   } else if (verb == "signal") {
     bell.signal();
+  } else if (verb == "priority") {
+    weft::set_priority(weft::this_thread(), number).check();
+  } else if (verb == "arrive") {
+    weft::sleep_until(weft::Clock::time_point(length));
+  } else if (verb == "work") {
+    weft::work(std::chrono::microseconds(number));
   } else {
     weft::panic("a quiz has no verb \"%s\"", verb.c_str());
   }

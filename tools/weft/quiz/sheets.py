@@ -4,6 +4,8 @@ from weft.quiz.key import Moment
 from weft.quiz.program import Program, Statement
 from weft.table import aligned
 
+BLANK = "_" * 20
+
 CODE = {
     "say": 'puts("{thread}{number}");',
     "yield": "weft::yield();",
@@ -37,21 +39,25 @@ def source_of(program: Program) -> str:
     return "\n".join([*lines, "  weft::exit_thread();", "}"])
 
 
+def heading(program: Program) -> str:
+    """The first line of a student's sheet."""
+    return f"{program.title}{' ' * 30}Name: {BLANK}"
+
+
 def questions(program: Program) -> str:
     """The student's sheet."""
-    blank = "_" * 20
     return f"""\
-{program.title}{" " * 30}Name: {blank}
+{heading(program)}
 
 {source_of(program)}
 
 {RULES}
 
-1. In what order are the nine lines printed?   {blank}{blank[:12]}
+1. In what order are the nine lines printed?   {BLANK}{BLANK[:12]}
 2. At the moment when {program.moment} is printed, with each queue front first:
-     the time        {blank}   the mutex's holder    {blank[:10]}
-     the run queue   {blank}   the mutex's queue     {blank[:10]}
-     timers set      {blank}   the bell's queue      {blank[:10]}
+     the time        {BLANK}   the mutex's holder    {BLANK[:10]}
+     the run queue   {BLANK}   the mutex's queue     {BLANK[:10]}
+     timers set      {BLANK}   the bell's queue      {BLANK[:10]}
    For each timer, give its thread and its deadline.
 """
 
