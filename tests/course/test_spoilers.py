@@ -49,7 +49,8 @@ def test_under_a_quarter_of_the_answer_stands_in_the_lesson(exercise):
     given = meaningful_lines(exercise.starter.read_text("utf-8"))
     is_withheld = exercise.reference and not exercise.reference.exists()  # in a student's handout
     answers = [] if is_withheld else [exercise.solution()]
-    if exercise.symbols:
+    # What a step has in the place of an answer is only a stand-in. The kernel has a right one.
+    if exercise.symbols and exercise.source.is_relative_to(ROOT / "src"):
         answers.append("\n".join(extract(exercise.source, name) for name in exercise.symbols))
     for answer in answers:
         to_write = meaningful_lines(answer) - given

@@ -22,6 +22,7 @@ BUGS = {
     "lost_wakeup": (ABORT, '"waiter" waits for condition', "soup is served"),
     "misaligned_stack": ({-signal.SIGSEGV, -signal.SIGBUS}, "8\n|^$", "0\nhalf is 0.5\ndone"),
     "off_the_end": ({-signal.SIGILL, -signal.SIGTRAP}, "finished\n(?!main)", "main: back again"),
+    "priority_inversion": ({0}, "^radio.*\nweather.*\npilot", "^weather.*\npilot.*\nradio"),
     "shared_stack_pointer": ({0}, "baking (?!2\n).*\ncustomer: I ordered 2", "baking 2\n"),
     "switch_in_catch": ({0}, "the network is down", "the disk is full"),
 }
