@@ -113,7 +113,7 @@ TEST_P(Coroutines, CancelThoseTheyOwnInnermostFirst) {
 TEST_P(Coroutines, CannotDestroyThemselves) {
   Coroutine self;
   self = make([&] { self = {}; });
-  EXPECT_DEATH(self.resume(), "cannot destroy coroutine 2: it is running");
+  EXPECT_DEATH(self.resume(), "cannot destroy coroutine 2 .*: it is running");
 }
 
 TEST(SharedStack, OutlivesItsHandleWhileThreadsUseIt) {

@@ -24,6 +24,8 @@ TEST(Deadlock, SaysWhoWaitsForWhat) {
   const auto deadlock = [] {
     Mutex fork, knife;
     Condition never_signalled;
+    set_name(fork, "fork");
+    set_name(knife, "knife");
     const auto dine = [](Mutex& first, Mutex& second) {
       const Lock one(first);
       yield();
@@ -35,9 +37,9 @@ TEST(Deadlock, SaysWhoWaitsForWhat) {
   };
   EXPECT_EXIT(deadlock(), KilledBySignal(SIGABRT),
               "deadlock.*\"main\" waits to join thread 4 \"right\".*"
-              "\"listener\" waits for condition 0x.*"
-              "\"left\" waits for mutex 0x[0-9a-f]+, held by thread 4 \"right\".*"
-              "\"right\" waits for mutex 0x[0-9a-f]+, held by thread 3 \"left\"");
+              "\"listener\" waits for condition at .*"
+              "\"left\" waits for mutex knife, held by thread 4 \"right\".*"
+              "\"right\" waits for mutex fork, held by thread 3 \"left\"");
 }
 
 TEST(Deadlock, IsNotHiddenByACancelledTimeoutOrAnUnwatchedSocket) {
@@ -56,7 +58,7 @@ TEST(Deadlock, OfACrowdIsCutShort) {
     for (int i = 0; i < 99; ++i) launch([&] { condition.wait(); });
     condition.wait();
   };
-  EXPECT_DEATH(deadlock(), "thread 50 waits[^\n]*\nweft:   and 50 more");
+  EXPECT_DEATH(deadlock(), "thread 50 [^\n]*\nweft:   and 50 more");
 }
 
 TEST(Misuse, ASignalFromAnotherOsThreadIsRefusedByName) {

@@ -14,7 +14,8 @@ import pytest
 TRACED = Path(os.environ["WEFT_PROGRAMS"]) / "traced"
 USAGE = 32
 KINDS = """- create name text switch park wake exit reap timer watch owner poll_begin poll_end mark
-    resume suspend copy_out copy_in shared_stack census present""".split()
+    resume suspend copy_out copy_in shared_stack census present start object acquire release label
+    rank preempt work policy priority usage caller""".split()
 Event = namedtuple("Event", "time thread kind detail a b text")
 
 
@@ -85,8 +86,9 @@ def test_a_read_can_be_followed_from_its_park_to_its_wake():
     events = [event for event in Trace("t").events if not event.kind.startswith("poll")]
     story = [f"{event.thread} {event.kind}" for event in events]
     assert story[story.index("2 create"):] == (
-        "2 create, 2 name, 1 watch, 1 park, 1 switch, 2 timer, 2 park, 2 switch, 2 wake, 0 switch, "
-        "2 name, 2 exit, 2 switch, 1 wake, 0 switch, 2 name, 2 reap").split(", ")
+        "2 create, 2 start, 2 name, 1 label, 1 text, 1 watch, 1 park, 1 switch, 2 timer, 2 park, "
+        "2 switch, 2 wake, 0 switch, 2 name, 2 exit, 2 switch, 1 wake, 0 switch, 2 name, 2 reap"
+    ).split(", ")
     park, wake = events[story.index("1 park")], events[story.index("1 wake")]
     assert (park.detail, wake.detail) == (6, 2)  # for a read; by a descriptor
     assert (park.time, wake.time) == (0, 1_000_000)

@@ -58,8 +58,8 @@ def test_a_deadlock_is_found_with_its_cycle(findings, programs, build):
     (kind, text), = findings(build, "deadlock", clock="virtual", fails=True)
     line = programs.line("faults", "second lock")
     assert kind == "deadlock" and "main #1" not in text
-    assert f"left #2 waits at {line} for mutex 2, held by right #3" in text
-    assert f"right #3 waits at {line} for mutex 1, held by left #2" in text
+    assert re.search(rf"left #2 waits at {line} for mutex 2 at \S+, held by right #3", text)
+    assert re.search(rf"right #3 waits at {line} for mutex 1 at \S+, held by left #2", text)
 
 
 def test_a_contended_mutex_is_found(findings, programs):
@@ -149,7 +149,7 @@ def test_two_virtual_runs_dump_the_same(programs, weft_command):
     dumps = [weft_command("dump", programs.trace("random_program", 5, 2000, clock="virtual")[0],
                           "--format", "csv").out for _ in range(2)]
     assert dumps[0] == dumps[1]
-    objects = {row["object"] for row in csv.DictReader(io.StringIO(dumps[0]))}
+    objects = {row["object"].partition(" at ")[0] for row in csv.DictReader(io.StringIO(dumps[0]))}
     assert {"mutex 1", "condition 2", "stack 2"} <= objects
 
 

@@ -182,4 +182,8 @@ int weft_name_coroutine(stCoRoutine_t* coroutine, const char* name) {
   return to_c(set_name(thread_of(coroutine), name));
 }
 
+int weft_name_co_cond(stCoCond_t* condition, const char* name) {
+  return to_c(set_name(*condition, name));
+}
+
 void weft_free_sharestack(stShareStack_t* stacks) { delete stacks; }

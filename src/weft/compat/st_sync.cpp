@@ -1,5 +1,6 @@
 // st.h: conditions and mutexes.
 #include <weft/compat/translate.hpp>
+#include <weft/inspect/objects.hpp>
 #include <weft/sync/mutex.hpp>
 
 using namespace weft;
@@ -70,3 +71,9 @@ int st_mutex_lock(st_mutex_t mutex) {
 
 int st_mutex_trylock(st_mutex_t mutex) { return mutex->try_lock() ? 0 : fail(EBUSY); }
 int st_mutex_unlock(st_mutex_t mutex) { return to_c(mutex->unlock()); }
+
+int weft_name_mutex(st_mutex_t mutex, const char* name) { return to_c(set_name(*mutex, name)); }
+
+int weft_name_cond(st_cond_t condition, const char* name) {
+  return to_c(set_name(condition->waiters, name));
+}

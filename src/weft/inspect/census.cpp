@@ -1,8 +1,10 @@
 #include <weft/inspect/census.hpp>
 
+#include <weft/inspect/descriptors.hpp>
 #include <weft/inspect/inspect.hpp>
 #include <weft/inspect/kinds.hpp>
 #include <weft/inspect/names.hpp>
+#include <weft/inspect/whereabouts.hpp>
 #include <weft/poll/watches.hpp>
 
 namespace weft {
@@ -23,11 +25,15 @@ void trace_wait(const Thread& thread) {
   if (const Watches* watches = thread.attachments.find<Watches>()) {
     for (const Watch& watch : watches->list) {
       trace::record(Kind::watch, thread.id, watch.fd, watch.events);
+      if (!watch.link.previous && trace::census_room() > 0) trace_descriptor(watch.fd, true);
     }
   }
-  if (const WaitQueue* mutex = awaited_mutex(thread)) {
-    trace::record(Kind::owner, thread.id, trace::address(mutex), mutex->owner);
+  const WaitQueue* object = awaited_object(thread);
+  if (const ThreadId holder = awaited_holder(thread)) {
+    trace::record(Kind::owner, thread.id, trace::address(object), holder,
+                  awaited_mutex(thread) ? 0 : static_cast<unsigned>(thread.why.reason));
   }
+  if (object && object->first == &thread) repeat_first_use(*object);
 }
 
 Presence presence_of(const Thread& thread) {
@@ -44,8 +50,11 @@ void trace_present(const Thread& thread) {
   const Why why = state == Presence::parked ? thread.why : Why{};
   const bool in_queue = thread.state == State::parked && thread.waiting_in;
   trace::record(
-      Kind::present, thread.id, in_queue ? trace::address(thread.waiting_in) : why.object, 0,
+      Kind::present, thread.id, in_queue ? trace::address(thread.waiting_in) : why.object,
+      state == Presence::parked ? trace::address(wait_site_of(thread)) : 0,
       static_cast<unsigned>(state) + trace::presences * static_cast<unsigned>(why.reason));
+  if (state == Presence::parked) repeat_callers(thread);
+  trace_start(thread);
   trace_name(thread);
   trace_shared_stack(thread);
   if (thread.state == State::parked) trace_wait(thread);
@@ -85,6 +94,7 @@ bool take_census() {
     if (trace::census_room() == 0) break;
     if (is_listed(thread) && thread.state != State::runnable) trace_present(thread);
   }
+  repeat_object_names();
   return true;
 }
 

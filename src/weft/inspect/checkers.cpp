@@ -32,7 +32,8 @@ bool at_work = false;
   at_work = sanitizing() || under_valgrind();
 }
 
-void start_switch(void** state, Memory next_stack) {
+// Its own locals must not be on the fake stack, which this frees if the thread is ending.
+[[gnu::no_sanitize_address]] void start_switch(void** state, Memory next_stack) {
   __sanitizer_start_switch_fiber(state, next_stack.data(), next_stack.size());
 }
 

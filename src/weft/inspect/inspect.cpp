@@ -1,8 +1,10 @@
 #include <weft/inspect/inspect.hpp>
 
 #include <weft/base/clock.hpp>
+#include <weft/inspect/descriptors.hpp>
 #include <weft/inspect/names.hpp>
 #include <weft/inspect/usage.hpp>
+#include <weft/inspect/whereabouts.hpp>
 #include <weft/trace/settings.hpp>
 
 namespace weft {
@@ -27,10 +29,25 @@ const char* name_running_thread() {
   return label.text;
 }
 
+void annotate_create(const Thread& thread, Site site) {
+  trace_callers(thread.id, site);
+  trace_start(thread);
+}
+
+void annotate_object(const void* object, Site site) {
+  trace_callers(scheduler.current->id, site);
+  trace_pointer_to(object);
+}
+
 // Ahead of the program's own constructors, which may start threads.
 [[gnu::constructor(101)]] void plug_in() {
   on_scheduler_start = start_inspecting;
   name_culprit = name_running_thread;
+  trace::annotators = {
+      .create = annotate_create,
+      .park = *trace::settings().wrappers ? keep_wait_site_and_callers : keep_wait_site,
+      .object = annotate_object,
+      .new_descriptor = [](int fd) { trace_descriptor(fd, false); }};
 }
 
 }  // namespace

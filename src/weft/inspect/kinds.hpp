@@ -29,6 +29,48 @@ inline WaitQueue* awaited_mutex(const Thread& thread) {
   return thread.why.reason == Reason::mutex ? static_cast<WaitQueue*>(thread.waiting_in) : nullptr;
 }
 
+/// "mutex", "condition" and so on if a wait with this reason is in a WaitQueue; otherwise null.
+inline const char* noun_for(Reason reason) {
+  switch (reason) {
+    case Reason::mutex: return "mutex";
+    case Reason::condition: return "condition";
+    case Reason::semaphore: return "semaphore";
+    case Reason::read_lock:
+    case Reason::write_lock: return "rwlock";
+    case Reason::barrier: return "barrier";
+    default: return nullptr;
+  }
+}
+
+/// The mutex, condition or the like that a parked thread waits for, if it is one.
+inline const WaitQueue* awaited_object(const Thread& thread) {
+  return noun_for(thread.why.reason) ? static_cast<WaitQueue*>(thread.waiting_in) : nullptr;
+}
+
+/// Whether that is something which other threads hold.
+inline bool awaits_lock(const Thread& thread) {
+  const Reason reason = thread.why.reason;
+  return reason == Reason::mutex || reason == Reason::read_lock || reason == Reason::write_lock;
+}
+
+/// The one thread that holds it, or 0.
+inline ThreadId awaited_holder(const Thread& thread) {
+  return awaits_lock(thread) ? awaited_object(thread)->owner : 0;
+}
+
+/// What a thread has whose `entry` only calls something else, such as a lambda.
+struct Start : Attachment {
+  static constexpr auto tag = tag_of("body");
+  const void* code =
+      nullptr;  ///< The function that it calls, or else the site that made the thread.
+};
+
+/// The code that a thread is named after. Null for the primordial thread.
+inline const void* start_of(const Thread& thread) {
+  const Start* start = thread.attachments.find<Start>();
+  return start ? start->code : reinterpret_cast<const void*>(thread.entry);
+}
+
 /// Where a stopped thread's frames are.
 struct Frames {
   std::span<std::byte> bytes;  ///< Empty if it has none, or is on the OS thread's own stack.

@@ -2,9 +2,11 @@
 
 #include <cinttypes>
 #include <cstdio>
+#include <cstring>
 #include <string>
 
 #include <weft/inspect/kinds.hpp>
+#include <weft/inspect/symbols.hpp>
 #include <weft/timer/idle.hpp>
 
 namespace weft {
@@ -39,15 +41,42 @@ const char* name_of(const Thread& thread) {
   return thread.id == primordial_id ? "main" : "";
 }
 
-Label::Label(const Thread& thread) {
-  const char* name = name_of(thread);
+StartName::StartName(const Thread& thread) {
+  const auto* code = static_cast<const char*>(start_of(thread));
+  if (!code) return;
+  const Symbol function(code);
+  const std::string_view name = function.text;
+  // The last two are what g++ and clang make of a lambda that is passed as a function pointer.
+  const bool is_lambda =
+      name.ends_with("operator") || name.ends_with("_FUN") || name.ends_with("__invoke");
+  if (function.offset != 0) {
+    std::memcpy(text, Line(code).text, sizeof text);
+  } else {
+    std::memcpy(text, name.empty() || is_lambda ? Line(code + 1, true).text : function.text,
+                sizeof text);
+  }
+}
+
+[[gnu::noinline]] Label::Label(const Thread& thread)
+    : Label(thread, *name_of(thread) ? name_of(thread) : StartName(thread).text) {}
+
+Label::Label(const Thread& thread, const char* name) {
   const char* quote = *name ? "\"" : "";
   std::snprintf(text, sizeof text, "%s %" PRIu64 "%s%s%.120s%s",
                 is_coroutine(thread) ? "coroutine" : "thread", thread.id, *name ? " " : "", quote,
                 name, quote);
-  for (char* c = text; *c; ++c) {  // a name must not be able to steer the terminal
+  make_printable(text);
+}
+
+void make_printable(char* text) {
+  for (char* c = text; *c; ++c) {
     if (static_cast<unsigned char>(*c) < ' ' || *c == '\x7f') *c = '?';
   }
+}
+
+void trace_start(const Thread& thread) {
+  const void* code = start_of(thread);
+  if (code) trace::record_at_once(trace::Kind::start, thread.id, trace::address(code));
 }
 
 void trace_name(const Thread& thread) {

@@ -34,7 +34,11 @@ void call_back_for(Thread& next) {
 void observed_switch(Thread& self, Thread& next) {
   call_back(on_switch_out, self);
   scheduler.current = &self;  // it is not running, which keeps a census away
-  trace::record(trace::Kind::switch_to, self.id, next.id, scheduler.switches);
+  if (self.state == State::parked && self.id != idle_id && !on_switch_out) {  // after its `park`
+    trace::record_at_once(trace::Kind::switch_to, self.id, next.id, scheduler.switches);
+  } else {
+    trace::record(trace::Kind::switch_to, self.id, next.id, scheduler.switches);
+  }
   sample_usage_if_due(self.id);
   Return* way_back = nullptr;
   if (on_switch_in) {

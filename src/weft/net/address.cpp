@@ -1,7 +1,5 @@
 #include <weft/net/address.hpp>
 
-#include <arpa/inet.h>
-
 namespace weft {
 
 Address Address::loopback(std::uint16_t port) { return *parse("127.0.0.1", port); }
@@ -17,14 +15,6 @@ Result<Address> Address::parse(const std::string& host, std::uint16_t port) {
   }
   address.v4.sin_port = htons(port);  // the port is in the same place in both kinds
   return address;
-}
-
-std::string Address::text() const {
-  char host[INET6_ADDRSTRLEN] = "";
-  const std::string suffix = ":" + std::to_string(port());
-  if (any.sa_family == AF_INET) return inet_ntop(AF_INET, &v4.sin_addr, host, sizeof host) + suffix;
-  inet_ntop(AF_INET6, &v6.sin6_addr, host, sizeof host);
-  return "[" + (host + ("]" + suffix));
 }
 
 }  // namespace weft

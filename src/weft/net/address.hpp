@@ -2,6 +2,7 @@
 /// Where a socket is: an IPv4 or IPv6 address, and a port.
 #pragma once
 
+#include <arpa/inet.h>
 #include <netinet/in.h>
 #include <sys/socket.h>
 
@@ -32,5 +33,14 @@ struct Address {
     sockaddr any;
   };
 };
+
+// Here, since the inspectors use it in steps that do not link this layer.
+inline std::string Address::text() const {
+  char host[INET6_ADDRSTRLEN] = "";
+  const std::string suffix = ":" + std::to_string(port());
+  if (any.sa_family == AF_INET) return inet_ntop(AF_INET, &v4.sin_addr, host, sizeof host) + suffix;
+  inet_ntop(AF_INET6, &v6.sin6_addr, host, sizeof host);
+  return "[" + (host + ("]" + suffix));
+}
 
 }  // namespace weft

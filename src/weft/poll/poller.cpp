@@ -48,8 +48,7 @@ void leave_parents_epoll() {
   if (!poller) return;
   poller->epoll.close();
   poller->forked = true;
-  for (Descriptor& descriptor : poller->descriptors)
-    descriptor = {descriptor.waiters, descriptor.line};
+  for (Descriptor& each : poller->descriptors) each = {each.waiters, each.line};
 }
 
 [[gnu::flatten]] void Poller::wait(Nanos timeout) {
@@ -102,6 +101,7 @@ Status Poller::add_watch(Watch& watch, Identity identity) {
     // EPERM means a regular file. It is always ready, so there is never a change to report.
     if (!known && known.error().code != EPERM) return known.error();
     if (!known.value_or(false)) descriptor = {descriptor.waiters, descriptor.line};
+    if (!known.value_or(false)) trace::new_descriptor(watch.fd);
     if (identity != unknown_identity) descriptor.identity = identity;
     descriptor.registered = events;
   }

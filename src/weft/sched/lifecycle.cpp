@@ -99,7 +99,7 @@ void stop_scheduler() {
 
 void admit(Thread& thread, Site site, unsigned flags) {
   thread.id = ++scheduler.last_id;
-  trace::record(trace::Kind::create, thread.id, scheduler.current->id, trace::address(site), flags);
+  trace::create(thread.id, scheduler.current->id, site, flags, thread);
   scheduler.all.push_back(thread);
 }
 

@@ -16,8 +16,7 @@ namespace weft {
 struct Cancelled {};
 
 /// What every thread that runs a lambda has.
-struct Body : Attachment {
-  static constexpr auto tag = tag_of("body");
+struct Body : Start {
   bool on_interrupt() override;
 
   bool cancelled = false;     ///< Its Coroutine handle is being destroyed.
@@ -34,7 +33,9 @@ struct Outcome : Body {
 /// A lambda or other callable, kept with the thread that runs it.
 template <class Function, class T = std::decay_t<std::invoke_result_t<Function&>>>
 struct BodyOf final : Outcome<T> {
-  explicit BodyOf(Function&& callable) {
+  BodyOf(Function&& callable, Site site) {
+    this->code = site;
+    if constexpr (std::is_pointer_v<Function>) this->code = reinterpret_cast<const void*>(callable);
     const bool suspect =
         may_refer<Function> && sharing.find_frames &&
         prepare_to_search({reinterpret_cast<std::byte*>(&function), sizeof function});
@@ -80,7 +81,7 @@ template <class Function>
 Result<Thread*> create_thread(Function function, Role role, const Options& options, Site site) {
   return create_thread(BodyOf<Function>::run, nullptr, role, options, site, [&](Thread& thread) {
     if (role == Role::coroutine && !make_joinable(thread)) return false;  // its handle may wait
-    thread.argument = thread.attachments.add<BodyOf<Function>>(std::move(function));
+    thread.argument = thread.attachments.add<BodyOf<Function>>(std::move(function), site);
     return thread.argument != nullptr;
   });
 }

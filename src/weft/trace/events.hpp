@@ -4,10 +4,35 @@
 
 #include <weft/trace/trace.hpp>
 
+namespace weft {
+struct Thread;
+}
+
 namespace weft::trace {
 
+/// Each is called just after the event of its name, to add what will let the tools name things.
+struct Annotators {
+  void (*create)(const Thread& thread, const void* site) = [](const Thread&, const void*) {};
+  void (*park)(const void* site) = [](const void*) {};
+  void (*object)(const void* object, const void* site) = [](const void*, const void*) {};
+  void (*new_descriptor)(int fd) = [](int) {};
+};
+extern constinit Annotators annotators;
+
+void append_create(std::uint64_t id, std::uint64_t creator, const void* site, unsigned flags,
+                   const Thread& thread);
+void append_park(std::uint64_t thread, Reason reason, std::uint64_t object, const void* site);
+void append_object(std::uint64_t thread, Reason reason, const void* object, const void* site);
+
+inline void create(std::uint64_t id, std::uint64_t creator, const void* site, unsigned flags,
+                   const Thread& thread) {
+  if (enabled) [[unlikely]]
+    append_create(id, creator, site, flags, thread);
+}
+
 inline void park(std::uint64_t thread, Reason reason, std::uint64_t object, const void* site) {
-  record(Kind::park, thread, object, address(site), static_cast<unsigned>(reason));
+  if (enabled) [[unlikely]]
+    append_park(thread, reason, object, site);
 }
 
 inline void wake(std::uint64_t thread, Cause cause, std::uint64_t waker, int descriptor) {
@@ -25,7 +50,21 @@ inline void release(std::uint64_t thread, Reason reason, const void* lock) {
 
 /// A mutex, a condition or the like is used for the first time, at this place in the code.
 inline void object(std::uint64_t thread, Reason reason, const void* object, const void* site) {
-  record(Kind::object, thread, address(object), address(site), static_cast<unsigned>(reason));
+  if (enabled) [[unlikely]]
+    append_object(thread, reason, object, site);
+}
+
+/// A descriptor's number has come to mean another file.
+inline void new_descriptor(int fd) {
+  if (enabled) [[unlikely]]
+    annotators.new_descriptor(fd);
+}
+
+/// Says something of an object or a descriptor. If that is text, `text` records follow.
+inline void label(std::uint64_t thread, Aspect aspect, bool repeated, std::uint64_t subject,
+                  std::uint64_t where = 0) {
+  record(Kind::label, thread, subject, where,
+         static_cast<unsigned>(aspect) + repeated * repeated_flag);
 }
 
 /// The idle thread goes into the OS for at most `timeout`, and comes back. Another thread only

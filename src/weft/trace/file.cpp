@@ -178,7 +178,7 @@ const char* File::claim_sibling(std::uint32_t last) {
 }
 
 const char* File::map(Header& fresh) {
-  unsigned modules = 0;
+  unsigned modules = *settings().wrappers != '\0';
   dl_iterate_phdr([](auto*, auto, void* count) { return ++*static_cast<unsigned*>(count), 0; },
                   &modules);
   fresh.version = format_version;
@@ -187,6 +187,7 @@ const char* File::map(Header& fresh) {
   fresh.pid = getpid();
   fresh.tid = gettid();
   fresh.virtual_clock = clock_is_virtual();
+  fresh.lineage = lineage();
 
   slots = first_slots;
   if (const int error = reserve(fd_, 0, fresh.records_offset + slots * sizeof(Record))) {
@@ -203,6 +204,10 @@ const char* File::map(Header& fresh) {
   if (memory == MAP_FAILED) return std::strerror(errno);
   header = static_cast<Header*>(memory);
   ring = reinterpret_cast<Record*>(static_cast<char*>(memory) + fresh.records_offset);
+  if (*settings().wrappers) {  // as a module that covers no addresses
+    std::memcpy(reinterpret_cast<Module*>(header + 1)[header->modules++].path, settings().wrappers,
+                sizeof Module::path);
+  }
   dl_iterate_phdr(add_module, header);
   return nullptr;
 }

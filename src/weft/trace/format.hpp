@@ -15,6 +15,10 @@ inline constexpr unsigned joinable_flag = 1, coroutine_flag = 2;  ///< The detai
 inline constexpr std::uint64_t no_timeout = UINT64_MAX;           ///< In `poll_begin`.
 inline constexpr unsigned longest_text = 1024;  ///< Bytes of a `name` or a `mark` that are kept.
 inline constexpr unsigned presences = 8;  ///< `present` has the detail Presence + this * Reason.
+inline constexpr unsigned repeated_flag = 4;  ///< In the detail of a `label` that a census repeats.
+inline constexpr unsigned most_callers = 12;  ///< Frames that the `caller`s of one event hold.
+inline constexpr unsigned generation_bits = 16;  ///< Of a header's `lineage`, for each fork.
+inline constexpr std::uint64_t unknown_lineage = UINT64_MAX;
 
 // Stored traces hold the numbers of these enums, so new values go at the end.
 
@@ -56,6 +60,7 @@ enum class Kind : std::uint8_t {
   load,
   store,
   value,
+  call,
 };
 
 /// Why a thread is parked. Traces, gdb and the deadlock report all show this.
@@ -83,6 +88,10 @@ enum class Cause : std::uint8_t { thread, timer, descriptor, interrupt };
 
 /// Why a thread that could have gone on lost the processor.
 enum class Preemption : std::uint8_t { slice, urgent, schedule };
+
+/// What a `label` says: what a descriptor is; or an object's given name, the global that points to
+/// it, or where it was first used.
+enum class Aspect : std::uint8_t { descriptor, name, pointer, first_use };
 
 /// A thread's state in a census.
 enum class Presence : std::uint8_t { running, runnable, parked, zombie };
@@ -116,7 +125,8 @@ struct Header {
   std::uint32_t siblings;  ///< In a run's first file: how many more files the run has.
   std::uint16_t modules;
   std::uint8_t virtual_clock;
-  std::uint8_t unused[9];
+  std::uint8_t unused;
+  std::uint64_t lineage;  ///< Which fork made each of its ancestors, and lowest, this process.
 };
 
 static_assert(sizeof(Record) == 32 && sizeof(Module) == 1024 && sizeof(Header) == 64);

@@ -1,8 +1,10 @@
 #include <weft/trace/settings.hpp>
 
+#include <pthread.h>
 #include <sys/random.h>
 #include <unistd.h>
 
+#include <atomic>
 #include <cctype>
 #include <cstdio>
 #include <cstdlib>
@@ -27,6 +29,23 @@ std::uint64_t read_max_size() {
   return usual;
 }
 
+std::atomic<std::uint64_t> forks_made = 0;
+std::uint64_t own_lineage = 0;
+
+void begin_child() {
+  const std::uint64_t number = forks_made.exchange(0);
+  const bool fits = own_lineage >> (64 - generation_bits) == 0 && number >> generation_bits == 0;
+  own_lineage = fits ? own_lineage << generation_bits | number : unknown_lineage;
+}
+
+void read_wrappers(Settings& read) {
+  const char* text = secure_getenv("WEFT_WRAPPERS");
+  constexpr int room = sizeof read.wrappers;
+  if (!text || std::snprintf(read.wrappers, room, "%s", text) < room) return;
+  report("WEFT_WRAPPERS is longer than %d bytes; going on without it", room - 1);
+  *read.wrappers = '\0';
+}
+
 Settings read_settings() {
   Settings read{};
   const char* path = secure_getenv("WEFT_TRACE");
@@ -38,6 +57,8 @@ Settings read_settings() {
     return {};
   }
   read.max_size = read_max_size();
+  read_wrappers(read);
+  pthread_atfork([] { ++forks_made; }, nullptr, begin_child);
   if (getrandom(&read.run, sizeof read.run, 0) < 0) read.run = getpid();
   return read;
 }
@@ -50,5 +71,7 @@ const Settings& settings() {
   static const Settings once = read_settings();
   return once;
 }
+
+std::uint64_t lineage() { return own_lineage; }
 
 }  // namespace weft::trace

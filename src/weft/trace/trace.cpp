@@ -66,12 +66,17 @@ void hold_census(const Header& header) {
   writer.next_census = taken ? start + period : start;
 }
 
+// It goes on from the record before, so no census may part them.
+bool is_sequel(Kind kind) {
+  return kind == Kind::text || kind == Kind::caller || kind == Kind::start;
+}
+
 // The rare work before a record: opening the file, taking a census, growing, wrapping.
 [[gnu::noinline]] bool prepare(Kind kind) {
   const int callers_errno = errno;
   File& file = writer.file;
   if (file.header || open_file()) {
-    if (file.header->count >= writer.next_census && kind != Kind::text) hold_census(*file.header);
+    if (file.header->count >= writer.next_census && !is_sequel(kind)) hold_census(*file.header);
     if (writer.slot == file.slots && file.slots < file.header->capacity && !file.grow()) {
       writer.census_end = std::min(writer.census_end, file.header->count);  // the ring has shrunk
       writer.next_census = std::min(writer.next_census, file.header->count + file.slots / 4);
@@ -85,9 +90,9 @@ void hold_census(const Header& header) {
   return enabled;
 }
 
-void write(Record record) {
+void write(Record record, bool at_once = false) {
   if (writer.slot == writer.check_slot && !prepare(record.kind)) return;
-  record.time = writer.stamper.stamp();
+  record.time = at_once ? writer.stamper.previous() : writer.stamper.stamp();
   writer.file.ring[writer.slot++] = record;
   // The count goes up last, so that whoever reads the file sees only whole records.
   std::atomic_ref count(writer.file.header->count);
@@ -101,7 +106,7 @@ void checkpoint() {
 }
 
 std::uint64_t census_room() {
-  constexpr std::uint64_t longest_thread = 80;  // nearly all of that is a name of 1,024 bytes
+  constexpr std::uint64_t longest_thread = 96;  // most of that is a name of 1,024 bytes
   const std::uint64_t used = writer.file.header->count + longest_thread;
   return std::max(writer.census_end, used) - used;
 }
@@ -113,13 +118,19 @@ std::int64_t last_time() { return writer.stamper.previous(); }
   write({0, static_cast<std::uint32_t>(thread), kind, static_cast<std::uint8_t>(detail), 0, a, b});
 }
 
+[[gnu::flatten, gnu::noinline]] void append_at_once(Kind kind, std::uint64_t thread,
+                                                    std::uint64_t a, std::uint64_t b) {
+  write({0, static_cast<std::uint32_t>(thread), kind, 0, 0, a, b}, true);
+}
+
 void append_text(Kind kind, std::uint64_t thread, std::string_view text) {
   text = text.substr(0, longest_text);
   auto size = static_cast<std::uint16_t>(text.size());
   do {
     std::uint64_t piece[2] = {};
     text.remove_prefix(text.copy(reinterpret_cast<char*>(piece), sizeof piece));
-    write({0, static_cast<std::uint32_t>(thread), kind, 0, size, piece[0], piece[1]});
+    write({0, static_cast<std::uint32_t>(thread), kind, 0, size, piece[0], piece[1]},
+          kind == Kind::text);
     kind = Kind::text;
     size = 0;
   } while (!text.empty() && enabled);

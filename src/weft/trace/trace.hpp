@@ -32,6 +32,7 @@ std::uint64_t census_room();
 std::int64_t last_time();
 
 void append(Kind kind, std::uint64_t thread, std::uint64_t a, std::uint64_t b, unsigned detail);
+void append_at_once(Kind kind, std::uint64_t thread, std::uint64_t a, std::uint64_t b);
 void append_text(Kind kind, std::uint64_t thread, std::string_view text);
 
 /// Records an event. While the caller is running, a census may come first, so call this before
@@ -40,6 +41,14 @@ inline void record(Kind kind, std::uint64_t thread, std::uint64_t a = 0, std::ui
                    unsigned detail = 0) {
   if (enabled) [[unlikely]] {
     append(kind, thread, a, b, detail);
+  }
+}
+
+/// The same for an event that has come straight after the last. It shares that one's time, since
+/// most of an event's cost is in reading the clock.
+inline void record_at_once(Kind kind, std::uint64_t thread, std::uint64_t a, std::uint64_t b = 0) {
+  if (enabled) [[unlikely]] {
+    append_at_once(kind, thread, a, b);
   }
 }
 

@@ -19,12 +19,12 @@ def test_a_plain_gdb_can_source_it_and_every_command_has_help():
     source = f"source {ROOT}/tools/weft/debugger/load.py"
     modules = "python import sys; print({'numpy', 'matplotlib'} & set(sys.modules))"
     session = gdb([], [source, source, modules, "help weft", *(f"help weft {n}" for n in names),
-                       "weft nonsense", "weft threads extra", *READERS, *RUNNERS], start=["gdb"])
+                       "weft nonsense", "weft queues extra", *READERS, *RUNNERS], start=["gdb"])
     assert session.all(source) == ["", ""] and session[modules] == "set()"
     assert re.findall(r"^weft (\S+) -- ", session["help weft"], re.MULTILINE) == names
     assert all(f"\nUsage: weft {name}" in session[f"help weft {name}"] for name in names)
     assert "no command 'nonsense'" in session["weft nonsense"]
-    assert session["weft threads extra"] == "Usage: weft threads"
+    assert session["weft queues extra"] == "Usage: weft queues"
     assert all("no program is loaded" in session[each] for each in READERS + RUNNERS)
 
 
@@ -38,7 +38,8 @@ def test_no_weft():
                                        ("zoo_O2", "--strip-all")])
 def test_no_debug_information(name, how, tmp_path):
     subprocess.run(["strip", how, "-o", tmp_path / "bare", program(name)], check=True)
-    session = gdb([tmp_path / "bare"], ["catch syscall exit_group", "run", *READERS, *RUNNERS])
+    session = gdb([tmp_path / "bare"], ["set breakpoint pending on", "break _exit", "run",
+                                        *READERS, *RUNNERS])
     assert all("no debug information" in session[each] for each in READERS + RUNNERS)
 
 

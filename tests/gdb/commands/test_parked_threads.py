@@ -48,8 +48,13 @@ def seen(request, live):
     return session
 
 
+def the_pipe(seen):
+    """Only a live process on this machine can say what a descriptor is."""
+    return seen["output pipe_fd"] + " (pipe)" * (hasattr(seen, "core") and not EMULATED)
+
+
 def test_threads(seen):
-    rows, fd = table(seen["weft threads"]), seen["output pipe_fd"]
+    rows, fd = table(seen["weft threads"]), the_pipe(seen)
     assert [(number, row["name"], row["state"], row["waits for"])
             for number, row in rows.items()] == [
         (0, "idle", "idle", ""), (1, "main", "running", ""),
@@ -79,7 +84,7 @@ def test_stack_use(seen):
 
 
 def test_queues(seen):
-    fd = seen["output pipe_fd"]
+    fd = the_pipe(seen)
     assert [" ".join(line.split()) for line in seen["weft queues"].splitlines()] == [
         'running: thread 1 "main"',
         "run queue, next first:", 'thread 11 "new"', 'thread 12 "newer"',
@@ -114,12 +119,13 @@ def test_each_thread_shows_its_own_locals(seen):
     # On the shared stack these two had the same addresses, where a third has its frames now.
     for tag, text in ((1, seen["weft locals 2"]), (2, seen["weft locals 3"]),
                       (2, seen["weft bt second full"])):
-        for line in (f"secret = {111 * tag}", f'word = "word{tag}"', f"in_register = {7 * tag}"):
-            assert f"{line}\n" in text
+        assert f"secret = {111 * tag}\n" in text and f"in_register = {7 * tag}\n" in text
+        assert re.search(f'word = .*"word{tag}"', text)  # Some gdbs print a string's members.
     assert "mine = 2000\n" in seen["weft bt second full"]
     assert [seen[f"weft print {each}"] for each in (
-        "2 secret", "3 *outer_local", "2 aligned", "3 /x mine", "2 word", "1 main_local")] == [
-        "111", "2000", "41", "0x7d0", '"word1"', "4242"]
+        "2 secret", "3 *outer_local", "2 aligned", "3 /x mine", "1 main_local")] == [
+        "111", "2000", "41", "0x7d0", "4242"]
+    assert '"word1"' in seen["weft print 2 word"]
     if ARM:
         assert seen["weft print 2 in_float_register"] == "1.5"
 
@@ -177,10 +183,12 @@ def test_looking_changes_nothing(live):
 def test_ten_thousand_threads(stacks):
     # gdb's own processor time, which a busy machine does not stretch much.
     clock = "python import time; print(time.process_time())"
-    session = debug("zoo_O2", ["break all_in_place", START, clock, "weft threads", clock,
-                               "weft bt extra"], stacks, "10000")
-    extra = [row for row in table(session["weft threads"]).values() if row["name"] == "extra"]
+    session = debug("zoo_O2", ["break all_in_place", START, clock, "weft threads all", clock,
+                               "weft threads", "weft bt extra"], stacks, "10000")
+    extra = [row for row in table(session["weft threads all"]).values() if row["name"] == "extra"]
     assert len(extra) == 10_000
+    assert re.search(r" 11\.\.10010 +extra \(10,000 threads\) +parked", session["weft threads"])
+    assert len(session["weft threads"].splitlines()) < 20
     place = f"wait_for_signal at zoo.cpp:{zoo_line('condition')}"
     assert {row["where"] for row in extra} == {place}
     start, end = map(float, session.all(clock))

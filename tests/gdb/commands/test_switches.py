@@ -36,7 +36,7 @@ def test_switches_are_those_of_the_trace(name, stacks, tmp_path):
     assert switch(session.all("continue")[-1]) == traced[11]
     assert (session["weft print 2 secret"], session["weft print 3 secret"]) == ("111", "222")
     assert "at switch 12 already" in session["weft break-switch 2"]
-    assert session["weft break-switch 0"] == "Usage: weft break-switch N"
+    assert session["weft break-switch 0"] == "Usage: weft break-switch N [child C]"
 
 
 @pytest.mark.parametrize("name", ["zoo_O0", "zoo_O2"])

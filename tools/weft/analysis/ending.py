@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from weft.analysis.blockers import SIGNALS, Blockers
+from weft.analysis.groups import roles
 from weft.analysis.selection import Selection
 from weft.analysis.spans import State, starts_of_runs
 from weft.analysis.standing import Standing
-from weft.analysis.stats import roles
 from weft.analysis.waits import NO_DEADLINE
 from weft.text import duration
 from weft.trace.format import IDLE, Array, Reason, byte_table

@@ -8,8 +8,8 @@ import numpy as np
 from weft.analysis.labels import Objects, thread_label
 from weft.text import count, duration, interest, printable
 from weft.trace.format import (COROUTINE, FOREVER, IDLE, JOINABLE, PRESENCES, RECORDS_PER_TEXT,
-                               SITED, Array, Cause, Kind, Preemption, Presence, Reason, one_of,
-                               text_at)
+                               REPEATED, SITED, Array, Aspect, Cause, Kind, Preemption, Presence,
+                               Reason, one_of, text_at)
 from weft.trace.reader import TraceFile
 
 _KINDS, _REASONS, _CAUSES, _PRESENCES = (
@@ -35,6 +35,7 @@ _WAITS = {
     Reason.BARRIER: "waits for the others at {object}",
 }
 _PURPOSES: dict[int, str] = {Reason.READ_LOCK: " for reading", Reason.WRITE_LOCK: " for writing"}
+_SIGNALS = {1: ("signal", "signals"), 2: ("broadcast", "broadcasts on")}
 
 
 def _signed(field: int) -> int:
@@ -68,13 +69,16 @@ class Narrator:
         self._file, self._origin, self._objects, self._name_of = file, origin, objects, name_of
         self._describers: dict[int, Callable[[Event, int, int, int], str]] = {
             kind: getattr(self, f"_{name}", self._unexplained)
-            for kind, name in _KINDS.items() if kind != Kind.TEXT}
+            for kind, name in _KINDS.items() if kind not in (Kind.TEXT, Kind.VALUE)}
 
     def events(self, records: Array, first: int, part: slice) -> Iterator[Event]:
         """Describe `records[part]`, where records[0] is event number `first`."""
         batch = records[part]
         sited = one_of(batch["kind"], *SITED)
-        self._file.sites.look_up(np.unique(batch["b"][sited]).tolist())
+        callers = batch[batch["kind"] == Kind.CALLER]
+        sites = np.concatenate((batch["b"][sited], callers["a"], callers["b"]))
+        self._file.sites.look_up(np.unique(sites).tolist())
+        self._file.sites.starts(np.unique(batch["a"][batch["kind"] == Kind.START]).tolist())
         for index, (time, thread, kind, detail, _, a, b) in enumerate(batch.tolist(), part.start):
             describe = self._describers.get(kind)
             if describe is None:
@@ -83,11 +87,18 @@ class Narrator:
                           self._name_of(thread), _KINDS[kind])
             if event.kind in ("name", "mark", "policy"):
                 event.text = text_at(records, index)
+            elif kind in (Kind.LOAD, Kind.STORE) and index + 1 < len(records) \
+                    and records["kind"][index + 1] == Kind.VALUE:
+                event.value = _signed(records["a"][index + 1])
             event.sentence = describe(event, detail, a, b)
             yield event
 
     def _who(self, thread: int) -> str:
         return thread_label(thread, self._name_of(thread))
+
+    def _what(self, event: Event, reason: int, value: int) -> str:
+        event.object = self._objects.awaited(reason, value, event.event)
+        return event.object
 
     def _unexplained(self, event: Event, detail: int, a: int, b: int) -> str:
         return f"{self._who(event.thread)}: {event.kind}, detail {detail}, a {a}, b {b}"
@@ -114,7 +125,9 @@ class Narrator:
 
     def _park(self, event: Event, reason: int, awaited: int, site: int) -> str:
         event.detail, event.site = _REASONS[reason], self._file.sites[site]
-        event.object = self._objects.awaited(reason, awaited)
+        self._what(event, reason, awaited)
+        if reason == Reason.READ and self._objects.is_listener(awaited, event.event):
+            return f"{self._who(event.thread)} waits to accept a connection on {event.object}"
         other = ""
         if reason in (Reason.JOIN, Reason.RESUME):
             event.other, other = awaited, self._who(awaited)
@@ -126,8 +139,8 @@ class Narrator:
         event.detail, event.other = _CAUSES[cause], waker
         woken = f"{self._who(event.thread)}, which joins the run queue"
         if cause == Cause.DESCRIPTOR:
-            event.object = f"fd {descriptor}"
-            return f"fd {descriptor} is ready, so {self._who(waker)} wakes {woken}"
+            return (f"{self._what(event, Reason.READ, descriptor)} is ready, "
+                    f"so {self._who(waker)} wakes {woken}")
         if cause == Cause.TIMER:
             return f"a deadline has passed, so {self._who(waker)} wakes {woken}"
         return f"{self._who(waker)} {'interrupts' if cause == Cause.INTERRUPT else 'wakes'} {woken}"
@@ -147,19 +160,61 @@ class Narrator:
                 f"{duration(max(event.value - event.time_ns, 0))} from now")
 
     def _watch(self, event: Event, _: int, descriptor: int, poll_events: int) -> str:
-        event.object, event.detail = f"fd {descriptor}", interest(poll_events)
-        return f"{self._who(event.thread)} asks epoll to watch {event.object} ({event.detail})"
+        self._what(event, Reason.READ, descriptor)
+        event.detail = interest(poll_events)
+        return f"{self._who(event.thread)} asks epoll to watch fd {descriptor} ({event.detail})"
 
-    def _owner(self, event: Event, _: int, mutex: int, holder: int) -> str:
-        event.object, event.other = self._objects.label("mutex", mutex), holder
+    def _owner(self, event: Event, reason: int, lock: int, holder: int) -> str:
+        self._what(event, reason or Reason.MUTEX, lock)
+        event.other = holder
         return f"{self._who(event.thread)} finds {event.object} held by {self._who(holder)}"
 
     def _object(self, event: Event, reason: int, address: int, site: int) -> str:
-        event.object, event.site = self._objects.awaited(reason, address), self._file.sites[site]
+        self._what(event, reason, address)
+        event.site = self._file.sites[site]
         return f"{self._who(event.thread)} is the first to use {event.object}"
 
+    def _start(self, event: Event, _: int, address: int, __: int) -> str:
+        event.text = self._file.sites.starts([address])[address]
+        return f"#{event.thread} runs {printable(event.text) or 'code that is in no known file'}"
+
+    def _label(self, event: Event, detail: int, subject: int, _: int) -> str:
+        event.detail = Aspect(detail % REPEATED).name.lower()
+        if detail % REPEATED == Aspect.DESCRIPTOR:
+            event.object = f"fd {subject}"
+            event.text = self._objects.descriptor(subject, event.event)
+            return f"{event.object} is: {event.text or 'of no known kind'}"
+        event.text, event.site = self._objects.name(subject, event.event)
+        return "a lock or condition is known " + (f'as "{event.text}"' if event.text
+                                                  else "by its first use")
+
+    def _caller(self, event: Event, _: int, inner: int, outer: int) -> str:
+        event.text = ", ".join(filter(None, (self._file.sites[inner], self._file.sites[outer])))
+        return f"called from {printable(event.text) or 'no known file'}"
+
+    def _access(self, event: Event, address: int, site: int) -> str:
+        event.object = printable(self._file.sites.variable(address)) or f"{address:#x}"
+        event.site = self._file.sites[site]
+        return event.object
+
+    def _load(self, event: Event, _: int, address: int, site: int) -> str:
+        value = "" if event.value is None else f" ({event.value})"
+        return f"{self._who(event.thread)} reads {self._access(event, address, site)}{value}"
+
+    def _store(self, event: Event, _: int, address: int, site: int) -> str:
+        value = "" if event.value is None else f" = {event.value}"
+        return f"{self._who(event.thread)} writes {self._access(event, address, site)}{value}"
+
+    def _call(self, event: Event, what: int, address: int, site: int) -> str:
+        event.site = self._file.sites[site]
+        if what not in _SIGNALS:
+            return f"{self._who(event.thread)} makes a POSIX call"
+        event.detail, verb = _SIGNALS[what]
+        return f"{self._who(event.thread)} {verb} {self._what(event, Reason.CONDITION, address)}"
+
     def _acquire(self, event: Event, reason: int, lock: int, units: int) -> str:
-        event.object, event.detail = self._objects.awaited(reason, lock), _REASONS[reason]
+        self._what(event, reason, lock)
+        event.detail = _REASONS[reason]
         who = self._who(event.thread)
         if reason == Reason.SEMAPHORE:
             event.value = units
@@ -167,7 +222,8 @@ class Narrator:
         return f"{who} now holds {event.object}{_PURPOSES.get(reason, '')}"
 
     def _release(self, event: Event, reason: int, lock: int, units: int) -> str:
-        event.object, event.detail = self._objects.awaited(reason, lock), _REASONS[reason]
+        self._what(event, reason, lock)
+        event.detail = _REASONS[reason]
         who = self._who(event.thread)
         if reason == Reason.SEMAPHORE:
             event.value = units
@@ -255,25 +311,42 @@ class Narrator:
 
 def stream(file: TraceFile, origin: int) -> Iterator[Event]:
     """All of a file's events. The first comes at once, because it is read a batch at a time."""
-    names = {IDLE: "idle"}
+    names, objects = {IDLE: "idle"}, Objects(file.sites)
+    starts: dict[int, str] = {}
 
     def learn_new_names(records: Array) -> None:
         # Looking ahead lets a `create` use the name that follows it.
         for index in np.flatnonzero(records["kind"] == Kind.NAME).tolist():
             if (thread := int(records["thread"][index])) not in names:
                 names[thread] = text_at(records, index)
+        started = records[records["kind"] == Kind.START]
+        functions = file.sites.starts(started["a"].tolist())
+        for thread, address in started[["thread", "a"]].tolist():
+            starts.setdefault(thread, functions[address])
 
+    learnt = file.first  # Objects has seen the events before this one.
+
+    def learn(first: int, size: int, records: Array) -> None:
+        nonlocal learnt
+        ahead = min(size + RECORDS_PER_TEXT, len(records))
+        learn_new_names(records[:ahead])
+        if first + ahead > learnt:
+            objects.learn(records, first, slice(max(learnt - first, 0), ahead))
+            learnt = first + ahead
+
+    overlap = 3 * RECORDS_PER_TEXT
     if file.first:  # The names were overwritten, and come round again in the next census.
         listed = False
-        for _, _, records in file.batches(1 << 16, overlap=RECORDS_PER_TEXT):
-            learn_new_names(records)
+        for first, size, records in file.batches(1 << 16, overlap):
+            learn(first, size, records)
             if listed and (records["kind"] == Kind.SWITCH).any():
                 break
             listed = listed or bool((records["kind"] == Kind.CENSUS).any())
 
-    narrator = Narrator(file, origin, Objects(), lambda thread: names.get(thread, ""))
-    for first, size, records in file.batches(4096, overlap=2 * RECORDS_PER_TEXT):
-        learn_new_names(records[:size + RECORDS_PER_TEXT])
+    narrator = Narrator(file, origin, objects,
+                        lambda thread: names.get(thread, "") or starts.get(thread, ""))
+    for first, size, records in file.batches(4096, overlap):
+        learn(first, size, records)
         for event in narrator.events(records, first, slice(0, size)):
             if event.kind == "name":
                 names[event.thread] = event.text

@@ -41,5 +41,6 @@ def nested_holds(selection: Selection, most: int | None = None) -> Nested:
             level += 1
         busy_until[thread, level] = stop
         levels.append(level)
-        what.append(process.objects.awaited(reason, lock) + _PURPOSES.get(reason, ""))
+        what.append(process.objects.awaited(reason, lock, process.first + start)
+                    + _PURPOSES.get(reason, ""))
     return Nested(holds, np.array(levels, np.int64), what, total - len(holds))

@@ -65,15 +65,15 @@ class Process:
 
     @cached_property
     def names(self) -> Names:
-        """`names[thread]` is what the program called it."""
-        return Names(self.records, self.kind)
+        """`names[thread]` is what the program called it, or else its start function."""
+        return Names(self.records, self.kind, self.file.sites)
 
     @cached_property
     def objects(self) -> Objects:
-        """Labels for mutexes, conditions and shared stacks."""
-        objects = Objects()
+        """Labels for locks, conditions, descriptors and shared stacks."""
+        objects = Objects(self.file.sites)
         for part in progress.chunks("numbering objects", len(self)):
-            objects.learn(self.records[part])
+            objects.learn(self.records, self.first, part)
         return objects
 
     @cached_property
@@ -161,16 +161,19 @@ class Process:
         return self.file.sites[int(self.records["b"][position])]
 
     def awaited(self, state: int, position: int) -> str:
-        """What the wait that began at `position` is for: 'mutex 1', 'fd 5', or ''."""
+        """What the wait that began at `position` is for: 'mutex table', 'fd 5 (pipe)', or ''."""
         if state >= State.RUNNING or state == Reason.SUSPENDED:
             return ""
-        return self.objects.awaited(state, int(self.records["a"][position]))
+        return self.objects.awaited(state, int(self.records["a"][position]), self.first + position)
 
     def is_accept(self, state: int, position: int) -> bool:
         """Whether the wait that began at `position` is for a client to connect."""
         return self.activity(state, position).startswith("accept")
 
     def activity(self, state: int, position: int) -> str:
-        """A span in brief: 'running', 'read fd 5', 'mutex 1'."""
+        """A span in brief: 'running', 'read fd 5 (pipe)', 'mutex table'."""
         word, awaited = State(state).word, self.awaited(state, position)
+        if state == Reason.READ and self.objects.is_listener(int(self.records["a"][position]),
+                                                             self.first + position):
+            word = "accept"
         return awaited if awaited.startswith(word) else f"{word} {awaited}".strip()

@@ -6,10 +6,8 @@ from typing import Literal
 import numpy as np
 
 from weft import progress
-from weft.analysis.process import Process
 from weft.analysis.selection import Selection
 from weft.analysis.spans import Spans, State, order_by_thread, starts_of_runs
-from weft.text import printable
 from weft.trace.format import Array, Kind
 
 Measure = Literal["time", "events"]
@@ -33,16 +31,6 @@ def extent(selection: Selection, measure: Measure) -> tuple[int, int]:
     if measure == "time":
         return selection.start_time, selection.stop_time
     return selection.process.first + selection.first, selection.process.first + selection.stop
-
-
-def roles(process: Process) -> tuple[list[str], Array]:
-    """The threads' names, and an index into them for each of `process.threads`."""
-    names, index = process.names, np.zeros(len(process.threads), np.int64)
-    _, first, which = np.unique(process.records["a"][names.events], return_index=True,
-                                return_inverse=True)
-    index[np.isin(process.threads, names.threads)] = 1 + which[np.isin(names.threads,
-                                                                       process.threads)]
-    return ["thread", *(printable(names[int(thread)]) for thread in names.threads[first])], index
 
 
 def time_by_state(selection: Selection, measure: Measure = "time") -> Array:

@@ -5,7 +5,8 @@ import numpy as np
 from weft.trace.format import PARKED_DETAILS, PRESENCES, Array, Kind, Reason, one_of
 
 NO_DEADLINE = np.iinfo(np.int64).max
-_NOTES = (Kind.TIMER, Kind.WATCH, Kind.OWNER, Kind.NAME, Kind.TEXT, Kind.SHARED_STACK)
+_NOTES = (Kind.TIMER, Kind.WATCH, Kind.OWNER, Kind.NAME, Kind.TEXT, Kind.SHARED_STACK, Kind.START,
+          Kind.LABEL, Kind.CALLER, Kind.RANK, Kind.PRIORITY, Kind.POLICY)
 
 
 class Waits:

@@ -1,6 +1,7 @@
 """The `weft` commands at gdb's prompt. Each function's docstring is its `help`."""
 
 import inspect
+import os
 import re
 from collections.abc import Callable
 from functools import cache
@@ -10,28 +11,37 @@ import gdb
 import gdb.printing
 import gdb.unwinder
 
-from weft.debugger import (backtrace, core, kernel, locate, overlay, records, slots, switches,
-                           tables, view)
+from weft.debugger import (backtrace, core, forks, kernel, locate, overlay, records, slots,
+                           switches, tables, view)
 from weft.debugger.printers import Printers
 from weft.debugger.program import has_kernel, open_program, open_threads
 from weft.debugger.threads import Program, Thread
 from weft.debugger.xray import recorder
 from weft.errors import WeftError
+from weft.symbols import Wrappers
 
 _WHO = r"""(?P<who>"[^"]+"|[^\s"]+)"""
 _IN_FRAME = r"""(?P<who>"[^"]+"|[^\s"]+?)(?::(?P<frame>\d+))?"""
 _NUMBER = r"(?P<number>0*[1-9]\d{0,17})"
+_FORK = r"[1-9]\d{0,8}"
 
 
 def _thread(program: Program, who: str) -> Thread:
     return program.find(who.strip('"'))
 
 
-def threads() -> str:
+def threads(each: str | None, pattern: str) -> str:
     """List the threads: state, what each waits for, where it is in your code, and stack use.
-    Usage: weft threads
-    A star marks the thread whose stack the processor is on."""
-    return tables.threads(open_threads())
+    Usage: weft threads [all] [PATTERN]
+    A star marks the thread whose stack the processor is on. In a long list, threads that are alike
+    share a row, unless you say `all`. PATTERN is a regular expression, looked for in the name,
+    state, wait and place. `set weft-wrappers` makes the place that of a wrapper's caller."""
+    try:
+        wanted = re.compile(pattern)
+    except re.error as error:
+        raise WeftError(f"'{pattern}' is not a regular expression: {error}") from None
+    wrappers = Wrappers(str(gdb.parameter("weft-wrappers")))
+    return tables.threads(open_threads(), wrappers, bool(each), wanted)
 
 
 def bt(who: str | None, full: str | None) -> None:
@@ -101,12 +111,13 @@ def next_switch() -> None:
         gdb.execute("frame")
 
 
-def break_switch(number: str) -> str:
+def break_switch(number: str, child: str | None) -> str:
     """Set a breakpoint on the switch with this number in the trace and the timeline.
-    Usage: weft break-switch N
+    Usage: weft break-switch N [child C]
     With WEFT_CLOCK=virtual a run repeats exactly, so this is the very event that you saw there.
-    In a program with no scheduler, it is the Nth call of the switch."""
-    return switches.break_at(int(number))
+    In a program with no scheduler, it is the Nth call of the switch. With `child 2` it is in the
+    process that the second fork makes, and with `child 2.1` in that one's first."""
+    return switches.break_at(int(number), forks.parse(child))
 
 
 def break_(who: str, location: str, condition: str | None) -> None:
@@ -216,6 +227,29 @@ def weft_switch() -> int:
     return switches.starting()
 
 
+def weft_child(child: gdb.Value) -> bool:
+    """Whether gdb has followed forks to this process, as `weft break-switch` names it.
+    Usage: $weft_child("2.1")"""
+    return forks.spell(forks.current()) == str(child.string())
+
+
+def weft_fork() -> bool:
+    """The condition by which `weft break-switch` counts forks and follows the right ones."""
+    return forks.on_fork()
+
+
+class _WrappersSetting(gdb.Parameter):  # type: ignore[misc]
+    """Files and functions, with wildcards, and with commas between them: net.c,my_*
+The default is WEFT_WRAPPERS."""
+
+    set_doc = "Set the code that `weft threads` sees past."
+    show_doc = "Show the code that `weft threads` sees past."
+
+    def __init__(self) -> None:
+        super().__init__("weft-wrappers", gdb.COMMAND_STACK, gdb.PARAM_STRING_NOESCAPE)
+        self.value = os.environ.get("WEFT_WRAPPERS", "")
+
+
 class _Function(gdb.Function):  # type: ignore[misc]
     def __init__(self, function: Callable[..., int]) -> None:
         self.__doc__ = inspect.cleandoc(function.__doc__ or "")
@@ -233,23 +267,28 @@ class _Function(gdb.Function):  # type: ignore[misc]
 def install() -> None:
     """Add everything to gdb. Sourcing the file twice does no harm."""
     _Prefix()
-    _Command("threads", threads)
+    _WrappersSetting()
+    _Command("threads", threads, r"(?:(all)(?:\s+|$))?(.*)", ["all"])
     _Command("bt", bt, rf"{_WHO}?(?:\s+(full))?", ["full"])
     _Command("locals", locals_, _IN_FRAME)
     _Command("print", print_, rf"{_IN_FRAME}\s+(.+)", gdb.COMPLETE_EXPRESSION)
     _Command("queues", queues)
     _Command("stack", stack, f"{_WHO}?")
     _Command("next-switch", next_switch)
-    _Command("break-switch", break_switch, _NUMBER)
+    _Command("break-switch", break_switch,
+             rf"{_NUMBER}(?:\s+child\s+({_FORK}(?:\.{_FORK})*))?", ["child"])
     _Command("break", break_, rf"{_WHO}\s+(.+?)(?:\s+if\s+(.+))?", gdb.COMPLETE_LOCATION)
     _Command("xray", xray, "(.+)?", gdb.COMPLETE_FILENAME)
     _Command("gcore", gcore, "(.+)", gdb.COMPLETE_FILENAME)
     _Function(weft_thread)
     _Function(weft_is)
     _Function(weft_switch)
+    _Function(weft_child)
+    _Function(weft_fork)
     gdb.printing.register_pretty_printer(None, Printers())
     gdb.unwinder.register_unwinder(None, view.GRAFT)
     gdb.events.stop.connect(switches.on_stop)
+    gdb.events.new_thread.connect(forks.on_new_thread)
     gdb.events.exited.connect(switches.on_exit)
     gdb.events.new_objfile.connect(switches.on_new_objfile)
     gdb.events.new_objfile.connect(records.forget_types)

@@ -4,15 +4,17 @@ from functools import cached_property
 
 import gdb
 
-from weft.debugger import machine
+from weft.debugger.descriptors import Descriptors
 from weft.debugger.locate import find_idle
-from weft.debugger.records import (at, awaits_join, chain, constant, due, kind_of, name_of,
-                                   reason_of, state_of, watches)
+from weft.debugger.records import (NOUNS, at, awaits_join, chain, constant, due, kind_of, name_of,
+                                   object_name, reason_of, start_of, state_of, watches)
 from weft.debugger.shared_stacks import is_evicted, of_stack_set, saved_frames, shared_stack
 from weft.debugger.threads import Program, Thread, stack_pointer
 from weft.errors import WeftError
-from weft.text import duration, interest
+from weft.text import duration, interest, printable, shorten
 from weft.trace.declared import PRIMORDIAL_ID
+
+PURPOSES = {"read_lock": "to read under ", "write_lock": "to write under "}
 
 
 class Kernel(Program):
@@ -21,6 +23,7 @@ class Kernel(Program):
     def __init__(self, scheduler: gdb.Value) -> None:
         self.scheduler = scheduler
         self._wait_queues: dict[int, str] = {}
+        self._descriptors = Descriptors()
 
     @cached_property
     def records(self) -> dict[int, gdb.Value]:
@@ -50,7 +53,8 @@ class Kernel(Program):
         thread = Thread(int(record["id"]), name_of(record), state_of(record), int(saved_sp.address),
                         int(saved_sp), int(stack["low"]), int(stack["high"]), kind_of(record),
                         shared_stack(record) is not None,
-                        size=max(int(stack["size"]) - constant("stack_overhead"), 0))
+                        size=max(int(stack["size"]) - constant("stack_overhead"), 0),
+                        start=start_of(record))
         if thread.state == "zombie":
             thread.no_frames = "has ended"
         elif not thread.saved_sp:
@@ -102,13 +106,27 @@ class Kernel(Program):
         return self._by_id[number].label if number in self._by_id else f"thread {number}"
 
     def wait_queue(self, reason: str, address: int) -> str:
-        """A mutex or a condition, by its name if it is a global."""
+        """A mutex, a condition or the like, and who holds it."""
         if address not in self._wait_queues:
-            text = f"{reason} {machine.symbol_at(address) or hex(address)}"
-            if reason == "mutex":
-                text += f", held by {self.label(int(at(address, 'weft::WaitQueue')['owner']))}"
+            queue, noun = at(address, "weft::WaitQueue"), NOUNS[reason]
+            text = f"{noun} {shorten(printable(object_name(queue)), 60)}"
+            if noun in ("mutex", "rwlock"):
+                text += self._holder(int(queue["owner"]), noun)
             self._wait_queues[address] = text
         return self._wait_queues[address]
+
+    def _holder(self, owner: int, noun: str) -> str:
+        if not owner:
+            return ", held by readers" * (noun == "rwlock")
+        has_ended = owner not in self._by_id or self._by_id[owner].state == "zombie"
+        return f", held by {self.label(owner)}" + ", which has ended" * has_ended
+
+    def watch(self, watch: gdb.Value) -> tuple[str, str]:
+        """What a weft::Watch waits to do, and with what: 'accept', 'fd 5 (listener ...)'."""
+        number, wish = int(watch["fd"]), interest(int(watch["events"]))
+        what = printable(self._descriptors.describe(number))
+        return ("accept" if wish == "read" and what.startswith("listener") else wish,
+                f"fd {number} ({what})" if what else f"fd {number}")
 
     def waits_for(self, thread: Thread) -> str:
         record = self.records[thread.id]
@@ -121,15 +139,14 @@ class Kernel(Program):
         match reason:
             case "sleep":
                 return f"sleep, {left} left" if timer else "sleep, for ever"
-            case "mutex" | "condition":
-                what = self.wait_queue(reason, int(record["waiting_in"]))
+            case _ if reason in NOUNS:
+                what = PURPOSES.get(reason, "") + self.wait_queue(reason, int(record["waiting_in"]))
             case "join":
                 what = f"join {self.label(target)}"
             case "resume":
                 what = f"{self.label(target)} to suspend"
             case "read" | "write" | "poll":
-                what = ", ".join(f"{interest(int(each['events']))} fd {int(each['fd'])}"
-                                 for each in watches(record)) or reason
+                what = ", ".join(" ".join(self.watch(each)) for each in watches(record)) or reason
             case "nap" | "event_loop":
                 what = "the idle thread's turn"
             case "suspended":

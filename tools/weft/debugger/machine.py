@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import gdb
 
 from weft.errors import WeftError
+from weft.symbols import brief
 
 
 @dataclass(frozen=True)
@@ -113,16 +114,6 @@ def frames(frame: gdb.Frame | None) -> Iterator[gdb.Frame]:
             frame = frame.older()
         except gdb.error:
             return
-
-
-def brief(function: str) -> str:
-    """A C++ name without its parameters and template arguments."""
-    function = function.replace("(anonymous namespace)::", "").replace("operator()", "operator{}")
-    count = 1
-    while count:
-        function, count = re.subn(r"<[^<>]*>|\([^()]*\)(?: const)?|\[[^\[\]]*\]", "", function)
-    name = (function.split() or ["??"])[-1].replace("operator{}", "operator()")
-    return "a lambda" if name.endswith("operator()") else name
 
 
 def symbol_at(address: int) -> str:

@@ -8,8 +8,8 @@ from weft.debugger import machine, view
 from weft.debugger.threads import Program, Thread
 from weft.errors import WeftError
 from weft.sources import is_users_file
+from weft.symbols import SYSTEM_LIBRARIES, Wrappers, brief
 
-_SYSTEM_LIBRARIES = ("libc.so", "libstdc++.so", "libgcc_s.so", "ld-linux", "libweft")
 _NAMESPACES = ("weft::", "std::")
 _LONGEST_CALL = 128  # In bytes, with the instructions that set up its arguments.
 
@@ -17,7 +17,7 @@ _LONGEST_CALL = 128  # In bytes, with the instructions that set up its arguments
 def _users_line(frame: gdb.Frame) -> gdb.Symtab_and_line | None:
     """Where the frame is, if it has source and that is neither Weft's nor the system's."""
     library = os.path.basename(gdb.solib_name(frame.pc()) or "")
-    if library.startswith(_SYSTEM_LIBRARIES) or (frame.name() or "").startswith(_NAMESPACES):
+    if library.startswith(SYSTEM_LIBRARIES) or (frame.name() or "").startswith(_NAMESPACES):
         return None
     place, callee = frame.find_sal(), frame.newer()
     if place.symtab is None or is_users_file(place.symtab.fullname()):
@@ -40,7 +40,7 @@ def is_users(frame: gdb.Frame) -> bool:
 
 
 def _function(frame: gdb.Frame) -> str:
-    return machine.brief(frame.name() or f"{frame.pc():#x}")
+    return brief(frame.name() or f"{frame.pc():#x}")
 
 
 def describe(frame: gdb.Frame) -> str:
@@ -58,13 +58,13 @@ class Places:
     Two that have the same return addresses at the same depths got there by the same calls.
     """
 
-    def __init__(self, program: Program) -> None:
-        self._program = program
+    def __init__(self, program: Program, wrappers: Wrappers) -> None:
+        self._program, self._wrappers = program, wrappers
         self._word = machine.machine().word
         self._known: dict[int, list[tuple[dict[int, bytes], str]]] = {}
 
     def of(self, thread: Thread) -> str:
-        """The innermost line that the user wrote, or failing that the innermost function."""
+        """The innermost line that the user wrote outside the wrappers, or else a function."""
         try:
             return self._find(thread)
         except (gdb.error, WeftError):
@@ -103,7 +103,8 @@ class Places:
                              if data.startswith(word, offset)}
                     trail.update(found)
                     complete, low = bool(found), sp
-                if is_users(frame):
+                if (place := _users_line(frame)) and not self._wrappers.include(
+                        frame.name() or "", place.symtab.fullname()):
                     return trail if complete else {}, describe(frame)
             outside = (frame for frame in view.own_frames(first)
                        if not (frame.name() or "").startswith(("weft_", *_NAMESPACES)))

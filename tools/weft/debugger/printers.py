@@ -12,7 +12,7 @@ import gdb.printing
 
 from weft.debugger import machine, records
 from weft.errors import WeftError
-from weft.text import duration
+from weft.text import count, duration
 
 _MOST_ITEMS = 20
 
@@ -45,6 +45,17 @@ def _mutex(value: gdb.Value) -> str:
     if not queue["owner"]:
         return "unlocked"
     return f"held by thread {int(queue['owner'])}, waiters {_threads(queue)}"
+
+
+def _shared_mutex(value: gdb.Value) -> str:
+    if not value["readers_"]:
+        return _mutex(value)
+    readers = count(int(value["readers_"]), "reader")
+    return f"held by {readers}, waiters {_threads(value['waiters_'])}"
+
+
+def _semaphore(value: gdb.Value) -> str:
+    return f"{count(int(value['units_']), 'unit')}, waiters {_threads(value['waiters_'])}"
 
 
 def _error(code: gdb.Value) -> str:
@@ -101,6 +112,7 @@ def _file(value: gdb.Value) -> str:
 _DESCRIBE: dict[str, Callable[[gdb.Value], str]] = {
     "Thread": _thread, "List": _list, "WaitQueue": _threads, "ThreadQueue": _threads,
     "Mutex": _mutex, "Condition": lambda value: f"waiters {_threads(value['waiters_'])}",
+    "Semaphore": _semaphore, "SharedMutex": _shared_mutex,
     "Error": lambda value: _error(value["code"]), "Status": _status, "Result": _result,
     "Task": _handle, "Coroutine": _handle, "Timeout": _timeout, "Due": _due, "Stack": _stack,
     "Address": _address, "File": _file, "Socket": _file,

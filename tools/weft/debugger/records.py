@@ -7,12 +7,15 @@ from functools import cache
 
 import gdb
 
-from weft.debugger import machine
+from weft.debugger import machine, names
 from weft.debugger.threads import label
 from weft.errors import WeftError
 from weft.trace.declared import IDLE_ID, PRIMORDIAL_ID
 
 PRIVATE = "weft::(anonymous namespace)::"
+# The reasons for a wait in a weft::WaitQueue, and what that then belongs to.
+NOUNS = {"mutex": "mutex", "condition": "condition", "semaphore": "semaphore",
+         "read_lock": "rwlock", "write_lock": "rwlock", "barrier": "barrier"}
 
 
 @cache
@@ -36,7 +39,7 @@ def constant(name: str) -> int:
 
 def forget_types(_event: object) -> None:
     """Call when gdb loads another program."""
-    for cached in _pointer_to, _member, constant:
+    for cached in _pointer_to, _member, constant, names.start_name:
         cached.cache_clear()
 
 
@@ -83,28 +86,50 @@ def chain(first: gdb.Value, link: str) -> Iterator[gdb.Value]:
     return map(item, _follow(int(first), lambda address: item(address)[link]["next"]))
 
 
+def _tag_of(text: str) -> int:
+    return int.from_bytes(text.encode(), "little")
+
+
 def attachment(record: gdb.Value, tag: str) -> int | None:
     """The address of a thread's attachment with this tag, if it has one."""
-    base, kind = "weft::Attachment", int.from_bytes(tag.encode(), "little")
+    base, kind = "weft::Attachment", _tag_of(tag)
     return next((each for each in _follow(int(record["attachments"]["first"]),
                                           lambda address: member(address, base, "next"))
                  if member(each, base, "kind") == kind), None)
 
 
-def _attached(record: gdb.Value, type_name: str, name: str) -> gdb.Value | None:
+def attached(record: gdb.Value, type_name: str, name: str) -> gdb.Value | None:
     """A member of one of a thread's attachments, whose tag is its class's name."""
     address = attachment(record, type_name.rpartition("::")[2].lower())
     return None if address is None else member(address, type_name, name)
 
 
-def name_of(record: gdb.Value) -> str:
-    """The name of a weft::Thread."""
-    text = _attached(record, PRIVATE + "Name", "text")
-    if text is None:
-        return {IDLE_ID: "idle", PRIMORDIAL_ID: "main"}.get(int(record["id"]), "")
-    # A std::string starts with a pointer and a length. clang leaves its members out of the DWARF.
+def string(text: gdb.Value) -> str:
+    """A std::string, which starts with a pointer and a length. clang gives it no members."""
     start, length = struct.unpack("<QQ", machine.read(int(text.address), 16))
     return machine.read(start, min(length, 4096)).decode(errors="replace")
+
+
+def start_of(record: gdb.Value) -> int:
+    """The address of the code that a thread runs."""
+    body = attachment(record, "body")
+    return int(record["entry"] if body is None else member(body, "weft::Start", "code"))
+
+
+def name_of(record: gdb.Value) -> str:
+    """The name of a weft::Thread, or else that of its start function."""
+    text = attached(record, PRIVATE + "Name", "text")
+    return (text is not None and string(text)
+            or {IDLE_ID: "idle", PRIMORDIAL_ID: "main"}.get(int(record["id"]))
+            or names.start_name(start_of(record)))
+
+
+def object_name(queue: gdb.Value) -> str:
+    """What a weft::WaitQueue is called: 'table', or 'at main.cpp:12'."""
+    first_use = int(queue["first_use"])
+    if first_use and machine.read_word(first_use, 8) == _tag_of("given"):
+        return string(at(first_use, PRIVATE + "GivenName")["text"])
+    return names.variable_for(int(queue.address)) or f"at {names.line_of(first_use)}"
 
 
 def kind_of(record: gdb.Value) -> str:
@@ -137,7 +162,7 @@ def awaits_join(record: gdb.Value) -> bool:
 
 def due(record: gdb.Value) -> tuple[int, int] | None:
     """A thread's deadline, and its place among equal ones. The heap's entries may be stale."""
-    timer = _attached(record, "weft::Timer", "due")
+    timer = attached(record, "weft::Timer", "due")
     if timer is None or timer["deadline"] == constant("never"):
         return None
     return int(timer["deadline"]), int(timer["order"])
@@ -145,7 +170,7 @@ def due(record: gdb.Value) -> tuple[int, int] | None:
 
 def watches(record: gdb.Value) -> list[gdb.Value]:
     """A thread's Watch for each open descriptor that it waits for."""
-    found = _attached(record, "weft::Watches", "list")
+    found = attached(record, "weft::Watches", "list")
     if found is None:
         return []
     first, end = (found["_M_impl"][name] for name in ("_M_start", "_M_finish"))

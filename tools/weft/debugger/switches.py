@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import gdb
 
-from weft.debugger import kernel, locate, machine
+from weft.debugger import forks, kernel, locate, machine
 from weft.debugger.by_hand import ByHand, global_number
 from weft.debugger.program import has_kernel, open_program, require_file, require_weft
 from weft.debugger.shared_stacks import mover_slot
@@ -66,10 +66,10 @@ class _Counter(gdb.Breakpoint):  # type: ignore[misc]
 class _State:
     def __init__(self) -> None:
         self.counter: _Counter | None = None
-        self.breakpoints: dict[gdb.Breakpoint, int] = {}
+        self.breakpoints: dict[gdb.Breakpoint, str] = {}
         self.in_library = False
         self.signal = ""  # The one that last stopped the program.
-        self.waiting: list[int] = []  # For libweft.so to be loaded.
+        self.waiting: list[str] = []  # Conditions, for libweft.so to be loaded.
 
 
 _state = _State()
@@ -105,7 +105,8 @@ def title() -> str:
     route = f"{source.label} -> {target.label}"
     if isinstance(program, kernel.Kernel) and target.thread is None:
         route += f" -> {program.label(int(program.scheduler['current']['id']))}"
-    return f"Switch {number()}: {route}" if number() else f"Switch: {route}"
+    child = f" of child {forks.spell(forks.current())}" * bool(forks.current())
+    return f"Switch {number()}{child}: {route}" if number() else f"Switch{child}: {route}"
 
 
 def require_live() -> None:
@@ -136,23 +137,27 @@ def _count_if_needed() -> bool:
     return machine.has_process()
 
 
-def _set(wanted: int) -> None:
+def _set(condition: str) -> None:
     stop = gdb.Breakpoint(_entry())
-    stop.condition = f"$weft_switch() == {wanted}"
-    _state.breakpoints[stop] = wanted
+    stop.condition = _state.breakpoints[stop] = condition
     _state.in_library = any("libweft.so" in (each.filename or "") for each in gdb.objfiles())
 
 
-def break_at(wanted: int) -> str:
+def break_at(wanted: int, child: forks.Lineage) -> str:
     """Set a breakpoint on one switch. Returns anything that the user should know."""
     require_live()
+    condition = f"$weft_switch() == {wanted}"
+    condition += f' && $weft_child("{forks.spell(child)}")' * bool(child)
+    can_reach = forks.follow(child)
     if _library_may_bring_weft():
-        _state.waiting.append(wanted)
+        _state.waiting.append(condition)
         return f"The breakpoint on switch {wanted} will be set if the program loads libweft.so."
     require_weft()
     late = _count_if_needed()
-    passed = number() if machine.has_process() else 0
-    _set(wanted)
+    passed = number() if machine.has_process() and child == forks.current() else 0
+    _set(condition)
+    if not can_reach:
+        return "This run may be past the fork that leads there; `run` again."
     if late:
         return "This program does not count its switches, so the next is number 1."
     if wanted <= passed:

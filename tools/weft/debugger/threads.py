@@ -7,6 +7,7 @@ from functools import cached_property
 import gdb
 
 from weft.debugger import machine
+from weft.debugger.home_made import own_switch
 from weft.debugger.instructions import RETURN_ADDRESS
 from weft.debugger.layout import Layout, saved_frame
 from weft.errors import WeftError
@@ -38,6 +39,7 @@ class Thread:
     size: int = 0  # That was asked for, if that is not all of it.
     copy: int = 0  # Where its frames are while it is evicted.
     no_frames: str = ""  # Why it has none to show.
+    start: int = 0  # The code that it runs.
 
     @property
     def label(self) -> str:
@@ -121,7 +123,8 @@ class Program(ABC):
 
 def switch_name() -> str:
     """The function in which this program's switches begin."""
-    return SAVE if machine.address_of(SAVE) is not None else SWITCH
+    known = (name for name in (SAVE, SWITCH) if machine.address_of(name) is not None)
+    return next(known, "") or own_switch() or SWITCH
 
 
 def stack_pointer() -> int:

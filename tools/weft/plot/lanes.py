@@ -1,5 +1,7 @@
 """The timeline in full: a lane for each thread, with every span, switch, wake and mark."""
 
+import re
+
 import numpy as np
 from matplotlib.collections import LineCollection
 from matplotlib.path import Path
@@ -232,7 +234,10 @@ class Lanes:
                 continue
             what = self.process.activity(state, spans.event[index])
             ended = spans.stop[index] < len(self.process) and lasted[index] > 0
-            texts = [f"{what}, {duration(lasted[index], self.digits)}"] * bool(ended) + [what]
+            # If there is no room for what a descriptor is, or where a lock was first used, it goes.
+            texts = [text for name in dict.fromkeys((what, re.split(r" \(| at ", what)[0]))
+                     for text in [f"{name}, {duration(lasted[index], self.digits)}"] * bool(ended)
+                     + [name]]
             if not self.canvas.note_along(texts, *place, 0, points, color=style.INK, bbox=_PAPER) \
                     and look is style.IN_THE_OS and self.lane_inches > 0.35 * self.canvas.zoom:
                 # On the event axis its bar is one event wide, so the label goes above it.

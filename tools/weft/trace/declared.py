@@ -11,6 +11,10 @@ JOINABLE_FLAG = 1
 NO_TIMEOUT = 18446744073709551615
 LONGEST_TEXT = 1024
 PRESENCES = 8
+REPEATED_FLAG = 4
+MOST_CALLERS = 12
+GENERATION_BITS = 16
+UNKNOWN_LINEAGE = 18446744073709551615
 
 
 class Kind(IntEnum):
@@ -50,6 +54,7 @@ class Kind(IntEnum):
     LOAD = 34
     STORE = 35
     VALUE = 36
+    CALL = 37
 
 
 class Reason(IntEnum):
@@ -82,6 +87,13 @@ class Preemption(IntEnum):
     SLICE = 0
     URGENT = 1
     SCHEDULE = 2
+
+
+class Aspect(IntEnum):
+    DESCRIPTOR = 0
+    NAME = 1
+    POINTER = 2
+    FIRST_USE = 3
 
 
 class Presence(IntEnum):
@@ -123,5 +135,6 @@ HEADER_FIELDS = [
     ('siblings', '<u4'),
     ('modules', '<u2'),
     ('virtual_clock', '<u1'),
-    ('unused', 'V9'),
+    ('unused', '<u1'),
+    ('lineage', '<u8'),
 ]

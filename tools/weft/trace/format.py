@@ -15,6 +15,7 @@ Reason = declared.Reason
 Cause = declared.Cause
 Presence = declared.Presence
 Preemption = declared.Preemption
+Aspect = declared.Aspect
 HEADER, MODULE, RECORD = map(
     np.dtype, (declared.HEADER_FIELDS, declared.MODULE_FIELDS, declared.RECORD_FIELDS))
 MAGIC, VERSION = declared.MAGIC, declared.FORMAT_VERSION
@@ -22,11 +23,14 @@ IDLE, PRIMORDIAL = declared.IDLE_ID, declared.PRIMORDIAL_ID
 JOINABLE, COROUTINE = declared.JOINABLE_FLAG, declared.COROUTINE_FLAG
 FOREVER = declared.NO_TIMEOUT
 PRESENCES = declared.PRESENCES
+REPEATED = declared.REPEATED_FLAG
+MOST_CALLERS = declared.MOST_CALLERS
 TEXT_PER_RECORD = RECORD["a"].itemsize + RECORD["b"].itemsize
 RECORDS_PER_TEXT = declared.LONGEST_TEXT // TEXT_PER_RECORD
 
 # Their `b` is a call site.
-SITED = (Kind.CREATE, Kind.PARK, Kind.PRESENT, Kind.OBJECT, Kind.PREEMPT, Kind.WORK)
+SITED = (Kind.CREATE, Kind.PARK, Kind.PRESENT, Kind.OBJECT, Kind.PREEMPT, Kind.WORK, Kind.LOAD,
+         Kind.STORE, Kind.CALL)
 
 
 def present_detail(presence: int, reason: int) -> int:
@@ -56,7 +60,7 @@ def one_of(column: Array, *values: int) -> Array:
 
 
 def text_at(records: Array, index: int) -> str:
-    """The text of the `name` or `mark` at `index`, or as much of it as the trace holds."""
+    """The text that begins in the record at `index`, or as much of it as the trace holds."""
     size = int(records["size"][index])
     pieces = records[index:index + min(-(-size // TEXT_PER_RECORD), RECORDS_PER_TEXT)].tobytes()
     text = b""

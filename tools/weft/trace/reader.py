@@ -11,15 +11,27 @@ import numpy as np
 from weft import progress
 from weft.errors import WeftError
 from weft.text import count
-from weft.trace.format import (HEADER, MAGIC, MODULE, PRESENCES, RECORD, VERSION, Array, Cause,
-                               Kind, Preemption, Presence, Reason, byte_table, present_detail)
+from weft.trace.declared import GENERATION_BITS, UNKNOWN_LINEAGE
+from weft.trace.format import (HEADER, MAGIC, MODULE, PRESENCES, RECORD, REPEATED, VERSION, Array,
+                               Aspect, Cause, Kind, Preemption, Presence, Reason, byte_table,
+                               present_detail)
 from weft.trace.sites import Sites
+from weft.trace.wrappers import see_past_wrappers
 
 _LARGEST_DETAIL = byte_table({
     Kind.PARK: max(Reason), Kind.WAKE: max(Cause), Kind.EXIT: 1, Kind.POLL_BEGIN: 1,
     Kind.OBJECT: max(Reason), Kind.ACQUIRE: max(Reason), Kind.RELEASE: max(Reason),
-    Kind.PREEMPT: max(Preemption),
+    Kind.PREEMPT: max(Preemption), Kind.OWNER: max(Reason), Kind.LABEL: max(Aspect) + REPEATED,
     Kind.PRESENT: present_detail(max(Presence), max(Reason))}, default=255)
+
+
+def _child(header: np.void, number: int) -> str | None:
+    lineage = int(header["lineage"])
+    # Format 1 does not say, which matters once a run has several files.
+    if lineage == UNKNOWN_LINEAGE or header["version"] == 1 and (number or header["siblings"]):
+        return None
+    forks = (lineage >> shift & 2**GENERATION_BITS - 1 for shift in range(0, 64, GENERATION_BITS))
+    return ".".join(reversed([str(fork) for fork in forks if fork]))
 
 
 class TraceFile:
@@ -36,6 +48,8 @@ class TraceFile:
         header = self._read_header()
         self.run, self.siblings = int(header["run"]), int(header["siblings"])
         self.pid, self.tid = int(header["pid"]), int(header["tid"])
+        # Which forks made it: '2.1' is the first child of the second. None if that is not known.
+        self.child = _child(header, number)
         self.virtual_clock = bool(header["virtual_clock"])
         self._offset, self._capacity = int(header["records_offset"]), int(header["capacity"])
         modules, written = int(header["modules"]), int(header["count"])
@@ -83,6 +97,8 @@ class TraceFile:
         for part in progress.chunks("reading", len(records)):
             overlap = max(part.start - 1, 0)
             self._check(first + overlap, records[overlap:part.stop])
+        if self.sites.wrappers:
+            see_past_wrappers(records, self.sites)
         return first, records
 
     def batches(self, size: int, overlap: int = 0) -> Iterator[tuple[int, int, Array]]:

@@ -1,32 +1,81 @@
-"""Turns call sites into file:line, with addr2line."""
+"""Turns a process's addresses into file:line with addr2line, and into names with nm."""
 
 import os
 import re
 import subprocess
-from collections.abc import Iterable
+from bisect import bisect
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
 
 from weft.sources import is_users_file
+from weft.symbols import SYSTEM_LIBRARIES, Wrappers, brief, is_lambda
 from weft.trace.format import Array
 
-_LOCATION = re.compile(r"(.+):([1-9]\d*)(?: \(discriminator \d+\))?")
+_FRAME = re.compile(r"^(.*)\n(.+):([1-9]\d*)(?: \(discriminator \d+\))?$", re.MULTILINE)
+_SYMBOL = re.compile(r"^([0-9a-f]{16}) ([0-9a-f]{16}) \w (.+)$", re.MULTILINE)
 
 
-def _users_line(frames: list[str]) -> str | None:
-    """Of addr2line's inlined frames, innermost first, the first that the user wrote."""
-    places = [found.groups() for frame in frames if (found := _LOCATION.fullmatch(frame))]
-    if not places:
-        return None
-    source, line = next((place for place in places if is_users_file(place[0])), places[-1])
-    return f"{os.path.basename(source)}:{line}"
+class _Frame(NamedTuple):
+    function: str
+    source: str
+    line: str
+
+    def __str__(self) -> str:
+        return f"{os.path.basename(self.source)}:{self.line}"
+
+
+@dataclass
+class _Module:
+    """A program or library, which may have changed or gone since the run."""
+
+    bias: int
+    start: int
+    end: int
+    modified: int
+    path: str
+    failure: str = ""  # Why a tool could not be asked.
+
+    @property
+    def name(self) -> str:
+        """Its file's name."""
+        return os.fsencode(os.path.basename(self.path)).decode(errors="replace")
+
+    def ask(self, tool: str, *arguments: str, text: str = "") -> str:
+        """What one of binutils prints; nothing if it cannot be trusted or run."""
+        if not os.path.isfile(self.path) or os.stat(self.path).st_mtime_ns != self.modified:
+            self.failure = f"{self.path} has changed or gone since the run"
+            return ""
+        try:
+            return subprocess.run([tool, *arguments], input=text, capture_output=True,
+                                  errors="replace").stdout
+        except FileNotFoundError:
+            self.failure = f"{tool} (from binutils) is not installed"
+            return ""
+
+    @cached_property
+    def symbols(self) -> list[tuple[int, int, str]]:
+        """The start, end and name of each function and variable, in order."""
+        listing = self.ask("nm", "--demangle", "--print-size", "--defined-only", "--", self.path)
+        return sorted((first := int(start, 16) + self.bias, first + int(size, 16), name)
+                      for start, size, name in _SYMBOL.findall(listing))
 
 
 class Sites:
-    """The call sites of one process. Where no line is known, a site reads 'program+0x1234'."""
+    """The code and globals of one process. Where no line is known, a site reads 'program+0x1234'.
+    """
 
     def __init__(self, modules: Array) -> None:
         self.notes: list[str] = []  # Why lines are missing.
-        self._modules = modules.tolist()
+        entries = [_Module(bias, start, end, modified, os.fsdecode(path.partition(b"\0")[0]))
+                   for bias, start, end, modified, path in modules.tolist()]
+        self._modules = [each for each in entries if each.end]
+        recorded = "".join(each.path for each in entries if not each.end)
+        self.wrappers = Wrappers(os.environ.get("WEFT_WRAPPERS", recorded))
+        self._frames: dict[int, list[_Frame]] = {}  # Those inlined at a site, innermost first.
         self._known: dict[int, str] = {0: ""}
+        self._starts: dict[int, str] = {}
 
     def __getitem__(self, address: int) -> str:
         if address not in self._known:
@@ -37,34 +86,81 @@ class Sites:
         """Resolve many sites at once, which takes one run of addr2line for each module."""
         wanted = set(addresses) - self._known.keys()
         self._known.update(dict.fromkeys(wanted, ""))
-        for bias, start, end, modified, raw_path in self._modules:
-            inside = [address for address in wanted if max(start, bias + 1) <= address < end]
-            if not inside:
-                continue
-            path = os.fsdecode(raw_path.partition(b"\0")[0])
-            name = os.fsencode(os.path.basename(path)).decode(errors="replace")
-            # A site is a return address, so the call itself is the byte before.
-            lines = self._lines(path, modified, [address - 1 - bias for address in inside])
-            for address, line in zip(inside, lines):
-                self._known[address] = line or f"{name}+{address - bias:#x}"
+        for module, inside in self._resolve(wanted):
+            for address in inside:
+                frames = self._frames[address]
+                users = [frame for frame in frames if is_users_file(frame.source)]
+                choices = self._unwrapped(users) or users or frames[-1:]
+                self._known[address] = str(choices[0]) if choices else self._offset(address)
+            note = (f"{module.failure or module.path + ' was built without -g'}, so its call sites "
+                    "have no file:line")
+            if note not in self.notes and not module.name.startswith(SYSTEM_LIBRARIES) \
+                    and not any(map(self._frames.get, inside)):
+                self.notes.append(note)
 
-    def _lines(self, path: str, modified: int, offsets: list[int]) -> list[str | None]:
-        if not os.path.isfile(path) or os.stat(path).st_mtime_ns != modified:
-            return self._no_lines(f"{path} has changed or gone since the run", len(offsets))
-        try:
-            answer = subprocess.run(
-                ["addr2line", "--addresses", "--inlines", f"--exe={path}"],
-                input="\n".join(map(hex, offsets)), capture_output=True, errors="replace")
-        except FileNotFoundError:
-            return self._no_lines("addr2line (from binutils) is not installed", len(offsets))
-        blocks = re.split(r"^0x[0-9a-f]+\n", answer.stdout, flags=re.MULTILINE)[1:]
-        lines = [_users_line(block.splitlines()) for block in blocks]
-        if len(lines) != len(offsets) or not any(lines):
-            return self._no_lines(f"{path} was built without -g", len(offsets))
-        return lines
+    def outside_wrappers(self, addresses: Iterable[int]) -> list[int]:
+        """Those of these sites that are on a line of the user's which is not a wrapper's."""
+        wanted = [each for each in addresses if (module := self._module_of(each))
+                  and not module.name.startswith(SYSTEM_LIBRARIES)]
+        return [address for _, inside in self._resolve(wanted) for address in inside
+                if any(is_users_file(frame.source)
+                       for frame in self._unwrapped(self._frames[address]))]
 
-    def _no_lines(self, why: str, how_many: int) -> list[str | None]:
-        note = f"{why}, so its call sites have no file:line"
-        if note not in self.notes:
-            self.notes.append(note)
-        return [None] * how_many
+    def variable(self, address: int) -> str:
+        """The global that an address is in: 'counter', 'table+8', or '' if there is none."""
+        name, offset = self._symbol(address)
+        return f"{name}+{offset}" if offset else name
+
+    def starts(self, addresses: Iterable[int]) -> dict[int, str]:
+        """What to call the threads that start at these addresses: the function, or a line."""
+        symbols = {each: self._symbol(each) for each in set(addresses) - self._starts.keys()}
+        # An address inside a function is the site that made the thread.
+        sites = [address for address, (_, offset) in symbols.items() if offset]
+        entries = [address + 1 for address, (name, offset) in symbols.items()
+                   if not offset and (not name or is_lambda(name))]
+        self._resolve(sites + entries)
+        self._starts.update({address: name for address, (name, _) in symbols.items()})
+        self._starts.update({address: self[address] for address in sites})
+        for site in entries:
+            frames = self._frames.get(site)
+            self._starts[site - 1] = str(frames[-1]) if frames else self._offset(site)
+        return self._starts
+
+    def _unwrapped(self, frames: list[_Frame]) -> list[_Frame]:
+        return [each for each in frames if not self.wrappers.include(each.function, each.source)]
+
+    def _module_of(self, address: int) -> _Module | None:
+        return next((each for each in self._modules
+                     if max(each.start, each.bias + 1) <= address < each.end), None)
+
+    def _offset(self, address: int) -> str:
+        module = self._module_of(address)
+        return f"{module.name}+{address - module.bias:#x}" if module else ""
+
+    def _symbol(self, address: int) -> tuple[str, int]:
+        module = self._module_of(address)
+        symbols = module.symbols if module else []
+        before = bisect(symbols, (address + 1,))
+        start, end, name = symbols[before - 1] if before else (0, 0, "")
+        # C's static local is `lock.0`, and a library's variable `stderr@GLIBC_2.2.5`.
+        return (re.split("[.@]", brief(name))[0], address - start) if address < end else ("", 0)
+
+    def _resolve(self, addresses: Iterable[int]) -> list[tuple[_Module, list[int]]]:
+        """Fill in `_frames`. Returns the addresses by module."""
+        owners = {address: self._module_of(address) for address in addresses}
+        found = [(module, [address for address, owner in owners.items() if owner is module])
+                 for module in self._modules]
+        for module, inside in found:
+            if new := [address for address in inside if address not in self._frames]:
+                self._frames.update(dict.fromkeys(new, []))
+                self._frames.update(zip(new, _frames_at(module, new)))
+        return [(module, inside) for module, inside in found if inside]
+
+
+def _frames_at(module: _Module, sites: list[int]) -> Iterator[list[_Frame]]:
+    # A site is a return address, so the call itself is the byte before.
+    answer = module.ask("addr2line", "--addresses", "--inlines", "--functions", "--demangle",
+                        f"--exe={module.path}",
+                        text="\n".join(hex(site - 1 - module.bias) for site in sites))
+    for block in re.split(r"^0x[0-9a-f]+\n", answer, flags=re.MULTILINE)[1:]:
+        yield [_Frame(*each) for each in _FRAME.findall(block)]

@@ -116,6 +116,9 @@ extern "C" {
 /** Names a coroutine for traces, gdb and messages, with a copy of `name`.
  * @return 0, or -1 with errno set: ENOMEM. */
 int weft_name_coroutine(stCoRoutine_t* coroutine, const char* name);
+/** Names a condition likewise.
+ * @return 0, or -1: ENOMEM. */
+int weft_name_co_cond(stCoCond_t* condition, const char* name);
 /** Frees shared stacks, once the last coroutine on them is released. */
 void weft_free_sharestack(stShareStack_t* stacks);
 }

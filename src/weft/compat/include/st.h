@@ -277,6 +277,12 @@ int st_sendmsg(st_netfd_t fd, const struct msghdr* message, int flags, st_utime_
 /** Names a thread for traces, gdb and messages, with a copy of `name`.
  * @return 0, or -1: ENOMEM. */
 int weft_set_name(st_thread_t thread, const char* name);
+/** Names a mutex likewise.
+ * @return 0, or -1: ENOMEM. */
+int weft_name_mutex(st_mutex_t mutex, const char* name);
+/** Names a condition likewise.
+ * @return 0, or -1: ENOMEM. */
+int weft_name_cond(st_cond_t condition, const char* name);
 /** Puts a note on the running thread's lane of the timeline. */
 void weft_mark(const char* text);
 /** @} */

@@ -6,10 +6,10 @@ import numpy as np
 
 from weft import progress
 from weft.analysis.blockers import Blockers
+from weft.analysis.groups import roles
 from weft.analysis.selection import Selection
 from weft.analysis.spans import Spans
 from weft.analysis.standing import Standing
-from weft.analysis.stats import roles
 from weft.analysis.usage import Usage
 from weft.trace.format import Array, Kind, Reason
 

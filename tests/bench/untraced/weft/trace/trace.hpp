@@ -17,6 +17,7 @@ inline bool (*take_census)() = nullptr;
 inline void checkpoint() {}
 inline std::uint64_t census_room() { return 0; }
 inline void record(auto... /*fields*/) {}
+inline void record_at_once(auto... /*fields*/) {}
 inline void record_text(auto... /*fields*/) {}
 inline std::uintptr_t address(const void* pointer) {
   return reinterpret_cast<std::uintptr_t>(pointer);

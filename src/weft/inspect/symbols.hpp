@@ -1,0 +1,29 @@
+/// @file
+/// What the source calls an address, for the messages that end a program. It asks nm and addr2line,
+/// as the trace tools do, so both give the same names. It is slow, but allocates nothing and takes
+/// no lock of the C library's, so a crash handler may use it.
+#pragma once
+
+#include <cstddef>
+
+namespace weft {
+
+/// Clear this if nobody will read the messages. They then give addresses.
+extern bool look_up_symbols;
+
+/// The function or global variable that an address is in: `bank::table` or `forks+32`. Empty if the
+/// program is stripped or binutils is missing.
+struct Symbol {
+  explicit Symbol(const void* address);
+  char text[120] = "";
+  std::size_t offset = 0;
+};
+
+/// `main.cpp:12` for a call site, or `program+0x1234` if no line is known. Of the lines that were
+/// inlined there, it is the innermost of the user's, or else the `outermost`.
+struct Line {
+  explicit Line(const void* site, bool outermost = false);
+  char text[120] = "";
+};
+
+}  // namespace weft

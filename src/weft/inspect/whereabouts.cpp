@@ -1,0 +1,91 @@
+#include <weft/inspect/whereabouts.hpp>
+
+#include <unwind.h>
+
+#include <array>
+
+#include <weft/sched/scheduler.hpp>
+#include <weft/trace/settings.hpp>
+
+namespace weft {
+namespace {
+
+using Calls = std::array<std::uintptr_t, trace::most_callers>;  // innermost first, then zeros
+
+struct WaitSite final : Attachment {
+  static constexpr auto tag = tag_of("waitsite");
+  Site site = nullptr;
+};
+
+struct WaitCallers final : Attachment {
+  static constexpr auto tag = tag_of("calls");
+  Calls calls{};
+};
+
+// The frames above the function that holds `site`. If a tail call has taken that function's frame,
+// they start inside Weft, and the tools pass over those as they do over wrappers.
+Calls callers_of(Site site) {
+  struct Walk {
+    void* function;
+    Calls calls{};
+    std::size_t count = 0;
+  } walk = {_Unwind_FindEnclosingFunction(const_cast<void*>(site))};
+  const auto step = [](_Unwind_Context* frame, void* argument) {
+    auto& [function, calls, count] = *static_cast<Walk*>(argument);
+    if (count < calls.size()) calls[count] = _Unwind_GetIP(frame);
+    ++count;
+    if (function && _Unwind_GetRegionStart(frame) == trace::address(function)) {
+      function = nullptr, calls = {}, count = 0;
+    }
+    return count < calls.size() * (function ? 2 : 1) ? _URC_NO_REASON : _URC_END_OF_STACK;
+  };
+  _Unwind_Backtrace(step, &walk);
+  return walk.calls;
+}
+
+void trace_calls(ThreadId subject, const Calls& calls) {
+  for (std::size_t i = 0; i < calls.size() && calls[i]; i += 2) {
+    trace::record_at_once(trace::Kind::caller, subject, calls[i], calls[i + 1]);
+  }
+}
+
+template <class T>
+[[gnu::noinline]] T* add_quietly(Thread& thread) {
+  const KeepErrno keep;
+  return thread.attachments.add<T>();
+}
+
+template <class T>
+T* own_attachment() {
+  T* found = scheduler.current->attachments.find<T>();
+  return found ? found : add_quietly<T>(*scheduler.current);
+}
+
+}  // namespace
+
+void trace_callers(ThreadId subject, Site site) {
+  if (*trace::settings().wrappers) trace_calls(subject, callers_of(site));
+}
+
+void keep_wait_site(Site site) {
+  if (auto* place = own_attachment<WaitSite>()) place->site = site;
+}
+
+void keep_wait_site_and_callers(Site site) {
+  keep_wait_site(site);
+  if (auto* kept = own_attachment<WaitCallers>()) {
+    trace_calls(scheduler.current->id, kept->calls = callers_of(site));
+  }
+}
+
+Site wait_site_of(const Thread& thread) {
+  const auto* place = thread.attachments.find<WaitSite>();
+  return place ? place->site : nullptr;
+}
+
+void repeat_callers(const Thread& thread) {
+  if (const auto* kept = thread.attachments.find<WaitCallers>())
+    trace_calls(thread.id, kept->calls);
+}
+
+}  // namespace weft

@@ -1,0 +1,24 @@
+/// @file
+/// Telling the trace where a thread waits, and with WEFT_WRAPPERS how it got there.
+#pragma once
+
+#include <weft/sched/thread.hpp>
+
+#pragma GCC visibility push(hidden)  // not part of the API
+namespace weft {
+
+/// With WEFT_WRAPPERS, records the calls that led the running thread to `site`. They belong to the
+/// record just before, which was about `subject`.
+void trace_callers(ThreadId subject, Site site);
+
+/// Keep the place of the running thread's wait for the censuses that it may outlast. The second
+/// also records and keeps the callers.
+void keep_wait_site(Site site);
+void keep_wait_site_and_callers(Site site);
+
+/// Where a thread last parked; null if it has not.
+Site wait_site_of(const Thread& thread);
+void repeat_callers(const Thread& thread);
+
+}  // namespace weft
+#pragma GCC visibility pop
