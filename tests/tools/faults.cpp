@@ -137,6 +137,15 @@ void lost_wakeup() {
   weft::spawn("waiter", [&] { bell.wait(); }).join();  // too late
 }
 
+// The same, but the program goes on.
+void hidden_lost_wakeup() {
+  weft::Condition bell;
+  weft::launch("cook", [&] { bell.signal(); });
+  weft::launch("waiter", [&] { bell.wait(); });  // just as late
+  weft::sleep_for(2s);
+  std::exit(EXIT_SUCCESS);
+}
+
 // They take turns until one forgets to signal. A ticker hides that from the kernel.
 void condition_cycle() {
   weft::Condition turn[2];
@@ -267,6 +276,7 @@ int main(int argc, char** argv) {
       {"spare-threads", spare_threads},
       {"never-told-to-stop", never_told_to_stop},
       {"lost-wakeup", lost_wakeup},
+      {"hidden-lost-wakeup", hidden_lost_wakeup},
       {"condition-cycle", condition_cycle},
       {"full-queue", full_queue},
       {"abandoned", [] { behind([](weft::Mutex& mutex) { mutex.lock(); }); }},

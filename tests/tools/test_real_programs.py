@@ -84,6 +84,7 @@ def test_spare_threads_are_listed_and_raise_no_alarm(programs, weft_command):
 
 @pytest.mark.parametrize("fault, verdict, line, phrases", [
     ("lost-wakeup", "deadlock", "too late", ["waiter #3 waits", "cook #2"]),
+    ("hidden-lost-wakeup", "never-woken", "just as late", ["before anyone waited, by cook #2"]),
     ("condition-cycle", "deadlock", "", ["last signalled by ping #3", "last signalled by pong #4"]),
     ("never-told-to-stop", "never-woken", "spare", ["last signalled by producer #7 (ended)"]),
     ("mixed-deadlock", "deadlock", "wants the table", ["held by reader #2", "held by writer #3"]),

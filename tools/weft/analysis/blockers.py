@@ -15,7 +15,7 @@ from weft.trace.format import IDLE, Array, Cause, Kind, Reason, one_of
 ENDS = (Reason.JOIN, Reason.RESUME)  # The object of these is a thread.
 SIGNALS = (Reason.CONDITION, Reason.SEMAPHORE, Reason.BARRIER, Reason.OTHER)
 _HELD, _EXPECTS = "held by", "not yet reached by"
-_TOO_SOON = "signalled, before anyone waited, by"
+TOO_SOON = "signalled, before anyone waited, by"
 _SHARED = "never woken by a signal; its mutex is shared with"
 _FEW = 100  # A mutex with more users than this says nothing of who signals.
 _NEARBY = 8  # Records. One call writes fewer than this.
@@ -143,7 +143,7 @@ class Blockers:
             waited = ((after["kind"] == Kind.PARK) & (after["a"] == condition.address)
                       & (after["thread"] == user))
             if not waited.any() and user not in condition.waiters:
-                condition.helpers, condition.relation = {user: first_use}, _TOO_SOON
+                condition.helpers, condition.relation = {user: first_use}, TOO_SOON
         # A signaller takes the waiter's mutex. A thread that took it only once may be a spare.
         park = int(self.standing.waiting.event[self.index_of[waiter]])
         before = records[max(park - _NEARBY, 0):park]

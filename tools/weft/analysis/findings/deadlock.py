@@ -5,14 +5,16 @@ from itertools import islice
 
 import numpy as np
 
-from weft.analysis.blockers import ENDS, SIGNALS, Awaited
+from weft.analysis.blockers import ENDS, SIGNALS, TOO_SOON, Awaited
 from weft.analysis.findings.evidence import EXAMPLES, Finding, at_line, moment, since, some
 from weft.analysis.findings.inquiry import Inquiry
+from weft.analysis.spans import is_waiting
 from weft.analysis.waits import NO_DEADLINE
 from weft.text import count
 from weft.trace.format import PRIMORDIAL, Cause, Kind, Reason, one_of
 
 _LOCK_ORDER = "Take locks in the same order everywhere, and hold none across a join."
+_SAY_GOODBYE = "Before a thread ends, have it tell those who wait for it that no more will come."
 _LOST_SIGNAL = ("A signal with no waiter is lost. Keep the fact in a variable, wait only while it "
                 "is false, and signal on every path that makes it true.")
 
@@ -91,6 +93,14 @@ class _Stuck:
         return self.finding("deadlock", summary, threads, self.stories(threads),
                             _LOST_SIGNAL if guessed else _LOCK_ORDER)
 
+    def missed_its_signal(self, awaited: Awaited) -> bool:
+        """Whether the only waiter went straight to its wait, after the signal had been sent."""
+        if awaited.relation != TOO_SOON or len(awaited.waiters) > 1:
+            return False
+        spans = self.process.spans_of(awaited.waiters[0])
+        later = (spans.event > min(awaited.helpers.values())) & is_waiting(spans.state)
+        return bool(np.count_nonzero(later) == 1)
+
     def dead_end(self, awaited: Awaited, gone: int) -> Iterator[Finding]:
         """The waiters of something that a thread which has ended should have given them."""
         process, threads = self.process, awaited.waiters
@@ -102,13 +112,15 @@ class _Stuck:
                                 [*evidence, took, *self.ended(gone)],
                                 "Nobody else can unlock it. Unlock on every path out of a thread.")
         # Spare threads outlive their signallers too. What differs is that nobody needs them to end.
-        if awaited.needs_all or PRIMORDIAL in threads or self.behind(threads):
+        missed = self.missed_its_signal(awaited)
+        if missed or awaited.needs_all or PRIMORDIAL in threads or self.behind(threads):
+            if awaited.relation == TOO_SOON:
+                evidence.append(f"that signal came at {moment(process, awaited.helpers[gone])}")
             whom = count(len(threads), "thread") if threads[1:] else process.label(threads[0])
             return self.finding(
                 "deadlock" if self.inquiry.standing.is_deadlock else "never-woken",
                 f"nobody is left to wake {whom} from {what}",
-                threads, evidence + self.ended(gone),
-                "Before a thread ends, have it tell those who wait for it that no more will come.")
+                threads, evidence + self.ended(gone), _LOST_SIGNAL if missed else _SAY_GOODBYE)
         return iter(())
 
     def roots(self, stuck: set[int]) -> Iterator[Finding]:
