@@ -18,7 +18,7 @@ _HELD, _EXPECTS = "held by", "not yet reached by"
 TOO_SOON = "signalled, before anyone waited, by"
 _SHARED = "never woken by a signal; its mutex is shared with"
 _FEW = 100  # A mutex with more users than this says nothing of who signals.
-_NEARBY = 8  # Records. One call writes fewer than this.
+_NEARBY = 16  # Records. One call writes fewer than this.
 
 
 @dataclass(eq=False)
@@ -115,7 +115,6 @@ class Blockers:
         # What happened at an address before this object was made there was another's past.
         made = process.where(Kind.OBJECT)
         made = made[(made <= self.standing.position) & np.isin(a[made], addresses)]
-        made = made[process.running_at(made) == process.records["thread"][made]]  # Not a census.
         born = dict(zip(a[made].tolist(), made.tolist()))
         for target, thread, position in zip(*(c[pairs].tolist() for c in (address, waker, at))):
             awaited = wanted[target]
@@ -182,7 +181,8 @@ class Blockers:
         helped_by: dict[int, list[Awaited]] = defaultdict(list)
         for awaited in self._objects.values():
             helpers = set(awaited.helpers)
-            if not awaited.needs_all and not awaited.held:
+            missed = awaited.relation == TOO_SOON and len(awaited.waiters) == 1
+            if not (awaited.needs_all or awaited.held or missed):
                 # Whoever made a signaller that has ended may make another, as a listener does.
                 helpers |= {self._creators.get(thread, IDLE) for thread in helpers - self.exists}
             unable = [thread for thread in helpers
