@@ -27,10 +27,22 @@ def other_answer(number):
     return path
 
 
+def lists_for(number):
+    return runpy.run_path(str(ANSWERS.parent / "mistakes" / f"{other_answer(number).stem}.py"))
+
+
+def edited(number, edits):
+    text = other_answer(number).read_text()
+    for old, new in zip(edits[::2], edits[1::2]):
+        assert text.count(old) == 1, old
+        text = text.replace(old, new)
+    return text.encode()
+
+
 def mistakes(number):
     """Each is a diagnosis, then the pairs of old and new text that make a right answer earn it.
     `make test` tries the first QUICK of a file's MISTAKES, and the label `wide` the others."""
-    listed = runpy.run_path(str(ANSWERS.parent / "mistakes" / f"{other_answer(number).stem}.py"))
+    listed = lists_for(number)
     quick, every = listed["QUICK"], listed["MISTAKES"]
     return every if EMULATED else every[quick:] if WIDE else every[:quick]
 
@@ -79,14 +91,19 @@ def test_a_lock_passes_if_it_waits_with_ticks_held_back(grade_bytes):
     assert_passes(grade_bytes("03", (ANSWERS / "03_lock.cpp").read_bytes()))
 
 
+VARIANTS = [(number, edits) for number in NUMBERS
+            for edits in lists_for(number).get("VARIANTS", [])]
+
+
+@pytest.mark.parametrize("number, edits", VARIANTS if WIDE and not EMULATED else VARIANTS[:1])
+def test_an_unusual_way_passes(grade_bytes, number, edits):
+    assert_passes(grade_bytes(number, edited(number, edits)))
+
+
 @pytest.mark.parametrize("number, mistake", CHOSEN)
 def test_a_mistake_is_named(grade_bytes, number, mistake):
     diagnosis, *edits = mistake
-    text = other_answer(number).read_text()
-    for old, new in zip(edits[::2], edits[1::2]):
-        assert text.count(old) == 1, old
-        text = text.replace(old, new)
-    result = grade_bytes(number, text.encode())
+    result = grade_bytes(number, edited(number, edits))
     assert result.failure and diagnosis in result.failure.diagnosis, as_text(result)
 
 

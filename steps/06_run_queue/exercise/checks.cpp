@@ -65,7 +65,7 @@ bool in_pool(const Stack* stack) {
   Stack* taken[16];
   bool found = false;
   for (Stack*& each : taken) {
-    each = *acquire_stack(usual);
+    each = *acquire_stack(stack->size - stack_overhead);
     found |= each == stack;
   }
   for (int i = 15; i >= 0; --i) release_stack(*taken[i]);
@@ -177,7 +177,7 @@ CHECK("make_thread puts a record and a first frame on a stack") {
 
 CHECK("a used stack gets a fresh record") {
   this_thread();
-  Stack& used = **acquire_stack(usual);
+  Stack& used = *make(note_letter, "A").stack;
   std::memset(used.high - 2048, 1, 2048);
   release_stack(used);
   const Thread& thread = make(note_letter, "A");

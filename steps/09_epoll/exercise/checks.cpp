@@ -314,7 +314,10 @@ extern "C" int epoll_wait(int set, epoll_event* reports, int most, int timeout) 
          "Poller::wait calls epoll_wait over and over: it must return when the time is up, even "
          "with no report");
   const bool signalled = std::exchange(overheard.signal_in_next_wait, false);
-  const int count = signalled ? 0 : epoll_pwait(set, reports, most, timeout, nullptr);
+  const int count =
+      signalled
+          ? 0
+          : static_cast<int>(syscall(SYS_epoll_pwait, set, reports, most, timeout, nullptr, 0));
   overheard.most_reports = std::max(overheard.most_reports, count);
   if (count > 0) overheard.reported = reports[count - 1].events;
   for (int i = std::max(count, 0); overheard.decoy >= 0 && i < most; ++i) {
@@ -322,6 +325,17 @@ extern "C" int epoll_wait(int set, epoll_event* reports, int most, int timeout) 
   }
   if (signalled) errno = EINTR;
   return signalled ? -1 : count;
+}
+
+extern "C" int epoll_pwait(int set, epoll_event* reports, int most, int timeout,
+                           const sigset_t* /*mask*/) {
+  return epoll_wait(set, reports, most, timeout);
+}
+
+extern "C" int epoll_pwait2(int set, epoll_event* reports, int most, const timespec* timeout,
+                            const sigset_t* /*mask*/) {
+  const Nanos length = timeout ? timeout->tv_sec * 1000 + (timeout->tv_nsec + ms - 1) / ms : -1;
+  return epoll_wait(set, reports, most, static_cast<int>(length));
 }
 
 CHECK("tell_epoll gives a descriptor to epoll") {

@@ -2,15 +2,15 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include <check_threads.hpp>
-#include <weft/io/give_way.hpp>
-
 // retry's waits go through this, so that a check sees each.
-static weft::Status watched_wait(weft::Readiness readiness, weft::Nanos deadline, weft::Site site);
-#define wait_for_descriptor \
-  watched_wait  // NOLINT(readability-identifier-naming): the kernel's name
+#define wait_for_descriptors watched_wait  // NOLINT(readability-identifier-naming): the kernel's
+#include <check_threads.hpp>
 #include <weft/io/retry.hpp>
-#undef wait_for_descriptor
+#undef wait_for_descriptors
+
+namespace weft {
+decltype(watched_wait) wait_for_descriptors;
+}
 
 // All that retry needs of its layer. The rest would double the time that a check takes.
 #include <weft/io/give_way.cpp>  // NOLINT(bugprone-suspicious-include)
@@ -185,8 +185,12 @@ void expect_count(const Result<std::size_t>& result, std::size_t count) {
 
 }  // namespace
 
-static Status watched_wait(Readiness readiness, Nanos deadline, Site site) {
-  if (&this_thread() != caller) return wait_for_descriptor(readiness, deadline, site);
+Status weft::watched_wait(std::span<const pollfd> wanted, Identity identity, Nanos deadline,
+                          Site site, Manner manner) {
+  const auto really_wait = [&] {
+    return wait_for_descriptors(wanted, identity, deadline, site, manner);
+  };
+  if (&this_thread() != caller || manner == Manner::giving_way) return really_wait();
   expect(attempts > 0,
          "retry waits before it has tried the call: epoll reports only changes, so try first, and "
          "wait only after EAGAIN");
@@ -206,13 +210,13 @@ static Status watched_wait(Readiness readiness, Nanos deadline, Site site) {
   expect(!seen.timed_out || attempts < 20,
          "retry goes round and round after the wait has failed with ETIME: it must remember that, "
          "and return ETIME if the last try says EAGAIN");
-  expect(readiness.fd == seen.readiness.fd && readiness.events == seen.readiness.events,
+  expect(wanted[0].fd == seen.readiness.fd && wanted[0].events == seen.readiness.events,
          "retry does not wait for the `readiness` that it was given: a write waits for POLLOUT, "
          "and a read for POLLIN, so pass it on as it is");
   check_deadline(deadline);
   ++seen.waits;
   seen.attempts_at_wait = attempts;
-  const Status woken = wait_for_descriptor(readiness, deadline, site);
+  const Status woken = really_wait();
   seen.wait_error = woken.error().code;
   seen.timed_out |= woken.timed_out();
   return woken;

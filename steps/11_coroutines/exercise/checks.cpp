@@ -240,7 +240,9 @@ CHECK("each thread has its own copy") {
   expect(!holds_frames_of(second),
          "two threads share one buffer, so one gets back the other's frames: each needs its own, "
          "such as `thread.saved`");
-  bring_back(first, 512);
+  expect(holds_frames_of(first),
+         "a thread's frames do not come back once another has been copied out: each needs its own "
+         "buffer, such as `thread.saved`");
   bring_back(second, 512);
 }
 

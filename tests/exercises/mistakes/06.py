@@ -44,3 +44,6 @@ MISTAKES = [
     ("into its guard", "stack->high - (sizeof(Thread) + 15) / 16 * 16", "stack->low"),
     ("ends the whole program", "  schedule();\n", ""),
 ]
+
+# Edits that leave it right.
+VARIANTS = [("acquire_stack(stack_size)", "acquire_stack(stack_size + sizeof(Thread))")]

@@ -35,3 +35,6 @@ MISTAKES = [
     ("counts elements, not bytes", "got, 8, limit", "got, sizeof got, limit"),
     ("on which arithmetic overflows", "timeout == never ? -1 : ", ""),
 ]
+
+# Edits that leave it right.
+VARIANTS = [("epoll_wait(my_set, got, 8, limit)", "epoll_pwait(my_set, got, 1, limit, nullptr)")]

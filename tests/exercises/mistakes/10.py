@@ -33,3 +33,8 @@ MISTAKES = [
     ("only a wait that timed out", "woken.timed_out()", "!woken"),
     ("adding to that overflows", "timeout.deadline()", "now()+timeout.length()"),
 ]
+
+# Edits that leave it right.
+VARIANTS = [("const Status woken = wait_for_descriptor(readiness,",
+             "const pollfd one = {readiness.fd, readiness.events, 0};"
+             "const Status woken = weft::wait_for_descriptors({&one, 1}, readiness.identity,")]

@@ -45,3 +45,7 @@ MISTAKES = [
     ("still points to it", *IN_SAVED, "thread.stack->high - to);",
      "thread.stack->high - to); free(thread.saved);"),
 ]
+
+# Edits that leave it right.
+VARIANTS = [(*IN_SAVED, "thread.stack->high - to);", "thread.stack->high - to);"
+             "std::free(thread.saved); thread.saved = nullptr; thread.capacity = 0;")]
