@@ -20,3 +20,4 @@ add_library(weft::weft ALIAS weft)
 add_library(weft::shared ALIAS weft_shared)
 
 add_subdirectory(weft/hooks hooks)
+add_subdirectory(weft/posix posix)

@@ -3,7 +3,7 @@
 
 # A layer uses only those before it in this list.
 set(WEFT_LAYERS base trace context stack sched timer sync poll io net locks inspect policy task
-    coro runtime compat CACHE INTERNAL "")
+    coro runtime compat explore CACHE INTERNAL "")
 
 cmake_path(GET CMAKE_CURRENT_LIST_DIR PARENT_PATH root)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|aarch64)$" AND CMAKE_SYSTEM_NAME STREQUAL "Linux")

@@ -63,7 +63,7 @@ def test_step_includes_no_undeclared_file_from_outside_its_folder(step):
 def layers_open_to(step):
     """Its prefix of the kernel, and what stands beside that."""
     prefix = LAYERS[:LAYERS.index(*step.setting("LAYER")) + 1]
-    beside = {"sched": ["inspect", "task"], "sync": ["locks", "policy"]}
+    beside = {"sched": ["inspect", "task"], "sync": ["locks", "policy", "explore"]}
     return {*prefix, *(layer for core in prefix for layer in beside.get(core, []))}
 
 
@@ -74,7 +74,15 @@ def compiled_for(step):
     return [Path(name) for name in re.findall(r' -c "?([^"\n]+)', commands)]
 
 
+def is_posix(step):
+    """`weft cc` builds such a step, with the library that ships."""
+    return step.setting("LAYER") == ["posix"]
+
+
 def test_step_links_its_prefix_of_the_kernel_and_no_more(step):
+    if is_posix(step):
+        assert b" weft_scheduled_preemption" in subprocess.check_output(["nm", step.command([])[0]])
+        return
     kernel = {path for path in compiled_for(step) if KERNEL in path.parents}
     assert kernel == {path for layer in layers_open_to(step)
                       for path in KERNEL.glob(f"{layer}/*.cpp")}
@@ -86,6 +94,9 @@ def test_step_links_its_prefix_of_the_kernel_and_no_more(step):
 
 
 def test_step_includes_no_later_layer(step):
+    if is_posix(step):
+        assert not any("<weft/" in path.read_text("utf-8") for path in step.folder.glob("*.[ch]"))
+        return
     headers = {"weft/weft.hpp": "runtime", "st.h": "compat", "co_routine.h": "compat"}
     files = {*compiled_for(step), *step.folder.glob("*.h*"), *step.folder.glob("*/*.hpp")}
     text = "".join(path.read_text("utf-8") for path in files if KERNEL not in path.parents)

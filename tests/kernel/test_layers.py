@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 
 KERNEL = Path(os.environ["WEFT_SOURCE_DIR"]) / "src/weft"
-LAYERS = os.environ["WEFT_LAYERS"].split(",") + ["hooks"]
+LAYERS = os.environ["WEFT_LAYERS"].split(",") + ["hooks", "posix"]
 CORE = ["base", "context", "stack", "sched", "timer", "sync", "poll", "io"]
 INCLUDE = re.compile(r'^\s*#\s*include\s*(?:<weft/([^>]+)>|"([^"]+)")', re.MULTILINE)
 

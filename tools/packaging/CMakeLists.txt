@@ -32,10 +32,12 @@ install(FILES ../setup/python.sh DESTINATION "${home}/setup")
 file(RELATIVE_PATH command "/${CMAKE_INSTALL_BINDIR}" "/${home}/bin/weft")
 file(CREATE_LINK "${command}" "${CMAKE_CURRENT_BINARY_DIR}/weft" SYMBOLIC)
 install(FILES "${CMAKE_CURRENT_BINARY_DIR}/weft" TYPE BIN)
+install(TARGETS weft_posix)  # for `weft cc`
 install(TARGETS weft_quiz_runner DESTINATION libexec/weft)
 
 add_custom_target(installable)
-add_dependencies(installable weft weft_shared weft_hooks weft_hooks_shared weft_quiz_runner)
+add_dependencies(installable weft weft_shared weft_hooks weft_hooks_shared weft_posix
+                 weft_quiz_runner)
 
 set(CPACK_GENERATOR DEB TGZ)
 set(CPACK_PACKAGE_DIRECTORY "${PROJECT_BINARY_DIR}/packages")

@@ -9,8 +9,8 @@ from weft import __version__
 from weft.errors import WeftError
 from weft.text import printable
 
-# Name: (module, summary). A module is imported only when it is used. It has a function
-# `main(arguments: list[str]) -> int`, which gets everything after the name, untouched.
+# Name: (module, summary). A module is imported only when it is used. Its function `main`, or the
+# one named after a colon, gets everything after the name, untouched, and returns the exit status.
 COMMANDS = {
     "dump": ("weft.commands.dump", "print a trace's events as text, CSV or JSON Lines"),
     "plot": ("weft.commands.plot", "draw a trace as PNG, SVG or PDF"),
@@ -21,6 +21,9 @@ COMMANDS = {
     "quiz": ("weft.quiz.command", "print a scheduling quiz, or its answer"),
     "gdb": ("weft.debugger.launch", "start gdb with commands that show every thread"),
     "xray": ("weft.debugger.xray.command", "record one switch, an instruction at a time"),
+    "cc": ("weft.explore.compiler:cc", "build a POSIX threads program in C to run on Weft"),
+    "c++": ("weft.explore.compiler:cxx", "the same in C++"),
+    "explore": ("weft.explore.command", "search for a schedule that makes a program fail"),
 }
 
 
@@ -45,7 +48,8 @@ def dispatch(arguments: list[str]) -> int:
         return 0
     if name not in COMMANDS:
         raise WeftError(f"no command '{name}'; there are {', '.join(COMMANDS)}")
-    status: int = importlib.import_module(COMMANDS[name][0]).main(arguments[1:])
+    module, _, function = COMMANDS[name][0].partition(":")
+    status: int = getattr(importlib.import_module(module), function or "main")(arguments[1:])
     return status
 
 
@@ -53,8 +57,9 @@ def main(arguments: list[str] | None = None) -> int:
     """The entry point. Returns the exit status."""
     if isinstance(sys.stdout, io.TextIOWrapper):  # A name that the locale lacks is no error.
         sys.stdout.reconfigure(errors="backslashreplace")
+    arguments = sys.argv[1:] if arguments is None else arguments
     try:
-        status = dispatch(sys.argv[1:] if arguments is None else arguments)
+        status = dispatch(arguments)
         sys.stdout.flush()
         return status
     except BrokenPipeError:
@@ -70,4 +75,4 @@ def main(arguments: list[str] | None = None) -> int:
     except ModuleNotFoundError as error:
         cause = f"{sys.executable} lacks {error.name}; on Debian, install python3-{error.name}"
     print(f"weft: {printable(cause)}", file=sys.stderr)
-    return 1
+    return 2 if arguments[:1] == ["explore"] else 1  # There, 1 says that a schedule fails.

@@ -33,6 +33,8 @@ Nanos compute(Nanos length, Nanos limit) {
 
 }  // namespace
 
+void (*offer_to_schedule)(Site site) = nullptr;
+
 void work(Timeout length, Site site) {
   const KeepErrno keep;
   trace::record(trace::Kind::work, this_thread().id, length.length(), trace::address(site));
@@ -40,6 +42,7 @@ void work(Timeout length, Site site) {
   // The policy is asked before each piece, never after the last: work that is done is not
   // preempted.
   for (Nanos left = length.length(); left > 0;) {
+    if (offer_to_schedule && !policies::turns) offer_to_schedule(site);
     const Nanos slice = policies::turns ? policies::offer_processor(site) : never;
     const Nanos slice_end = Timeout(std::chrono::nanoseconds(slice)).deadline();
     left -= compute(left, std::max(now(), std::min(slice_end, next_alarm())));

@@ -11,4 +11,7 @@ namespace weft {
 /// time, and if there is a policy, others may run. An interrupt stays pending.
 void work(Timeout length, Site site = here());
 
+/// Called before each piece of work while there is no policy, so that a schedule may preempt there.
+extern void (*offer_to_schedule)(Site site);
+
 }  // namespace weft

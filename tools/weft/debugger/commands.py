@@ -11,8 +11,8 @@ import gdb
 import gdb.printing
 import gdb.unwinder
 
-from weft.debugger import (backtrace, core, forks, kernel, locate, overlay, records, slots,
-                           switches, tables, view)
+from weft.debugger import (backtrace, core, forks, kernel, locate, overlay, records, schedule,
+                           slots, switches, tables, view)
 from weft.debugger.printers import Printers
 from weft.debugger.program import has_kernel, open_program, open_threads
 from weft.debugger.threads import Program, Thread
@@ -288,6 +288,8 @@ def install() -> None:
     gdb.printing.register_pretty_printer(None, Printers())
     gdb.unwinder.register_unwinder(None, view.GRAFT)
     gdb.events.stop.connect(switches.on_stop)
+    gdb.events.stop.connect(schedule.on_stop)
+    gdb.events.new_objfile.connect(schedule.on_new_objfile)
     gdb.events.new_thread.connect(forks.on_new_thread)
     gdb.events.exited.connect(switches.on_exit)
     gdb.events.new_objfile.connect(switches.on_new_objfile)

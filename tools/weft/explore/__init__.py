@@ -1,0 +1,1 @@
+"""Builds POSIX threads programs for Weft, and searches their schedules for one that fails."""
