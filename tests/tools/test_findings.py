@@ -1,6 +1,7 @@
 """Findings that depend on exact times, or on how a program died, from traces written by hand."""
 
 import json
+import struct
 
 import pytest
 from trace_writer import (BY_TIMER, CONDITION, EXIT, JOIN, MS, MUTEX, OWNER, POLL_BEGIN, POLL_END,
@@ -127,11 +128,32 @@ def test_a_listener_may_make_another_signaller(report, maker_listens):
     assert kinds(report(trace)) == ([] if maker_listens else ["deadlock"])
 
 
+def test_threads_may_take_turns_to_accept(report):
+    def serve(description):
+        trace = Writer().create(2).add(Kind.ACQUIRE, detail=MUTEX, a=0xA0).add(Kind.LABEL, a=5)
+        a, b = struct.unpack("<QQ", description.ljust(16, b"\0"))
+        trace.add(Kind.TEXT, a=a, b=b, size=len(description)).park(READ, 5, to=2)
+        trace.add(OWNER, a=0xA0, b=1).park(MUTEX, 0xA0, to=0)
+        found = report(trace.add(POLL_BEGIN, detail=1, a=FOREVER))
+        return kinds(found), {wait["kind"] for wait in found["longest_waits"]} & {"accept", "read"}
+
+    assert serve(b"listener :80") == ([], {"accept"})
+    assert serve(b"pipe") == (["long-hold"], {"read"})
+
+
 def test_main_may_join_a_pool_that_it_started_while_a_listener_waits(report):
     trace = Writer().create(2, flags=1).create(3).create(4).switch(2).park(CONDITION, 0xC0, to=3)
     trace.park(CONDITION, 0xC0, to=4).park(READ, 5, to=1).wake(2).park(JOIN, 2, to=2)
     trace.park(CONDITION, 0xC0, to=0).add(POLL_BEGIN, detail=1, a=FOREVER)
     assert kinds(report(trace)) == []
+
+
+def test_one_deadlock_does_not_hide_another(report):
+    trace = Writer().create(2).create(3).create(4).switch(2).park(CONDITION, 0xC0, to=3)
+    trace.wake(2).park(CONDITION, 0xD0, to=2).wake(3).park(CONDITION, 0xC0, to=3)
+    trace.park(CONDITION, 0xD0, to=4).add(OWNER, a=0xA0, b=1).park(MUTEX, 0xA0, to=1)
+    found = report(trace.park(JOIN, 4, to=0))["findings"]
+    assert [sorted(finding["threads"]) for finding in found] == [[1, 4], [2, 3]]
 
 
 def test_a_wrapped_trace_knows_the_holder_from_its_census(report):

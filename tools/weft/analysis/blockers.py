@@ -92,9 +92,14 @@ class Blockers:
         process, spans = self.process, self.process.spans
         waits = spans[np.flatnonzero(one_of(spans.state, *SIGNALS)
                                      & (spans.stop <= self.standing.position))]
-        waits = waits[np.flatnonzero(np.isin(process.records["a"][waits.event], addresses)
-                                     & (process.kind[waits.stop] == Kind.WAKE)
-                                     & (process.records["detail"][waits.stop] == Cause.THREAD))]
+        ends = process.records.take(waits.stop)
+        signalled = np.flatnonzero((ends["kind"] == Kind.WAKE) & (ends["detail"] == Cause.THREAD))
+        waits, waker = waits[signalled], ends["a"][signalled]
+        address = process.records["a"][waits.event]
+        # Of a thread's like waits in a row, the last says all.
+        differs = starts_of_runs(waits.thread) | starts_of_runs(address) | starts_of_runs(waker)
+        last = np.flatnonzero(np.roll(differs, -1))
+        waits = waits[last[np.isin(address[last], addresses)]]
         return waits[np.argsort(-waits.stop)]
 
     def _find_wakers(self) -> None:

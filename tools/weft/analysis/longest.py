@@ -12,6 +12,7 @@ from weft.analysis.waits import NO_DEADLINE
 from weft.trace.format import IDLE, Array, Cause, Kind, Reason
 
 EACH = 3  # How many of each kind are listed.
+_READS = 100  # How many reads are kept, for some will prove to be accepts.
 _ON_TIME = 1_000_000  # Nanoseconds. Every timer is a little late.
 # A thread chooses these, or is not waiting at all.
 _UNRANKED = [Reason.SLEEP, Reason.NAP, Reason.RESUME, Reason.SUSPENDED, Reason.EVENT_LOOP,
@@ -22,7 +23,7 @@ _OUTCOMES = {Cause.TIMER: "timed out", Cause.DESCRIPTOR: "became ready",
 
 @dataclass(frozen=True)
 class Wait:
-    """`kind` is a reason for waiting, "run queue" or "late timer"."""
+    """`kind` is a reason for waiting, "accept", "run queue" or "late timer"."""
 
     kind: str
     thread: int
@@ -34,11 +35,11 @@ class Wait:
     outcome: str
 
 
-def _largest(values: Array) -> Array:
-    """The indices of the EACH largest values above zero; of equal ones, the first."""
-    least = np.partition(values, -EACH)[-EACH] if len(values) > EACH else 0
+def _largest(values: Array, most: int) -> Array:
+    """The indices of the `most` largest values above zero; of equal ones, the first."""
+    least = np.partition(values, -most)[-most] if len(values) > most else 0
     chosen = np.flatnonzero(values >= max(least, 1))
-    largest: Array = chosen[np.argsort(-values[chosen], kind="stable")[:EACH]]
+    largest: Array = chosen[np.argsort(-values[chosen], kind="stable")[:most]]
     return largest
 
 
@@ -78,11 +79,12 @@ def longest_waits(selection: Selection, standing: Standing | None = None) -> lis
     floor[_UNRANKED] = np.iinfo(np.int64).max
 
     def enter(kind: str, spans: Spans, lengths: Array) -> int:
-        chosen = _largest(lengths)
+        most = _READS if kind == "read" else EACH
+        chosen = _largest(lengths, most)
         columns = (-lengths, spans.event, spans.thread, spans.state, spans.stop)
         entries = zip(*(column[chosen].tolist() for column in columns))
-        best[kind] = sorted([*best.get(kind, []), *entries])[:EACH]
-        return -best[kind][-1][0] if len(best[kind]) == EACH else 0
+        best[kind] = sorted([*best.get(kind, []), *entries])[:most]
+        return -best[kind][-1][0] if len(best[kind]) == most else 0
 
     def selected(spans: Spans) -> Array:
         chosen: Array = selection.chosen[process.threads.searchsorted(spans.thread)]
@@ -104,6 +106,9 @@ def longest_waits(selection: Selection, standing: Standing | None = None) -> lis
             late = lateness(standing, timed_out)
             enter("late timer", timed_out, late * (late >= _ON_TIME))
 
+    reads = best.pop("read", [])
+    accepts = [entry for entry in reads if process.is_accept(Reason.READ, entry[1])]
+    best |= {"accept": accepts[:EACH], "read": [e for e in reads if e not in accepts][:EACH]}
     ranked = [(kind, entry) for kind in sorted(best, key=lambda kind: best[kind][:1])
               for entry in best[kind]]
     process.look_up_sites(np.array([event for _, (_, event, *_) in ranked], np.int64))

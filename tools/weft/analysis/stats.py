@@ -92,9 +92,11 @@ def percentiles_by_thread(ids: Array, threads: Array, values: Array) -> tuple[Ar
     first = threads.searchsorted(ids)
     counts = threads.searchsorted(ids, side="right") - first
     table = np.zeros((len(ids), len(PERCENTILES)), np.int64)
-    by_value = np.argsort(values)
+    packed = np.cumsum(counts) - counts  # Where each thread's values start, without the others'.
+    own = np.arange(counts.sum()) + np.repeat(first - packed, counts)
+    by_value = own[np.argsort(values[own])]
     ordered = values[by_value[order_by_thread(threads[by_value])]]
-    table[counts > 0] = ordered[(first[:, None] + _ranks(counts))[counts > 0]]
+    table[counts > 0] = ordered[(packed[:, None] + _ranks(counts))[counts > 0]]
     return counts, table
 
 

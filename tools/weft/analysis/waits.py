@@ -1,5 +1,7 @@
 """Joins the `timer` and `watch` records to the waits that they describe."""
 
+from functools import cached_property
+
 import numpy as np
 
 from weft.trace.format import PARKED_DETAILS, PRESENCES, Array, Kind, Reason, one_of
@@ -13,16 +15,19 @@ class Waits:
     """Looks up a wait by the position of its `park`, or of its `present` in a census."""
 
     def __init__(self, records: Array, kind: Array, origin: int) -> None:
-        self._records, self._origin = records, origin
+        self._records, self._kind, self._origin = records, kind, origin
         self._anchors = np.flatnonzero(~one_of(kind, *_NOTES))
         # A census may fall between a wait's notes and its `park`.
         self._actions = self._anchors[~one_of(kind[self._anchors], Kind.CENSUS, Kind.PRESENT)]
         self._timers, self._timed = self._attach(np.flatnonzero(kind == Kind.TIMER))
-        self._watches, self._watched = self._attach(np.flatnonzero(kind == Kind.WATCH))
+
+    @cached_property
+    def _watches(self) -> tuple[Array, Array]:
+        return self._attach(np.flatnonzero(self._kind == Kind.WATCH))
 
     def _attach(self, notes: Array) -> tuple[Array, Array]:
         """Each note belongs to the parked `present` just before it, or the `park` just after."""
-        kind, thread = self._records["kind"], self._records["thread"]
+        kind, thread = self._kind, self._records["thread"]
         before = np.append(self._anchors, 0)[self._anchors.searchsorted(notes) - 1]
         after = np.append(self._actions, 0)[self._actions.searchsorted(notes)]
         in_census = ((kind[before] == Kind.PRESENT) & (thread[before] == thread[notes])
@@ -45,16 +50,17 @@ class Waits:
 
     def descriptors(self, waits: Array) -> tuple[Array, Array, Array]:
         """(index into `waits`, descriptor, poll events) for each descriptor that they watch."""
-        stop = self._watched.searchsorted(waits, side="right")
+        notes, watched = self._watches
+        stop = watched.searchsorted(waits, side="right")
         # A wait that a pending interrupt cut short leaves watches but no `park`. So take only as
         # many of the latest as this wait says it has.
         kind, detail, awaited = (self._records[field][waits] for field in ("kind", "detail", "a"))
         reason = np.where(kind == Kind.PRESENT, detail // PRESENCES, detail)
         expected = np.where(reason == Reason.POLL, awaited.astype(np.uint32),
                             one_of(reason, Reason.READ, Reason.WRITE))
-        counts = np.minimum(stop - self._watched.searchsorted(waits), expected)
+        counts = np.minimum(stop - watched.searchsorted(waits), expected)
         first = stop - counts
         wait = np.repeat(np.arange(len(waits)), counts)
         nth = np.arange(len(wait)) - (np.cumsum(counts) - counts)[wait]
-        watches = self._records[self._watches[first[wait] + nth]]
+        watches = self._records[notes[first[wait] + nth]]
         return wait, watches["a"], watches["b"]

@@ -27,6 +27,8 @@ class _Stuck:
         self.waiting = inquiry.standing.waiting
         self.awaits = self.blockers.awaits
         self.is_guess = one_of(self.waiting.state, *SIGNALS)
+        self._visited: set[int] = set()
+        self._done: set[Awaited] = set()
         self.followers: dict[int, list[Awaited]] = {}  # What cannot happen without each thread.
         for awaited in dict.fromkeys(self.awaits.values()):
             for helper in awaited.helpers if awaited.certain else ():
@@ -124,9 +126,8 @@ class _Stuck:
         return iter(())
 
     def roots(self, stuck: set[int]) -> Iterator[Finding]:
-        """Follows each stuck thread's wait to a cycle, or to a thread that has ended."""
-        visited: set[int] = set()
-        done: set[Awaited] = set()
+        """Follows each stuck thread's wait to a cycle, or to a thread that has ended, once."""
+        visited, done = self._visited, self._done
         for thread in self.awaits:
             path: dict[int, None] = {}
             while thread in stuck and thread not in visited:
@@ -195,9 +196,9 @@ def deadlocks(inquiry: Inquiry) -> Iterator[Finding]:
     stuck = _Stuck(inquiry)
     certain = inquiry.blockers.hopeless(~stuck.is_guess)
     found = list(islice(stuck.roots(certain), 2 * EXAMPLES))
-    if not found:
+    if (stuck.is_guess & inquiry.overdue).any() and len(found) < 2 * EXAMPLES:
         likely = inquiry.blockers.hopeless(~stuck.is_guess | inquiry.overdue)
-        found = list(islice(stuck.roots(likely), 2 * EXAMPLES))
+        found += islice(stuck.roots(likely), 2 * EXAMPLES - len(found))
     if not found:
         rest = stuck.standstill() if inquiry.standing.is_deadlock else stuck.forgotten()
         found = list(islice(rest, EXAMPLES))
