@@ -55,6 +55,10 @@ void make_probe() {
          "first_frame returns an address %td bytes below `top`, but weft_switch takes a whole "
          "SavedFrame, %zu bytes, off the stack: return the lowest byte of one",
          probe_top - static_cast<std::byte*>(probe_sp), sizeof(weft::SavedFrame));
+  expect(probe_sp >= probe_top - 1024,
+         "the frame is %td bytes below `top`, and all above it is lost to the thread: it belongs "
+         "just below. Arithmetic on a SavedFrame* counts whole frames, not bytes",
+         probe_top - static_cast<std::byte*>(probe_sp));
   expect(std::count(probe_memory, probe_top, untouched) < stack_bytes,
          "first_frame writes nothing on the thread's stack: fill in the frame where it lies, "
          "through a pointer, since a SavedFrame variable is a copy");
@@ -152,8 +156,8 @@ void wait_for_2(const char* cause) {
 
 constexpr const char* end_is_missed =
     "wait_for goes on yielding after its thread has called end_thread: what its loop tests must be "
-    "read afresh each time round, and end_thread must change that, for thread `current`, before "
-    "its last yield";
+    "about thread `n`, and read afresh each time round, and end_thread must change that, for "
+    "thread `current`, before its last yield";
 
 void end_from_within() {
   const int self = current, before = switches;
@@ -256,6 +260,9 @@ CHECK("end_thread ends a thread from inside its calls") {
   create([](const char*) { end_from_within(); }, "a");
   create(
       [](const char* name) {
+        expect(
+            current == 3,
+            "end_thread switches to the next thread without making it `current`: yield does both");
         for (;;) note_name(name), yield();
       },
       "b");
@@ -376,7 +383,8 @@ CHECK("a second thread with a number can be waited for") {
         "each ending must change what the waiter watches");
     expect(check::noted(wanted),
            "wait_for returns early for a later thread with a used number: it takes an earlier "
-           "thread's end for this one's, so compare with how things stood when the wait began");
+           "thread's end for this one's, so compare with how things stood for number `n` when the "
+           "wait began");
   }
 }
 

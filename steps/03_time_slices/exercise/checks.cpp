@@ -42,7 +42,10 @@ void within(const char* name, void (*function)()) {
 }
 
 void tick() {
+  const int self = current, before = switches;
   within("on_tick", [] { std::raise(SIGALRM); });
+  expect(current == self || switches != before,
+         "on_tick changes `current` without a switch: it must call yield, which does both");
 }
 void deposit_one() { within("deposit_safely", deposit_safely); }
 
@@ -113,9 +116,7 @@ void run(void (*first)(), void (*second)(), void (*third)() = nullptr,
   }
 }
 
-void deposit_twice() {
-  for (int i = 0; i < 2; ++i) note(static_cast<char>('0' + current)), deposit_one();
-}
+void deposit_twice() { deposit_one(), deposit_one(); }
 
 constexpr const char* withdrawals_end = "withdraw yields until there is enough money, and returns";
 
@@ -283,10 +284,9 @@ CHECK("no deposit is lost") {
          "deposits made a balance of %d. Ticks must be held back, by allow_ticks(false), from "
          "before deposit begins until it has returned",
          balance);
-  expect(
-      check::noted("2323"),
-      "a tick that came during the deposit is not followed by one switch after it, so the threads "
-      "do not take turns: it must be put off until the critical section ends, not dropped");
+  expect(turns_given_up[2] > 2,
+         "a tick that came during the deposit never leads to a switch, so the thread keeps the "
+         "processor: it must be put off until the critical section ends, not dropped");
 }
 
 CHECK("critical sections nest") {
@@ -294,6 +294,9 @@ CHECK("critical sections nest") {
       [] {
         allow_ticks(false);
         deposit_safely();
+        expect(switches == 1 || ticks_are_allowed(),
+               "deposit_safely yields although its caller is holding ticks back, which lets other "
+               "threads into the caller's critical section");
         expect(!ticks_are_allowed(),
                "deposit_safely lets ticks in although its caller was holding them back: put back "
                "what the first allow_ticks returned, not always `true`");
@@ -367,6 +370,9 @@ CHECK("withdraw waits for the money") {
   };
   const auto pay_slowly = [] {
     for (int turn = 0; turn < 20; ++turn) {
+      expect(balance >= 0 || finished[2],
+             "withdraw subtracts first and waits afterwards, so other threads see a negative "
+             "balance: it must wait until there is enough, and only then take it");
       if (turn % 10 == 9) ++paid, deposit_one();
       let_others_run();
     }

@@ -377,8 +377,9 @@ void wake_due(Nanos time) {
            "a timer is removed because its entry was stale, so its thread sleeps for ever: it is "
            "still set, and its entry must be settled with the timer's `due`");
     expect(due.deadline > time,
-           "a timer that is due is removed, but its thread is not woken: wake it before `remove`, "
-           "which makes the timer look cancelled");
+           "the entry of a timer that is due is lost, and its thread is not woken: each time "
+           "round, deal with the top entry's own timer, and judge that before `remove` makes it "
+           "look cancelled");
     fail(
         "wake_due takes out the entry of a timer that is not due yet: take out just the top one, "
         "by `remove`");
@@ -441,9 +442,10 @@ void wake_due(Nanos time) {
 
 }  // namespace
 
-CHECK("settle moves an early entry up") { settle_early_entries(); }
-
+// First, since an entry that has gone up may wrongly come down again.
 CHECK("settle moves a late entry down") { settle_late_entries(); }
+
+CHECK("settle moves an early entry up") { settle_early_entries(); }
 
 CHECK("settle ignores what was in the hole") {
   rule(

@@ -227,9 +227,9 @@ void check_timeout(int given) {
   const Nanos timeout = overheard.timeout;
   if (timeout == never) {
     return expect(given == -1,
-                  "for a timeout of `never`, epoll_wait is given %d ms: `never` is the largest "
-                  "Nanos, on which arithmetic overflows, so it must be tested for, and passed on "
-                  "as -1, which means no limit",
+                  "for a timeout of `never`, epoll_wait is given %d ms: `never` means no limit, "
+                  "which for epoll_wait is -1. Test for it first, since it is the largest Nanos, "
+                  "on which arithmetic overflows",
                   given);
   }
   const Nanos wanted = (timeout + ms - 1) / ms;
@@ -532,6 +532,18 @@ CHECK("every report is dispatched") {
          "two descriptors became readable together, and one epoll_wait gave %d reports, but not "
          "both readers are woken: dispatch each element of the array that it filled",
          overheard.most_reports);
+}
+
+CHECK("each report has its own events") {
+  const Pair empty = pipe_ends(), full = pipe_ends();
+  fill(full.far);
+  const Thread &reader = waiter(empty.near, POLLIN), &writer = waiter(full.far, POLLOUT);
+  send_bytes(empty.far);
+  drain(full.near);
+  settle();
+  expect(has_ended(reader) && has_ended(writer),
+         "one descriptor became readable and another writable together, and only one waiter is "
+         "woken: each report must be dispatched with its own `events`, not another's");
 }
 
 CHECK("a number that is closed and reused works") {
