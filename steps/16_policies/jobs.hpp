@@ -38,13 +38,14 @@ inline double run_job(const Plan& plan, weft::Clock::time_point arrival) {
   return turnaround;
 }
 
+inline weft::Condition all_ended;
+
 // It waits only once. If it joined each job, it would keep coming through the run queue itself.
 inline void run_jobs(const std::vector<Plan>& plans) {
   std::puts("job     arrives  length  response  turnaround");
   const weft::Clock::time_point start = weft::Clock::now();
   double total = 0;
   std::size_t ended = 0;
-  weft::Condition all_ended;
   for (const Plan& plan : plans) {
     weft::Thread& thread = weft::launch({.name = plan.name, .priority = plan.priority}, [&] {
       total += run_job(plan, start + plan.arrival);

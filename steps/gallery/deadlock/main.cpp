@@ -5,11 +5,11 @@
 #include <weft/task/launch.hpp>
 
 struct Account {
+  weft::Mutex mutex{};
   int number;
   int balance = 100;
-  weft::Mutex mutex{};
 };
-Account ann{1}, bob{2};
+Account ann{.number = 1}, bob{.number = 2};
 
 void transfer(Account& from, Account& to, int amount) {
   const weft::Lock first(from.mutex);
