@@ -46,6 +46,19 @@ def scheduled_jobs():
     return sleep(trace.switch(2).wait(15 * MS), 12 * MS).wake(1).add(EXIT).switch(1)
 
 
+def lost_update():
+    """Two threads add 1 to one word, and the first is preempted between its load and its store."""
+    def access(kind, address, value):
+        return trace.add(kind, detail=4, a=address, b=0x401000).add(Kind.VALUE, a=value)
+
+    trace, shared, private = Writer(step=0).create(2), 0x9000, 0xA000
+    access(Kind.LOAD, shared, 0).add(Kind.PREEMPT, detail=Preemption.SCHEDULE).switch(2)
+    access(Kind.STORE, private, 7)
+    access(Kind.LOAD, shared, 0)
+    access(Kind.STORE, shared, 1).add(EXIT).switch(1)
+    return access(Kind.STORE, shared, 1)
+
+
 def deadlock(names=("ann", "bob"), bystanders=0):
     """Ann holds a mutex for 3 ms. Then each takes one, and waits for the other's."""
     fork, knife, ann, bob = 0xA0, 0xB0, 2, 3 + bystanders

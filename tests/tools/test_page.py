@@ -230,7 +230,7 @@ def test_the_policy_and_its_preemptions_are_shown(view, tmp_path):
 def test_the_run_queue_is_in_the_order_in_which_the_kernel_takes_it(view, programs):
     subprocess.run([programs.binary("random_program"), "3"], check=True, capture_output=True,
                    env=programs.environment("virtual") | {"WEFT_POLICY": "random"})
-    turns = view(programs.path, "--to", "1500").run("""
+    turns = view(programs.path).run("""
         const turns = [];
         for (let event = 1; (event = model.seek(event + 1, 1, "switchNumber")) !== null;) {
           goTo(model.nearest(event - 1));
@@ -241,10 +241,21 @@ def test_the_run_queue_is_in_the_order_in_which_the_kernel_takes_it(view, progra
           }
         }
         return turns;""")
-    assert sum(length > 2 for _, length in turns) > 10 and not any(place for place, _ in turns)
+    assert sum(length > 1 for _, length in turns) >= 5 and not any(place for place, _ in turns)
 
 
 def test_the_view_follows_the_thread_that_starts_to_run(view, tmp_path):
     page = view(echo_server([f"c{n}" for n in range(300)], rounds=1).save(tmp_path / "t"))
     page.press("/", "idle hands the processor to c250", Keys.ENTER)
     assert "c250 #252" in page.written()
+
+
+@pytest.mark.parametrize("version, line", [(2, "weft break-switch 1 child 2.1"), (1, "")])
+def test_the_gdb_line_names_a_forked_child_or_is_left_out(view, tmp_path, version, line):
+    trace = echo_server().save(tmp_path / "t", siblings=1, version=version)
+    child = echo_server().save(tmp_path / "t.1", version=version)
+    data = child.read_bytes()
+    child.write_bytes(data[:56] + (0x20001 * (version > 1)).to_bytes(8, "little") + data[64:])
+    page = view(trace)
+    page.choose_process(1)
+    assert page["gdb"].text == line

@@ -221,3 +221,10 @@ def test_holds_and_a_deadlock_are_drawn(tmp_path):
     assert [(box[:, 0].min(), box[:, 0].max()) for box in shapes(ax, "waits for a mutex")] == [
         (3 * MS, end), (5 * MS, end)]
     assert {"holds mutex 1, 3 ms", "holds mutex 2", "deadlock"} <= {t.get_text() for t in ax.texts}
+
+
+def test_a_lost_update_shows_its_loads_and_stores_and_no_others(words, tmp_path):
+    text = words(scenes.save(scenes.lost_update(), tmp_path / "t"))
+    assert sorted(each for each in text if each.startswith("memory")) == [
+        "memory 1 = 1", "memory 1 = 1", "memory 1 → 0", "memory 1 → 0"]
+    assert "preempted by the schedule" in text

@@ -1,11 +1,12 @@
 """What `weft xray` records, of right switches and wrong ones."""
 
 import json
+import subprocess
 from xml.etree import ElementTree
 
 import pytest
 
-from driver import ARM, FRAME_BYTES, SP, START, debug, record, run_xray, slots
+from driver import ARM, FRAME_BYTES, ROOT, SP, START, debug, record, run_xray, slots
 
 PRESERVED = [*(f"x{n}" for n in range(19, 30)), *(f"d{n}" for n in range(8, 16))] if ARM \
     else ["rbp", "rbx", "r12", "r13", "r14", "r15"]
@@ -112,6 +113,16 @@ def test_a_broken_switch(name, faults, tmp_path):
     assert recording["faults"][0] in "".join(ElementTree.parse(tmp_path / "end.svg").getroot()
                                              .itertext())
     assert (at(recording, "moved")[0]["side"] is None) == (name == "lost")
+
+
+@pytest.mark.native
+@pytest.mark.parametrize("level", ["-O0", "-O2"])
+def test_a_home_made_switch(tmp_path, level):
+    subprocess.run(["c++", level, "-g", ROOT / "steps/gallery/forgotten_register/main.cpp",
+                    "-o", tmp_path / "bug"], check=True)
+    recording = record(tmp_path, str(tmp_path / "bug"))
+    assert "has called my_switch" in recording["steps"][0]["caption"]
+    assert recording["faults"][0] == f"No instruction saved {'x19' if ARM else 'rbx'}."
 
 
 @pytest.mark.native

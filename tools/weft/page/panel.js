@@ -89,7 +89,7 @@ function showBreakpoint(model, event) {
   byId("gdb").textContent = !reachable ? "" : `weft break-switch ${
     model.events.switchNumber[nearest]}${model.child && ` child ${model.child}`}`;
   byId("gdb-hint").textContent = !reachable ? "" : `stops gdb at ${which} switch` +
-    (model.virtualClock ? " (run with WEFT_CLOCK=virtual)." : ", if the run repeats.");
+    (model.virtualClock ? ", with this run's WEFT_ settings." : ", if the run repeats.");
 }
 
 /** What `event` did, the queues after it, and how to stop gdb there. */

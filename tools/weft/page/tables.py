@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from weft import progress
-from weft.analysis import causes
+from weft.analysis import captions, causes
 from weft.analysis.axis import best_axis
 from weft.analysis.holds import LOCKS
 from weft.analysis.narration import Narrator
@@ -22,6 +22,7 @@ from weft.text import interest, printable
 from weft.trace.format import IDLE, Array, Kind, Reason, one_of
 
 _LESSON_EVENTS = 5000  # Up to here, the page opens on the axis that shows every run.
+_MOST_ACCESSES = 50_000
 
 
 class Strings:
@@ -55,6 +56,8 @@ def _events(selection: Selection, strings: Strings) -> dict[str, Any]:
             sentence[index], site[index] = strings.add((event.sentence, printable(event.site)))
             if event.kind == "mark":
                 marks[index] = printable(event.text)
+    for access in captions.contested_accesses(selection, _MOST_ACCESSES)[0]:
+        marks[access.position - first] = captions.of_access(access)
     records, preemptions = process.records[first:stop], selection.where(Kind.PREEMPT)
     return {
         "time": selection.times(np.arange(first, stop + 1)).tolist(),
@@ -102,12 +105,18 @@ def _queues(selection: Selection, strings: Strings) -> dict[str, Any]:
     lineup = Lineup(selection.spans, selection.process.waits, selection.process.ranks)
     asleep = lineup.sleepers[selection.spans.state[lineup.sleepers] == Reason.SLEEP]
     others = lineup.waiting[~np.isin(lineup.waiting, np.append(asleep, lineup.watchers))]
-    watches = zip(lineup.poll_events.tolist(), lineup.descriptors.tolist())
+    process, events = selection.process, selection.spans.event[lineup.watchers].tolist()
+
+    def watch(event: int, bits: int, descriptor: int) -> str:
+        number = process.first + event
+        verb = "accept" if process.objects.is_listener(descriptor, number) else interest(bits)
+        return f"{verb} {process.objects.awaited(Reason.READ, descriptor, number)}"
+
+    watches = map(watch, events, lineup.poll_events.tolist(), lineup.descriptors.tolist())
     return {
         "runQueue": {"span": lineup.run_queue.tolist()},
         "sleepers": {"span": lineup.sleepers.tolist(), "deadline": lineup.deadlines.tolist()},
-        "descriptors": {"span": lineup.watchers.tolist(),
-                        "watch": strings.add(f"{interest(bits)} fd {fd}" for bits, fd in watches)},
+        "descriptors": {"span": lineup.watchers.tolist(), "watch": strings.add(watches)},
         "waiters": {"span": others.tolist()},
         "zombies": {"span": lineup.zombies.tolist()},
     }
@@ -138,7 +147,7 @@ def tables(selection: Selection, diagnosis: Diagnosis, strings: Strings) -> dict
     reaches_end = diagnosis.end < process.first + selection.stop
     return {
         "number": process.number,
-        "child": getattr(process.file, "child", ""),
+        "child": process.file.child,
         "firstEvent": process.first + selection.first,
         "traceEvents": [process.first, process.first + len(process) - 1],
         "traceEnd": len(process) - selection.first,

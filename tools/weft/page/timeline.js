@@ -192,7 +192,8 @@ class Timeline {
   /** `words` are cut to fit, and `lasted` is added only whole. */
   label(lane, words, lasted, left, right, y, colour) {
     const room = right - left - 10;
-    if (room < 34 || (lane && (y < RULER + this.laneHeight + 6 || y > this.height - DEPTH))) return;
+    const covered = lane && this.scrolled && y < RULER + this.laneHeight + 6;
+    if (room < 34 || covered || this.y(lane) > this.height - DEPTH) return;
     const full = [words, lasted && duration(lasted)].filter(Boolean).join(", ");
     const text = this.textWidth(full) <= room ? full : this.fitted(words, room);
     if (text) this.labels.push([text, (left + right) / 2, y, colour]);

@@ -1,12 +1,11 @@
 """The timeline in full: a lane for each thread, with every span, switch, wake and mark."""
 
-import re
-
 import numpy as np
 from matplotlib.collections import LineCollection
 from matplotlib.path import Path
 
 from weft import style
+from weft.analysis import captions
 from weft.analysis.nesting import Nested, nested_holds
 from weft.analysis.selection import Selection
 from weft.analysis.spans import Spans
@@ -14,10 +13,11 @@ from weft.plot.canvas import MOST_SPANS, Canvas, label_rows, paint
 from weft.plot.fonts import text_inches
 from weft.plot.slide import MOST_LANES
 from weft.text import count, duration, printable, shorten
-from weft.trace.format import IDLE, Array, Cause, Kind
+from weft.trace.format import IDLE, Array, Cause, Kind, Preemption
 
 _THINNEST_BAR = 0.035  # Inches. A run of a microsecond must show beside a wait of a second.
 _IDLE_GAP = 0.3
+_MOST_ACCESSES = 150
 _PAPER = {"boxstyle": "square,pad=0.1", "facecolor": "white", "edgecolor": "none"}
 
 
@@ -59,12 +59,12 @@ class Lanes:
         self._wakes()
         self._switches()
         nested = nested_holds(self.selection, MOST_SPANS)
-        unlabelled = self._marks(above=len(nested.holds) > 0)
+        remarks = self._marks(above=len(nested.holds) > 0)
         self._holds(nested)
         self._span_labels()
-        return ([f"No room to label {count(unlabelled, 'mark')}."] * bool(unlabelled)
-                + [f"The {nested.left_out:,} shortest holds on locks are not drawn."]
-                * bool(nested.left_out))
+        if nested.left_out:
+            remarks.append(f"The {nested.left_out:,} shortest holds on locks are not drawn.")
+        return remarks
 
     def _deadlock(self) -> None:
         if self.canvas.deadlocked:
@@ -166,7 +166,9 @@ class Lanes:
     def _preemptions(self) -> None:
         at = self.selection.where(Kind.PREEMPT)
         records, room = self.process.records[at], self.canvas.inches * 50 / max(len(at), 1)
-        size = max(min(8 * self.canvas.zoom, self.lane_inches * 22, room), 3)
+        # A schedule's few preemptions are what its picture is about.
+        points = 12 if (records["detail"] == Preemption.SCHEDULE).any() else 8
+        size = max(min(points * self.canvas.zoom, self.lane_inches * 22, room), 3)
         x = self.canvas.x(at)
         y = self._y(records["thread"]) - style.RUNNING.height / 2 - size / 144 / self.lane_inches
         self.canvas.keep_clear(x, y, y, size / 144)
@@ -176,25 +178,41 @@ class Lanes:
                              color=style.FILLS[fill], markeredgecolor=style.INK,
                              markeredgewidth=size / 8, zorder=6, label=label, clip_on=False)
 
-    def _marks(self, above: bool) -> int:
-        at = self.selection.where(Kind.MARK)[:MOST_SPANS]
-        if not len(at):
-            return 0
-        x, y = self.canvas.x(at), self._y(self.process.records["thread"][at])
-        size = min(6.5 * self.canvas.zoom, self.lane_inches * 14)
-        self.ax.plot(x, y, linestyle="", marker="D", markersize=size, color="white", zorder=6,
-                     markeredgecolor=style.MARK, markeredgewidth=size / 4, label="mark",
-                     clip_on=False)
-        self.canvas.keep_clear(x, y, y, size / 144)
-        clear, labelled = self._clear(style.RUNNING.height), 0
-        for position, place, height in zip(at, x, y):
-            text = shorten(printable(self.process.text(position)), 36)
+    def _marks(self, above: bool) -> list[str]:
+        """The program's own marks, and the loads and stores that its threads compete in."""
+        marks = self.selection.where(Kind.MARK)
+        accesses, total = captions.contested_accesses(self.selection, _MOST_ACCESSES)
+        labels = {at: shorten(printable(self.process.text(at)), 36) for at in marks[:MOST_SPANS]}
+        self._dots(list(labels), "mark", "D", "white")
+        for is_store, name, fill in ((False, "load", "white"), (True, "store", style.MARK)):
+            self._dots([each.position for each in accesses if each.is_store == is_store], name,
+                       "o", fill)
+        labels |= {each.position: shorten(captions.of_access(each), 36)
+                   for each in sorted(accesses, key=lambda each: not each.is_store)}
+
+        at, clear = np.array(list(labels), np.int64), self._clear(style.RUNNING.height)
+        unlabelled = len(marks) + len(accesses)
+        for text, x, y in zip(labels.values(), self.canvas.x(at),
+                              self._y(self.process.records["thread"][at])):
             reach = self._half_width(text) + 0.09 * self.canvas.zoom
             offsets = [(reach * side, up) for side in (0, -0.4, 0.4, -0.7, 0.7, -1, 1)
                        for up in ((clear, -clear) if above else (-clear, clear))]
-            labelled += self.canvas.note(text, place, height, offsets, self.points,
-                                         color=style.MARK, bbox=_PAPER)
-        return len(self.selection.where(Kind.MARK)) - labelled
+            unlabelled -= self.canvas.note(text, x, y, offsets, self.points, color=style.MARK,
+                                           bbox=_PAPER)
+        what = count(unlabelled, "access" if accesses and not len(marks) else "mark")
+        return ([f"No room to label {what}."] * bool(unlabelled)
+                + [f"Choose --from and --to to see some of the {total:,} loads and stores of "
+                   "shared memory."] * (total > len(accesses)))
+
+    def _dots(self, positions: list[int], label: str, shape: str, fill: str) -> None:
+        if not positions:
+            return
+        at, size = np.array(positions), min(6.5 * self.canvas.zoom, self.lane_inches * 14)
+        x, y = self.canvas.x(at), self._y(self.process.records["thread"][at])
+        self.ax.plot(x, y, linestyle="", marker=shape, markersize=size, color=fill, zorder=6,
+                     markeredgecolor=style.MARK if fill == "white" else "white", label=label,
+                     markeredgewidth=size / 5, clip_on=False)
+        self.canvas.keep_clear(x, y, y, size / 144)
 
     def _holds(self, nested: Nested) -> None:
         """A bracket under a thread for as long as it holds a lock; a second lock's goes lower."""
@@ -216,15 +234,16 @@ class Lanes:
         for index in np.argsort(left - right, kind="stable")[:100 if step > 0.8 * line else 0]:
             timed = bool(released[index] and lasted[index])
             times = [f", {duration(lasted[index], self.digits)}"] * timed
-            texts = [verb + nested.what[index] + time for time in (*times, "")
-                     for verb in ("holds ", "")]
+            what, brief = nested.what[index], captions.brief(nested.what[index])
+            texts = [words + time for time in (*times, "")
+                     for words in (f"holds {what}", f"holds {brief}", brief)]
             self.canvas.note_along(texts, left[index], right[index], y[index], 0, points,
                                    color=style.HOLD, bbox=_PAPER)
 
     def _span_labels(self) -> None:
         spans, left, right, y = self._placed_spans()
         lasted, points = self.process.durations(spans), self.points - 1
-        for index in np.argsort(left - right, kind="stable")[:200]:
+        for index in np.lexsort((-lasted, left - right))[:200]:
             state, place = int(spans.state[index]), (left[index], right[index], y[index])
             look = style.LOOKS[style.LOOK_OF[state]]
             if look in (style.RUNNING, style.RUNNABLE):
@@ -234,10 +253,9 @@ class Lanes:
                 continue
             what = self.process.activity(state, spans.event[index])
             ended = spans.stop[index] < len(self.process) and lasted[index] > 0
-            # If there is no room for what a descriptor is, or where a lock was first used, it goes.
-            texts = [text for name in dict.fromkeys((what, re.split(r" \(| at ", what)[0]))
-                     for text in [f"{name}, {duration(lasted[index], self.digits)}"] * bool(ended)
-                     + [name]]
+            times = [f", {duration(lasted[index], self.digits)}"] * bool(ended)
+            texts = list(dict.fromkeys(words + time for time in (*times, "")
+                                       for words in (what, captions.brief(what))))
             if not self.canvas.note_along(texts, *place, 0, points, color=style.INK, bbox=_PAPER) \
                     and look is style.IN_THE_OS and self.lane_inches > 0.35 * self.canvas.zoom:
                 # On the event axis its bar is one event wide, so the label goes above it.
