@@ -55,11 +55,11 @@ class Header:
 
 @cache
 def headers() -> list[Header]:
-    """All of them."""
+    """All of them. Where one opens two namespaces, the first only names a type of another's."""
     sources = {path: read_source(path) for path in sorted(ROOT.glob("src/weft/*/*.hpp"))}
-    return [Header(path, namespace[1], list(cpp_symbols(source)))
+    return [Header(path, namespaces[-1], list(cpp_symbols(source)))
             for path, source in sources.items()
-            if (namespace := re.search(r"^namespace (weft[\w:]*) {", source, re.MULTILINE))]
+            if (namespaces := re.findall(r"^namespace (weft[\w:]*) {", source, re.MULTILINE))]
 
 
 def copies(topic: Topic) -> dict[Path, str]:
