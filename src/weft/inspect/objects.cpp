@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 
+#include <weft/inspect/checkers.hpp>
 #include <weft/inspect/symbols.hpp>
 
 namespace weft {
@@ -52,6 +53,12 @@ void trace_given_name(const void* object, const GivenName& name, bool repeated) 
   if (!name.pointer) trace::record_text(trace::Kind::text, scheduler.current->id, name.text);
 }
 
+// Or valgrind would complain of the padding among the globals.
+const void* as_defined(const void* word) {
+  checkers::may_be_padding(std::as_writable_bytes(std::span(&word, 1)));
+  return word;
+}
+
 // The program's own variables, not those of its libraries.
 struct Globals {
   Globals() {
@@ -69,12 +76,14 @@ struct Globals {
     }
   }
 
+  bool contain(const void* object) const { return object >= first && object < first + count; }
+
   // The first that points to an object which is not itself one of them. A handle of st.h is such.
   __attribute__((no_sanitize("address", "thread"))) const void* pointer_to(
       const void* object) const {
-    if (object >= first && object < first + count) return nullptr;
+    if (contain(object)) return nullptr;
     for (std::size_t i = 0; i < count; ++i) {
-      if (first[i] == object) return first + i;
+      if ((checkers::at_work ? as_defined(first[i]) : first[i]) == object) return first + i;
     }
     return nullptr;
   }
@@ -105,11 +114,11 @@ std::string describe_object(const WaitQueue& queue) {
 void trace_pointer_to(const void* object) {
   if (GivenNames* names = given_names()) names->by_address.erase(object);  // an earlier object's
   // Globals are used early, so a server that makes a condition for each client soon stops looking.
-  static constinit thread_local std::ptrdiff_t words_left = 2 << 20;
+  static constinit thread_local std::size_t words_left = 2 << 20;
   static const Globals globals;
-  if (words_left < static_cast<std::ptrdiff_t>(globals.count)) return;
-  words_left -= globals.count;
+  if (words_left < globals.count || globals.contain(object)) return;
   const void* pointer = globals.pointer_to(object);
+  words_left -= pointer ? static_cast<const void* const*>(pointer) - globals.first : globals.count;
   const GivenName* kept = pointer ? keep_name(object, "", pointer) : nullptr;
   if (kept) trace_given_name(object, *kept, false);
 }
