@@ -13,12 +13,16 @@ namespace weft::trace {
 /// Asks the real clock every 100 microseconds, and counts processor ticks in between.
 class Stamper {
  public:
-  Nanos stamp() {
+  /// Brings `previous` up to now, or returns false if that would mean asking the clock.
+  bool try_stamp() {
     const std::uint64_t ticks = read_ticks() - latest_.ticks;
-    const Nanos time = ticks < trusted_ticks_
-                           ? latest_.time + static_cast<Nanos>(ticks * tick_length_ >> 16)
-                           : ask_clock();
-    return previous_ = std::max(previous_, time);
+    if (ticks >= trusted_ticks_) return false;
+    previous_ = std::max(previous_, latest_.time + static_cast<Nanos>(ticks * tick_length_ >> 16));
+    return true;
+  }
+
+  void stamp() {
+    if (!try_stamp()) previous_ = std::max(previous_, ask_clock());
   }
 
   [[nodiscard]] Nanos previous() const { return previous_; }

@@ -90,19 +90,37 @@ bool is_sequel(Kind kind) {
   return enabled;
 }
 
-void write(Record record, bool at_once = false) {
-  if (writer.slot == writer.check_slot && !prepare(record.kind)) return;
-  record.time = at_once ? writer.stamper.previous() : writer.stamper.stamp();
+bool has_slot() { return writer.slot != writer.check_slot; }
+
+void store(Record record) {
+  record.time = writer.stamper.previous();
   writer.file.ring[writer.slot++] = record;
   // The count goes up last, so that whoever reads the file sees only whole records.
   std::atomic_ref count(writer.file.header->count);
   count.store(count.load(std::memory_order_relaxed) + 1, std::memory_order_release);
 }
 
+void write(Record record, bool at_once = false) {
+  if (!has_slot() && !prepare(record.kind)) return;
+  if (!at_once) writer.stamper.stamp();
+  store(record);
+}
+
+Record make_record(Kind kind, std::uint64_t thread, std::uint64_t a, std::uint64_t b,
+                   unsigned detail) {
+  return {0, static_cast<std::uint32_t>(thread), kind, static_cast<std::uint8_t>(detail), 0, a, b};
+}
+
+// Apart, so that the usual way makes no call, and has no registers to save for one.
+[[gnu::noinline]] void append_slowly(Kind kind, std::uint64_t thread, std::uint64_t a,
+                                     std::uint64_t b, unsigned detail, bool at_once) {
+  write(make_record(kind, thread, a, b, detail), at_once);
+}
+
 }  // namespace
 
 void checkpoint() {
-  if (enabled && writer.slot == writer.check_slot) prepare(Kind::census);
+  if (enabled && !has_slot()) prepare(Kind::census);
 }
 
 std::uint64_t census_room() {
@@ -115,12 +133,15 @@ std::int64_t last_time() { return writer.stamper.previous(); }
 
 [[gnu::flatten, gnu::noinline]] void append(Kind kind, std::uint64_t thread, std::uint64_t a,
                                             std::uint64_t b, unsigned detail) {
-  write({0, static_cast<std::uint32_t>(thread), kind, static_cast<std::uint8_t>(detail), 0, a, b});
+  if (!has_slot() || !writer.stamper.try_stamp())
+    return append_slowly(kind, thread, a, b, detail, false);
+  store(make_record(kind, thread, a, b, detail));
 }
 
 [[gnu::flatten, gnu::noinline]] void append_at_once(Kind kind, std::uint64_t thread,
                                                     std::uint64_t a, std::uint64_t b) {
-  write({0, static_cast<std::uint32_t>(thread), kind, 0, 0, a, b}, true);
+  if (!has_slot()) return append_slowly(kind, thread, a, b, 0, true);
+  store(make_record(kind, thread, a, b, 0));
 }
 
 void append_text(Kind kind, std::uint64_t thread, std::string_view text) {
