@@ -100,7 +100,7 @@ void each_line_of(std::initializer_list<const char*> command, Take take) {
   const HideChildren hide;
   const pid_t child = start_tool({command.begin(), ends[1]});
   syscall(SYS_close, ends[1]);
-  char bytes[512], line[512];
+  char bytes[512], line[512] = "";
   std::size_t length = 0;
   for (long got = 0;
        (got = TEMP_FAILURE_RETRY(syscall(SYS_read, ends[0], bytes, sizeof bytes))) > 0;) {
