@@ -20,6 +20,7 @@ namespace {
 weft::Mutex forks[2];
 weft::SharedMutex catalogue, ledger;
 stCoCond_t* bell;
+const void* volatile stale;  // points to a local, and must not give it a name
 
 void teller() { const weft::Lock lock(bank::table); }
 
@@ -30,6 +31,7 @@ void leave_waiters(void (*rest)()) {
   bank::table.lock();
   forks[1].lock();
   weft::Condition local, named;
+  stale = &local;
   weft::Semaphore tickets;
   weft::set_name(tickets, "tickets");
   catalogue.lock_shared();

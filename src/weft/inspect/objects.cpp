@@ -76,12 +76,22 @@ struct Globals {
     }
   }
 
-  bool contain(const void* object) const { return object >= first && object < first + count; }
+  // A global has its own name. A local has none: a global that holds its address has most likely
+  // only been given stale bytes of the stack, as a saved `struct sigaction` is.
+  bool may_name(const void* object) const {
+    constexpr std::uintptr_t deepest = 8 << 20;
+    const Thread& primordial = scheduler.primordial;
+    const void* frames = scheduler.current == &primordial ? __builtin_frame_address(0)
+                                                          : primordial.context.stack_pointer;
+    const bool is_local = trace::address(object) - trace::address(frames) < deepest ||
+                          scheduler.current->stack->contains(object);
+    return !is_local && !(object >= first && object < first + count);
+  }
 
-  // The first that points to an object which is not itself one of them. A handle of st.h is such.
+  // The first that points to an object on the heap. A handle of st.h is such.
   __attribute__((no_sanitize("address", "thread"))) const void* pointer_to(
       const void* object) const {
-    if (contain(object)) return nullptr;
+    if (!may_name(object)) return nullptr;
     for (std::size_t i = 0; i < count; ++i) {
       if ((checkers::at_work ? as_defined(first[i]) : first[i]) == object) return first + i;
     }
@@ -116,7 +126,7 @@ void trace_pointer_to(const void* object) {
   // Globals are used early, so a server that makes a condition for each client soon stops looking.
   static constinit thread_local std::size_t words_left = 2 << 20;
   static const Globals globals;
-  if (words_left < globals.count || globals.contain(object)) return;
+  if (words_left < globals.count || !globals.may_name(object)) return;
   const void* pointer = globals.pointer_to(object);
   words_left -= pointer ? static_cast<const void* const*>(pointer) - globals.first : globals.count;
   const GivenName* kept = pointer ? keep_name(object, "", pointer) : nullptr;

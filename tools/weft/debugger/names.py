@@ -10,6 +10,8 @@ from weft.debugger import machine
 from weft.sources import is_users_file
 from weft.symbols import is_lambda
 
+_DEEPEST = 8 << 20  # Of the OS's stack.
+
 
 def _symbol(address: int) -> str:
     return re.sub(r"\.\w+", "", machine.symbol_at(address))  # C's static local is `lock.0`.
@@ -61,6 +63,9 @@ def variable_for(address: int) -> str:
     """The global that is the object at this address, or else one that points to it."""
     if name := _symbol(address):
         return name
+    stack_end = machine.address_of("__libc_stack_end")
+    if stack_end and 0 <= machine.read_word(stack_end, 8) - address < _DEEPEST:
+        return ""  # A global that holds a local's address has most likely only stale bytes.
     sections = re.findall(r"(0x\w+) - (0x\w+) is \.(?:data|bss)$", machine.quietly("info files"),
                           re.MULTILINE)
     for start, end in sorted({(int(start, 16), int(end, 16)) for start, end in sections}):
