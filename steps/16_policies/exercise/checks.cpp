@@ -142,7 +142,11 @@ void expect_schedule(const std::vector<Plan>& plans, const std::string& right) {
 CHECK("of two new jobs, the one that declares less is ahead") {
   check::rule("the lowest rank runs first, and that must be the job with least left");
   expect_ahead(new_job(5 * ms), 5 * ms, new_job(20 * ms), 20 * ms);
-  expect_ahead(new_job(20 * ms), 20 * ms, new_job(30 * ms), 30 * ms);
+  check::rule("a job's first estimate is just what it declared, however little or much that is");
+  for (Nanos length = ms; length < 50 * ms; length += ms) {  // the later checks measure by these
+    expect_ahead(new_job(length), length, new_job(length + ms), length + ms);
+  }
+  check::rule("jobs with as much left have equal ranks");
   expect(ranked(new_job(5 * ms)) == ranked(new_job(5 * ms)),
          "two new jobs that both declare 5 ms get different ranks");
 }

@@ -19,6 +19,8 @@ MISTAKES = [
     ("preempts is false when `first` has 5 ms left", PREEMPTS, "to_go(running) < to_go(first)"),
     ("preempts is true when `first` has 20 ms left", PREEMPTS, "to_go(running) >= to_go(first)"),
     ("since it was last ranked", PREEMPTS, "running.rank > first.rank"),
+    ("however little or much", "if (account.estimate == 0) account.estimate = 10",
+     "if (account.estimate < 10'000'000) account.estimate = 10"),
     ("its estimate begins at 10 ms", "10'000'000", "10'000"),
     ("the estimate doubles, and", DOUBLE, ""),
     ("all of the run time is still taken off", DOUBLE,
