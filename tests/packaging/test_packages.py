@@ -91,6 +91,12 @@ def test_install_answers_a_quiz(prefix, tmp_path):
     assert run(prefix / "bin/weft", "quiz", "--seed", "1", "--answer", cwd=tmp_path) != question
 
 
+def test_install_explores_a_posix_program(prefix, tmp_path):
+    weft, program = prefix / "bin/weft", tmp_path / "program"
+    run(weft, "cc", Path(__file__).parents[1] / "posix/programs/lost_update.c", "-o", program)
+    assert "is PREEMPTED" in run(weft, "explore", "--runs", "100", program, "bug", "1", "quietly")
+
+
 def test_install_has_a_soname_and_exports_only_the_api(prefix):
     assert "[libweft.so.0.1]" in run("readelf", "-d", prefix / "lib/libweft.so")
     names = run("nm", "-DCj", "--defined-only", prefix / "lib/libweft.so").splitlines()

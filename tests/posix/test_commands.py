@@ -35,7 +35,7 @@ def test_the_test_of_the_calls_passes_on_linuxs_own_threads(tmp_path):
     assert subprocess.check_output([tmp_path / "calls", "fixed"]) == b"all passed\n"
 
 
-@pytest.mark.parametrize("case", ["spin", "clock", "assembly", "backoff", "hog"])
+@pytest.mark.parametrize("case", ["spin", "clock", "assembly", "backoff", "hog", "empty"])
 def test_a_program_that_spins_is_not_accused(case, built, weft):
     found = weft("explore", "--runs", 200, "--", built("awkward"), "fixed", case)
     assert found.returncode == 0 and "No failure in 200" in found.stdout, found.stdout

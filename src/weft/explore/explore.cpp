@@ -71,7 +71,7 @@ void let_clock_go_on() {
   lateness += jump;
   virtual_time += jump;
   wake_whoever_is_due();
-  clock_rank = strategy.new_rank();
+  clock_rank = strategy.new_clock_rank();
 }
 
 // One turn to choose: between `usual`, the threads of a queue and, if that is the run queue, the
@@ -227,7 +227,7 @@ void stand_still() {
   if (!ledger) return;
   ledger->outcome.fair = ledger->plan.fair;
   strategy = Strategy(*ledger);
-  clock_rank = strategy.new_rank();
+  clock_rank = strategy.new_clock_rank();
 }
 
 }  // namespace

@@ -44,6 +44,8 @@ class Strategy {
   // The highest bid runs. Threads that keep their ranks can starve one for a long time, which
   // choosing afresh each time almost never does.
   std::int64_t new_rank() { return static_cast<std::int64_t>(draw() >> 1); }
+  /// A clock that outranks every thread brings all short sleeps to an end together.
+  std::int64_t new_clock_rank() { return salt_ % 3 == 0 ? INT64_MAX : new_rank(); }
   std::int64_t lowest_rank() { return --floor_; }
   std::int64_t bid(std::int64_t rank) { return by_rank_ ? rank : new_rank(); }
 

@@ -168,7 +168,7 @@ extern "C" void __sanitizer_cov_trace_pc() {
     name_after_function(*scheduler.current, WEFT_CALLER);
   }
   if (++blocks < blocks_per_step) return;
-  Call(WEFT_CALLER).step(nullptr, 0, false, blocks_per_step * 10);
+  Call(WEFT_CALLER).step(nullptr, 0, false, blocks_per_step * 100);
 }
 
 }  // namespace weft::posix

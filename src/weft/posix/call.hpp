@@ -6,6 +6,7 @@
 #include <dlfcn.h>
 
 #include <array>
+#include <csignal>
 #include <vector>
 
 #include <weft/explore/explore.hpp>
@@ -94,6 +95,10 @@ class Call {
 
 /// Whether an address is in the program's own code, and not in a library's.
 bool is_programs(Site site);
+
+/// See empty_loop.cpp. Programs seldom use this signal, and by default it is ignored.
+void watch_for_empty_loops();
+inline constexpr int watch_signal = SIGURG;
 
 /// Lets the program run on the current thread.
 void enter_program();

@@ -128,6 +128,8 @@ WEFT_POSIX int sigaction(int number, const struct sigaction* action,
   }
   const int result = WEFT_LIBC(sigaction)(number, action ? &ours : nullptr, old);
   if (result == 0 && old && old->sa_sigaction == run_handler) *old = earlier;
+  // Weft's own timer is no reason for a deadlocked program to go on waiting.
+  if (number == watch_signal && old && !in_program) *old = earlier;
   return result;
 }
 

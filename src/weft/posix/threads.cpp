@@ -87,7 +87,7 @@ void end_turn(char& busy) {
 WEFT_POSIX int pthread_create(pthread_t* id, const pthread_attr_t* attributes,
                               void* (*function)(void*), void* argument) noexcept {
   const Call call(WEFT_CALLER, nullptr);
-  if (scheduler.last_id == primordial_id) std::atexit(before_exit);
+  if (scheduler.last_id == primordial_id) std::atexit(before_exit), watch_for_empty_loops();
   std::size_t size = std::size_t{8} << 20;  // as on Linux
   int state = PTHREAD_CREATE_JOINABLE;
   if (attributes) pthread_attr_getstacksize(attributes, &size);

@@ -76,6 +76,15 @@ static void* hogs_a_lock(void* index) {
   return NULL;
 }
 
+static void* idles_or_exits(void* index) {
+  if (!index) {
+    for (;;) {
+    }
+  }
+  usleep(50000);
+  exit(0);
+}
+
 static void* chats(void* unused) {
   while (!flag) puts("still here, and with a good deal to say about it");
   return unused;
@@ -109,6 +118,7 @@ int main(int argc, char** argv) {
   CASE(assembly, locks_in_assembly, locks_in_assembly);
   CASE(backoff, backs_off, backs_off);
   CASE(hog, hogs_a_lock, hogs_a_lock);
+  CASE(empty, idles_or_exits, idles_or_exits);
   CASE(chatty, chats, chats);
   CASE(input, reads, reads);
   CASE(blocked, blocks);

@@ -96,7 +96,8 @@ def narrate(program: Program, schedule: str, to_lost_update: bool = False) -> st
     own = sum(line.startswith(b"weft: ") for line in lines)
     last = [f"  {printable(line.decode(errors='replace').expandtabs()[:200])}"
             for line in lines[-own - 6:]]
-    return "\n".join([told, *["\nThe last that it printed:"] * bool(last), *last])
+    return "\n".join([told or "  (It has only one thread.)",
+                      *["\nThe last that it printed:"] * bool(last), *last])
 
 
 def schedule_of(search: Search, run: Run) -> str:

@@ -116,8 +116,9 @@ def build(name: str, variable: str, default: str, arguments: list[str]) -> int:
         if re.match(r"-static(-pie)?$|-fsanitize=.*(address|thread|memory|leak)", word):
             raise WeftError(f"`weft {name}` cannot build with {word}")
 
+    # With gcc's DWARF 5, some releases of addr2line put a header's lines in the wrong file.
     version = subprocess.run([*compiler, "--version"], capture_output=True).stdout
-    command = [*compiler, "-g", *(word for word in arguments if word != "-s"), *COMPILING,
+    command = [*compiler, "-gdwarf-4", *(word for word in arguments if word != "-s"), *COMPILING,
                *(FOR_CLANG if b"clang" in version else FOR_GCC)]
     if NO_PROGRAM.intersection(arguments):
         return subprocess.call(command)

@@ -7,8 +7,8 @@ from weft.explore.protocol import Cut, Plan, Run
 from weft.explore.workers import Workers
 
 # The effort is counted, not timed, so that a busy machine tells the same story.
-RUNS, STEPS_PER_RUN, LAST_RESORT_SECONDS = 10_000, 10_000, 60
-SEEDS = 1200  # For each number of preemptions.
+RUNS, STEPS_PER_RUN, LAST_RESORT_SECONDS = 12_000, 10_000, 60
+SEEDS = 2400  # For each number of preemptions.
 FRESH_SEEDS = 1 << 32  # Far from those of the search.
 
 
@@ -55,16 +55,17 @@ def shrink(workers: Workers, plan: Plan, failed: Run, fails: Callable[[Run], boo
     best, most = pruned(failed), 0
     while most <= best.preemptions:
         found: list[Run] = []
-        runs = 1 + (SEEDS if 0 < most < best.preemptions else SEEDS // 4) // cost
+        runs = 1 + (SEEDS if 0 < most < best.preemptions else SEEDS // 8) // cost
         if not may_spend(runs):
             break
         targets = tuple({each[2]: each for each in best.decisions}.values())  # One for each site.
-        fresh = plan._replace(seed=FRESH_SEEDS + most * SEEDS, runs=runs, most=most,
-                              decisions=targets)
+        fresh = plan._replace(seed=FRESH_SEEDS + left, runs=runs, most=most, decisions=targets)
         workers.search(fresh, lambda run: False, note)
+        before = best.preemptions
         if found:
             shortest = min(found, key=lambda run: (run.preemptions, run.steps, run.seed))
             whole = workers.run(fresh._replace(seed=shortest.seed, runs=1))
             best = min(best, pruned(whole), key=size) if fails(whole) else best
-        most += 1
+        # A better schedule has better sites to aim at, so fewer are worth trying again.
+        most = 1 if 1 < best.preemptions < before else most + 1
     return best

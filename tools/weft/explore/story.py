@@ -5,7 +5,7 @@ import numpy as np
 from weft.analysis.accesses import Access, accesses_at, shared_positions
 from weft.analysis.process import Process
 from weft.table import aligned
-from weft.text import count
+from weft.text import count, printable, shorten
 from weft.trace.format import IDLE, Array, Cause, Kind, Preemption, Reason, one_of
 
 WHOLE = 60  # A story with more events than this is told only round its preemptions and its end.
@@ -60,6 +60,22 @@ def abridged(process: Process, events: Array) -> Array:
     return kept
 
 
+def object_name(process: Process, reason: int, value: int, at: int) -> str:
+    """Without the line that first used it, since each line of the story has its own."""
+    return process.objects.awaited(reason, value, process.first + at).partition(" at ")[0]
+
+
+def legend(process: Process, accesses: list[Access]) -> list[str]:
+    """For memory that has no name, a line of the source that uses it: a store, if there is one."""
+    unnamed = [each for each in accesses if each.name.startswith("memory ")]
+    shown = {each.name: each for each in unnamed}
+    shown.update({each.name: each for each in reversed(unnamed) if each.is_store})
+    codes = {name: process.file.sites.code(int(process.records["b"][each.position]))
+             for name, each in shown.items()}
+    return [f"  where {name} is {'written' if shown[name].is_store else 'read'} by "
+            f"`{shorten(printable(code), 70)}`" for name, code in codes.items() if code]
+
+
 def signal(process: Process, at: int, condition: int) -> str:
     """A signal or a broadcast, and whom it wakes."""
     woken = []
@@ -68,7 +84,7 @@ def signal(process: Process, at: int, condition: int) -> str:
         if process.kind[after] == Kind.WAKE:
             woken.append(process.label(process.records["thread"][after]))
         after += 1
-    name = process.objects.awaited(Reason.CONDITION, condition, process.first + after - 1)
+    name = object_name(process, Reason.CONDITION, condition, after - 1)
     return f"signals {name} (and wakes {', '.join(woken) or 'nobody'})"
 
 
@@ -95,10 +111,10 @@ def deed(process: Process, at: int, access: Access | None) -> tuple[int, str]:
             return thread, "sleeps"
         if detail == Reason.JOIN:
             return thread, f"waits for {process.label(a)} to end"
-        awaited = process.awaited(detail, at)
+        awaited = object_name(process, detail, a, at)
         return thread, f"waits for {awaited}" if awaited else "waits"
     if kind in (Kind.ACQUIRE, Kind.RELEASE):
-        lock = process.objects.awaited(detail, a, process.first + at)
+        lock = object_name(process, detail, a, at)
         if detail == Reason.SEMAPHORE:
             return thread, f"{'takes' if kind == Kind.ACQUIRE else 'posts'} {lock}, now {b}"
         return thread, f"{TAKES[detail] if kind == Kind.ACQUIRE else 'unlocks'} {lock}"
@@ -113,7 +129,7 @@ def deed(process: Process, at: int, access: Access | None) -> tuple[int, str]:
         return thread, "is PREEMPTED" if detail == Preemption.SCHEDULE else "has had its slice"
     if kind == Kind.SWITCH:
         return a, "runs"
-    return thread, f'marks "{process.text(at)}"' if kind == Kind.MARK else "ends"
+    return thread, f'marks "{printable(process.text(at))}"' if kind == Kind.MARK else "ends"
 
 
 def tell(process: Process, end: int | None = None) -> str:
@@ -139,4 +155,4 @@ def tell(process: Process, end: int | None = None) -> str:
         told.append(text)
         rows.append([process.label(actor) * (actor != last_actor), text])
         last_actor = actor
-    return aligned(rows, "  ")
+    return "\n".join([aligned(rows, "  "), *legend(process, list(accesses.values()))])

@@ -1,5 +1,6 @@
 """Turns a process's addresses into file:line with addr2line, and into names with nm."""
 
+import linecache
 import os
 import re
 import subprocess
@@ -105,6 +106,14 @@ class Sites:
         return [address for _, inside in self._resolve(wanted) for address in inside
                 if any(is_users_file(frame.source)
                        for frame in self._unwrapped(self._frames[address]))]
+
+    def code(self, address: int) -> str:
+        """The text of a site's line, or '' if its source cannot be read."""
+        place = self[address]
+        frame = next((each for each in self._frames.get(address, []) if str(each) == place), None)
+        if not frame or not os.path.isfile(frame.source):
+            return ""
+        return " ".join(linecache.getline(frame.source, int(frame.line)).split())
 
     def variable(self, address: int) -> str:
         """The global that an address is in: 'counter', 'table+8', or '' if there is none."""
