@@ -9,10 +9,37 @@ macro(weft_step_number)
   string(SUBSTRING "${number}" 0 2 number)
 endmacro()
 
+# weft_posix_program(NAME LEVEL file...): a program that `weft cc` builds. It could not link a library
+# that was compiled for a sanitizer or the like, so there it is left out of `all`.
+function(weft_posix_program name level)
+  list(TRANSFORM ARGN PREPEND "${CMAKE_CURRENT_SOURCE_DIR}/" OUTPUT_VARIABLE files)
+  set(sources ${files})
+  list(FILTER sources EXCLUDE REGEX "\\.h$")
+  add_custom_command(OUTPUT ${name} VERBATIM
+    COMMAND "${CMAKE_COMMAND}" -E env "CC=${CMAKE_C_COMPILER}"
+            "WEFT_POSIX_LIBRARY=$<TARGET_FILE:weft_posix>" "${PROJECT_SOURCE_DIR}/tools/bin/weft"
+            cc -Wall ${level} ${sources} -o ${name}
+    DEPENDS weft_posix ${files} "${PROJECT_SOURCE_DIR}/tools/weft/explore/compiler.py")
+  if(NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize|-flto|coverage")
+    set(wanted ALL)
+  endif()
+  add_custom_target(${name}_program ${wanted} DEPENDS ${name})
+  add_library(${name}_sources OBJECT EXCLUDE_FROM_ALL ${sources})  # for clang-tidy and editors
+  weft_step_number()
+  if(NOT TARGET step${number}_all)
+    add_custom_target(step${number}_all)
+  endif()
+  add_dependencies(step${number}_all ${name}_program)
+endfunction()
+
 # weft_step_program(NAME FILES file... [LAYER layer] [LINK library...]): one of a step's programs,
 # at -O0. With no LAYER it has none of the kernel.
 function(weft_step_program name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" LAYER "FILES;LINK")
+  if(arg_LAYER STREQUAL "posix")
+    weft_posix_program(${name} -O0 ${arg_FILES})
+    return()
+  endif()
   add_executable(${name} ${arg_FILES})
   target_link_libraries(${name} PRIVATE ${arg_LINK} weft_debug_options)
   if(arg_LAYER)
@@ -33,7 +60,9 @@ function(weft_step)
   weft_step_program(step${number} LAYER ${arg_LAYER} FILES ${arg_FILES} LINK ${arg_LINK})
 
   # Hand-made stacks and switches are just what an optimiser breaks, so the tests run a twin too.
-  if(WEFT_TESTS OR WEFT_STEP_TWINS)
+  if(arg_LAYER STREQUAL "posix")
+    weft_posix_program(step${number}_O2 -O2 ${arg_FILES})
+  elseif(WEFT_TESTS OR WEFT_STEP_TWINS)
     add_executable(step${number}_O2 ${arg_FILES})
     target_compile_options(step${number}_O2 PRIVATE -O2 -g0)
     target_link_libraries(step${number}_O2 PRIVATE ${arg_LINK} weft::weft)

@@ -23,7 +23,7 @@ IN_DEPTH = NUMBERS[:4] if EMULATED else NUMBERS
 
 
 def other_answer(number):
-    [path] = [*ANSWERS.glob(f"{number}.cpp"), *ANSWERS.glob(f"{number}_{MACHINE}.S")]
+    [path] = [*ANSWERS.glob(f"{number}.c*"), *ANSWERS.glob(f"{number}_{MACHINE}.S")]
     return path
 
 
@@ -64,7 +64,7 @@ def grade_bytes(toolchain, tmp_path):
 def assert_passes(result):
     assert not result.failure, as_text(result)
     checks = sum(file.read_text().count("\nCHECK(")
-                 for file in result.exercise.folder.glob("*.cpp"))
+                 for file in result.exercise.folder.glob("*.c*"))
     assert len(result.outcomes) == (1 + checks) * (2 if WIDE else 1)
     assert not result.outcomes[0].output, "the compiler warns"
 

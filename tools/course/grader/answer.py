@@ -87,4 +87,5 @@ def is_whole_source(exercise: Exercise, text: str) -> bool:
     """Whether it is an edited copy of the shipped file: it defines most of the rest of that."""
     rest = (definitions(exercise, read_source(exercise.source)).keys() - set(exercise.wanted)
             - definitions(exercise, read_source(exercise.starter)).keys())
+    rest = {name for name in rest if name.partition("::")[0] not in exercise.wanted}  # its members
     return 2 * len(rest & definitions(exercise, text).keys()) > len(rest)

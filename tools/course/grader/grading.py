@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 
-from course.grader import ROOT
+from course.grader import ROOT, explored
 from course.grader.answer import local_headers
 from course.grader.borrowing import borrowed_file, borrowed_function, included_files
 from course.grader.diagnosis import (compiler_says, diagnose, diagnose_build, excerpt, line_of_stop,
@@ -150,6 +150,33 @@ class Attempt:
                 yield self.run_check(number, listed, level)
 
 
+class Explored(Attempt):
+    """An answer in POSIX threads. Each check runs under many schedules."""
+
+    def run(self, *command: object) -> Ending:
+        """In the scratch folder."""
+        return explored.run(command, self.time_left(COMPILER_SECONDS),
+                            self.toolchain.folder.parents[1], self.scratch)
+
+    def build(self, level: str) -> Outcome:
+        source = self.scratch / f"answer{level}.c"
+        source.write_text('#include <pthread.h>\n#pragma GCC poison pthread_barrier_wait\n'
+                          + spliced(self.exercise, self.answer), encoding="utf-8")
+        built = self.run(*explored.compiling(self.exercise, source, level, self.program(level)))
+        diagnosis, line = (diagnose_build(built.output, self.exercise, self.answer)
+                           if built.status != 0 else (None, None))
+        return Outcome(COMPILES, level, diagnosis, line, compiler_says(built.output, self.answer))
+
+    def execute(self, level: str, *arguments: object) -> Ending:
+        return self.run(self.program(level), *arguments)
+
+    def run_check(self, number: int, listed: str, level: str) -> Outcome:
+        name = listed.partition(" ")[2]
+        ending = self.run(*explored.exploring(self.program(level), number))
+        diagnosis, story = explored.verdict(name, ending)
+        return Outcome(name, level, diagnosis, output=story)
+
+
 def grade(toolchain: Toolchain, exercise: Exercise, answer: Path, keep_going: bool = False,
           levels: tuple[str, ...] = LEVELS, seed: int = 0, seconds: float = math.inf,
           side_by_side: bool = False) -> Grade:
@@ -158,10 +185,10 @@ def grade(toolchain: Toolchain, exercise: Exercise, answer: Path, keep_going: bo
     Whatever is still running after `seconds` is stopped, and whatever has not run is left out.
     Building the levels `side_by_side` shortens one learner's wait, but may waste a build.
     """
+    kind = Explored if exercise.layer == "posix" else Attempt
     result = Grade(exercise, answer)
     with tempfile.TemporaryDirectory(prefix="weft-check-") as scratch, ThreadPoolExecutor() as pool:
-        attempt = Attempt(toolchain, exercise, answer, Path(scratch), seed,
-                          time.monotonic() + seconds)
+        attempt = kind(toolchain, exercise, answer, Path(scratch), seed, time.monotonic() + seconds)
         builds = pool.map(attempt.build, levels) if side_by_side else map(attempt.build, levels)
         for outcome in attempt.outcomes(builds):
             result.outcomes.append(outcome)

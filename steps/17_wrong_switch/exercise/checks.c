@@ -1,0 +1,154 @@
+// With no argument, this lists its checks. With a number it runs that one, and the grader has
+// `weft explore` do so under many schedules. One with "waits" in its name must deadlock.
+#include <pthread.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "../sync.h"
+
+static struct {
+  const char* name;
+  void (*run)(void);
+} checks[16];
+static int check_count;
+
+#define JOIN(name, number) name##number
+#define CHECK_AT(number, text)                                                         \
+  static void JOIN(check_, number)(void);                                              \
+  __attribute__((constructor(200 + (number)))) static void JOIN(list_, number)(void) { \
+    checks[check_count].name = text;                                                   \
+    checks[check_count++].run = JOIN(check_, number);                                  \
+  }                                                                                    \
+  static void JOIN(check_, number)(void)
+#define CHECK(text) CHECK_AT(__COUNTER__, text)
+
+// The checks' own records are no part of a story, and no place for a switch.
+#define UNSEEN __attribute__((no_sanitize("thread"), noinline))
+
+UNSEEN static void expect(int condition, const char* diagnosis) {
+  if (condition) return;
+  fprintf(stderr, "diagnosis %s\n", diagnosis);
+  abort();
+}
+
+static struct buffer* buffer;
+static struct barrier* barrier;
+static int times_taken[16], last_taken[4][2], arrivals;
+
+static void run_together(int count, void* (*const* bodies)(void*)) {
+  pthread_t threads[4];
+  for (intptr_t i = 0; i < count; ++i) pthread_create(&threads[i], NULL, bodies[i], (void*)i);
+  for (int i = 0; i < count; ++i) pthread_join(threads[i], NULL);
+}
+
+CHECK("items come out in the order in which they went in") {
+  struct buffer* other = buffer_new(1);
+  buffer = buffer_new(3);
+  buffer_put(other, -1);
+  buffer_put(buffer, 10);
+  for (int item = 11; item < 20; item += 2) {
+    buffer_put(buffer, item);
+    buffer_put(buffer, item + 1);
+    expect(buffer_get(buffer) == item - 1, "buffer_get does not return the oldest item");
+    expect(buffer_get(buffer) == item, "buffer_get does not return the oldest item");
+  }
+  expect(buffer_get(other) == -1, "two buffers share their items: keep them in the struct");
+}
+
+CHECK("buffer_get waits while the buffer is empty") { buffer_get(buffer_new(2)); }
+
+CHECK("a buffer holds as many items as its capacity") {
+  buffer = buffer_new(100);
+  for (int item = 0; item < 100; ++item) buffer_put(buffer, item);
+  for (int item = 0; item < 100; ++item) {
+    expect(buffer_get(buffer) == item, "a buffer of capacity 100 does not give back its 100 items");
+  }
+}
+
+CHECK("buffer_put waits while the buffer is full") {
+  buffer = buffer_new(2);
+  for (int item = 0; item < 3; ++item) buffer_put(buffer, item);
+}
+
+// Producer 0 puts 1 and 2, and producer 1 puts 9 and 10.
+static void* producer(void* index) {
+  for (int n = 1; n <= 2; ++n) buffer_put(buffer, 8 * (int)(intptr_t)index + n);
+  return NULL;
+}
+
+UNSEEN static void note_taken(intptr_t taker, int item) {
+  expect(item > 0 && item <= 10 && (item - 1) % 8 < 2,
+         "buffer_get returns an item that nobody put");
+  expect(++times_taken[item] == 1, "buffer_get returns the same item twice");
+  expect(last_taken[taker][item / 8] < item, "one producer's items come out in the wrong order");
+  last_taken[taker][item / 8] = item;
+}
+
+static void* consumer(void* index) {
+  for (int n = 0; n < 2; ++n) note_taken((intptr_t)index, buffer_get(buffer));
+  return NULL;
+}
+
+static void pass_items(int capacity) {
+  buffer = buffer_new(capacity);
+  run_together(4, (void* (*const[])(void*)){producer, producer, consumer, consumer});
+}
+
+CHECK("two producers and two consumers share one slot") { pass_items(1); }
+
+CHECK("two producers and two consumers share three slots") { pass_items(3); }
+
+static void* taker(void* index) { return note_taken((intptr_t)index, buffer_get(buffer)), NULL; }
+
+static void* giver(void* index) { return buffer_put(buffer, (int)(intptr_t)index), NULL; }
+
+static void* emptier(void* unused) {
+  sleep(1);
+  for (int n = 0; n < 2; ++n) buffer_get(buffer);
+  return unused;
+}
+
+CHECK("every waiter is served") {
+  buffer = buffer_new(2);
+  run_together(3, (void* (*const[])(void*)){producer, taker, taker});
+  producer(NULL);
+  run_together(3, (void* (*const[])(void*)){emptier, giver, giver});
+}
+
+CHECK("barrier_wait waits until all have come") { barrier_wait(barrier_new(2)); }
+
+UNSEEN static int arrive(int more) { return arrivals += more; }
+
+static void* meet(void* rounds) {
+  for (int round = 1; round <= (intptr_t)rounds; ++round) {
+    arrive(1);
+    barrier_wait(barrier);
+    expect(arrive(0) >= 3 * round, "a thread leaves the barrier before all three have come");
+  }
+  return NULL;
+}
+
+static void* once(void* unused) { return meet((void*)1), unused; }
+
+static void* thrice(void* unused) { return meet((void*)3), unused; }
+
+CHECK("three threads meet at a barrier") {
+  barrier_wait(barrier_new(1));
+  barrier = barrier_new(3);
+  run_together(3, (void* (*const[])(void*)){once, once, once});
+}
+
+CHECK("they meet at it again and again") {
+  barrier = barrier_new(3);
+  run_together(3, (void* (*const[])(void*)){thrice, thrice, thrice});
+}
+
+int main(int argc, char** argv) {
+  for (int i = 0; i < check_count; ++i) {
+    if (argc == 1) printf("check public %s\n", checks[i].name);
+    if (argc > 1 && atoi(argv[1]) == i) checks[i].run();
+  }
+  return 0;
+}
