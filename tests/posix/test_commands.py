@@ -83,6 +83,15 @@ def test_a_lost_update_that_only_prints_is_listed_and_told(built, weft):
     assert weft("explore", "--strict", *command).returncode == 1
 
 
+def test_a_story_has_the_store_that_was_read_and_shows_a_float(weft, tmp_path):
+    code = """#include <assert.h>\n#include <pthread.h>\nfloat level; pthread_t thread;
+        void* fill(void* unused) { level = -1.5; return unused; }
+        int main(void) { pthread_create(&thread, 0, fill, 0); assert(level == 0); }"""
+    assert weft("cc", "-x", "c", "-", input=code, cwd=tmp_path).returncode == 0
+    story = weft("explore", "./a.out", cwd=tmp_path).stdout
+    assert re.search(r"(?s)writes level = -1.5.*reads level \(-1.5\)", story), story
+
+
 def test_a_long_run_is_shrunk_too(built, weft):
     found = weft("explore", "--", built("lost_update"), "bug", "40000")
     assert "It takes 1 preemption:" in found.stdout and found.stdout.count("\n") < 80

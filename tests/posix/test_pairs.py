@@ -29,7 +29,8 @@ def test_the_bug_is_found_shrunk_and_replayed(name, built, weft, tmp_path):
     schedule = tmp_path / "bad.schedule"
     found = weft("explore", "--runs", 10_000, "--limit", 1, "-o", schedule, built(name), "bug")
     assert found.returncode == 1, found.stdout + found.stderr
-    assert f"the program {how}.\nIt takes {preemptions} preemption" in found.stdout
+    assert f"the program {how}.\n" in found.stdout
+    assert f"\nIt takes {preemptions} preemption" in found.stdout
     assert found.stdout.count("is PREEMPTED") == preemptions
 
     # With no PATH, a deadlock's message does not wait for addr2line.

@@ -18,7 +18,7 @@ bool is_watched() { return in_program && scheduler.last_id != primordial_id; }
 template <std::size_t size>
 std::uint64_t peek(const void* address) {
   std::uint64_t value = 0;
-  if (size <= sizeof value && trace::address(address) >= 4096) std::memcpy(&value, address, size);
+  if (trace::address(address) >= 4096) std::memcpy(&value, address, size <= 8 ? size : 0);
   return value;
 }
 

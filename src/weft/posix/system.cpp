@@ -84,7 +84,6 @@ AFTER(OUTPUT, int, puts, (const char* text), text)
 AFTER(OUTPUT, int, fputs, (const char* text, FILE* file), text, file)
 AFTER(OUTPUT, int, fputc, (int letter, FILE* file), letter, file)
 AFTER(OUTPUT, int, putc, (int letter, FILE* file), letter, file)
-AFTER(OUTPUT, int, putchar, (int letter), letter)
 AFTER(OUTPUT, size_t, fwrite, (const void* from, size_t size, size_t n, FILE* file), from, size, n,
       file)
 AFTER(wait_until_ready(fd, POLLIN, WEFT_CALLER), ssize_t, read, (int fd, void* to, size_t n), fd,

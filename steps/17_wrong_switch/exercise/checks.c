@@ -39,6 +39,7 @@ static int times_taken[16], last_taken[4][2], arrivals;
 
 static void run_together(int count, void* (*const* bodies)(void*)) {
   pthread_t threads[4];
+  // NOLINTNEXTLINE(performance-no-int-to-ptr)
   for (intptr_t i = 0; i < count; ++i) pthread_create(&threads[i], NULL, bodies[i], (void*)i);
   for (int i = 0; i < count; ++i) pthread_join(threads[i], NULL);
 }

@@ -106,6 +106,7 @@ static void* one_of_three(void* unused) {
     pthread_spin_lock(&spin);
     ++counter;
     pthread_spin_unlock(&spin);
+    // NOLINTNEXTLINE(bugprone-posix-return): this result is -1
     serial += pthread_barrier_wait(&barrier) == PTHREAD_BARRIER_SERIAL_THREAD;
     assert(counter >= 3 * round);
   }

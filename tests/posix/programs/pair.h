@@ -20,6 +20,7 @@ static inline void run_threads(char** arguments, Body* const* bodies) {
   pthread_t threads[32];
   intptr_t count = 0;
   has_bug = strcmp(arguments[1], "bug") == 0;
+  // NOLINTNEXTLINE(performance-no-int-to-ptr)
   for (; bodies[count]; ++count) pthread_create(&threads[count], NULL, bodies[count], (void*)count);
   while (count > 0) pthread_join(threads[--count], NULL);
 }

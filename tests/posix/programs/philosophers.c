@@ -6,7 +6,7 @@ static sem_t forks[5];
 static void* philosopher(void* index) {
   const intptr_t seat = (intptr_t)index, swaps = !has_bug && seat == 4;
   sem_t *first = &forks[(seat + swaps) % 5], *second = &forks[(seat + 1 - swaps) % 5];
-  usleep(100 * (seat + 1));
+  usleep(100000 * (seat + 1));
   sem_wait(first);
   sem_wait(second);
   sem_post(second);

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from weft.analysis.process import Process
-from weft.trace.format import Array, Kind, one_of
+from weft.trace.format import PRIMORDIAL, Array, Kind, one_of
 
 
 class Access(NamedTuple):
@@ -20,9 +20,9 @@ class Access(NamedTuple):
 
 
 def shared_positions(process: Process) -> Array:
-    """Those of every access to an address that one thread stores to after another has used it.
+    """Those of every access to an address that two threads use, and one stores to.
 
-    That leaves out each thread's own memory, and what is set up once and then only read.
+    What the main thread sets up before another thread uses it does not count as a store.
     """
     positions = np.flatnonzero(one_of(process.kind, Kind.LOAD, Kind.STORE))
     positions = positions[process.records["b"][positions] != 0]  # Or it is a library's own affair.
@@ -32,8 +32,8 @@ def shared_positions(process: Process) -> Array:
     foreign = np.flatnonzero(threads != threads[first][which])
     shared_from = np.full(len(first), len(positions))
     shared_from[which[foreign][::-1]] = foreign[::-1]
-    late_stores = (process.kind[positions] == Kind.STORE) \
-        & (np.arange(len(positions)) >= shared_from[which])
+    late_stores = (process.kind[positions] == Kind.STORE) & (shared_from[which] < len(positions)) \
+        & ((threads != PRIMORDIAL) | (np.arange(len(positions)) >= shared_from[which]))
     shared: Array = positions[np.isin(which, which[late_stores])]
     return shared
 

@@ -113,6 +113,8 @@ def report_failure(search: Search, failed: Run, how: str, program: Program,
                    file: Path | None) -> None:
     """Shrinks the run, writes its schedule, and tells its story."""
     print(f"Schedule {failed.seed + 1:,} fails: the program {how}.", flush=True)
+    if search.plan.delay > search.delay:
+        print("It needs a thread to be held up while others sleep, as on a busy machine.")
     if search.is_endless and how == NEVER_ENDS:
         run = failed
     else:

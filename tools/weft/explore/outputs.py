@@ -47,7 +47,8 @@ class Outputs:
                 f"each:\n{self._table(ranked, len(self.counts))}")
         if varying and any(len(lines) > 1 for lines, _ in ranked):
             return f"{text}\nLines that only some printed:\n{self._table(varying, len(varying))}"
-        return text + "\nThey have the same lines." * (len(ranked) > 1 and not varying)
+        alike = len(ranked) > 1 and not varying
+        return text + "\nThey differ only in the order of their lines, or in repeats." * alike
 
     @staticmethod
     def _table(ranked: list[tuple[list[bytes], int]], how_many: int) -> str:

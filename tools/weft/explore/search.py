@@ -11,6 +11,7 @@ from weft.explore.workers import Workers
 
 FIRST_FAIR = 100_000  # The first schedule preempts nobody for this many steps.
 ENDLESS_SPAN = 5_000  # How much of a program that does not end is searched.
+LONG_DELAY = 10 * 10**9
 SUCCESS, NEVER_ENDS, LOSES_UPDATE = "exits with status 0", "never ends", "loses an update"
 
 
@@ -79,7 +80,17 @@ class Search:
                     return found if whole.cut > Cut.DEADLOCK else whole
                 self.plan = self.plan._replace(limit=2 * whole.steps)
                 seed = found.seed + 1
-        return None
+        return self._find_late_deadlock(runs // 4, time.monotonic() + seconds / 4)
+
+    def _find_late_deadlock(self, runs: int, deadline: float) -> Run | None:
+        """Holding threads up for long would fail a sound timeout, but excuses no deadlock."""
+        plan = self.plan._replace(delay=max(self.delay, LONG_DELAY))
+        found = self.workers.search(plan._replace(seed=1, runs=runs),
+                                    lambda run: run.cut == Cut.DEADLOCK,
+                                    lambda _: time.monotonic() < deadline)
+        if found:
+            self.plan = plan
+        return found
 
     def blame(self, found: Run | None) -> tuple[Run, str] | None:
         """The run to report, given what `find` found, and how it fails."""

@@ -36,6 +36,8 @@ def events_of(process: Process, end: int) -> Array:
     told |= (kind == Kind.CALL) & (records["detail"] != 0)
     if not (kind == Kind.LOAD).any():  # With nothing finer, the switches are the story.
         told |= (kind == Kind.WAKE) | ((kind == Kind.SWITCH) & (records["a"] != IDLE))
+    slices = (kind == Kind.PREEMPT) & (records["detail"] == Preemption.SLICE)
+    told[slices] = slices.sum() <= NEAR  # More are only the beat of a spin.
     told[shared_positions(process)] = True
     # A thread that crashes may be the only one yet to have touched what it crashes on.
     last_switch = max(process.where(Kind.SWITCH), default=0)
@@ -57,7 +59,17 @@ def abridged(process: Process, events: Array) -> Array:
         resumed = index + 1 + np.argmax(np.append(threads[index + 1:] == threads[index], True))
         kept[max(resumed - 3, 0):resumed + 3] = True
     kept[-5 * NEAR:] = True
+    kept[:0 if len(preemptions) else 5 * NEAR] = True
     return kept
+
+
+def number(value: int, size: int) -> str:
+    """The trace has no types, so bits that make a short decimal are taken for floating point."""
+    if size >= 4 and abs(value) >> 24:
+        real = np.array(value, f"i{size}").view(f"f{size}")[()]
+        if 1e-6 < abs(real) < 1e12 and len(str(real).strip("-0.")) <= 1.5 * size:
+            return str(real)
+    return f"{value:#x}" if abs(value) >> 40 else str(value)
 
 
 def object_name(process: Process, reason: int, value: int, at: int) -> str:
@@ -101,8 +113,7 @@ def deed(process: Process, at: int, access: Access | None) -> tuple[int, str]:
     """Who acts in the event at this position, and what they do."""
     _, thread, kind, detail, _, a, b = process.records[at].tolist()
     if access:
-        value = "" if access.value is None else \
-            f"{access.value:#x}" if abs(access.value) >> 40 else str(access.value)
+        value = "" if access.value is None else number(access.value, detail)
         if access.is_store:
             return thread, f"writes {access.name}" + f" = {value}" * bool(value)
         return thread, f"reads {access.name}" + f" ({value})" * bool(value)
