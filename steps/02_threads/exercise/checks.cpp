@@ -250,6 +250,27 @@ CHECK("thread_main calls the thread's function") {
       "Thread, whose `function` must be called with its `name`, before anything ends the thread");
 }
 
+CHECK("a second thread has its own frame and its own function") {
+  check::rule(
+      "one thread alone passed. first_frame and thread_main serve every thread, so they must work "
+      "from their own arguments, and keep nothing from an earlier call");
+  create(
+      [](const char*) {
+        for (;;) yield();
+      },
+      "a");
+  create(
+      [](const char* name) {
+        expect(current == 3 && name == threads[3].name,
+               "the second thread's function is run as the first thread, or with its name");
+        check::pass();
+      },
+      "b");
+  expect(saved_sp[2] != saved_sp[3], "two threads are given the same frame");
+  yield();
+  check::fail("the second thread does not run its own function");
+}
+
 CHECK("end_thread ends a thread from inside its calls") {
   check::on_trouble([](check::Trouble trouble) {
     expect(trouble != check::Trouble::exit,

@@ -304,6 +304,20 @@ CHECK("critical sections nest") {
       [] {});
 }
 
+CHECK("each deposit leaves ticks as that call found them") {
+  run(
+      [] {
+        for (const bool allowed : {true, false, true}) {
+          allow_ticks(allowed);
+          deposit_one();
+          expect(ticks_are_allowed() == allowed,
+                 "deposit_safely puts back the state of ticks that an earlier call found: each "
+                 "call needs its own, in a local variable");
+        }
+      },
+      deposit_twice);
+}
+
 CHECK("withdraw takes the money, after the paperwork") {
   tick_in_paperwork = [] { return false; };
   static int amount;
@@ -416,6 +430,17 @@ CHECK("two threads never withdraw the same money") { compete_for_coins(); }
 CHECK("no money is withdrawn twice if a tick comes just before ticks are held back") {
   tick_before_mask = [] { return true; };
   compete_for_coins();
+}
+
+CHECK("two waiting threads each withdraw their own amount") {
+  const auto pay = [] {
+    for (int coin = 0; coin < 4; ++coin) deposit_one();
+  };
+  check::rule(
+      "each call keeps its own amount, and its own view of the balance, in local variables");
+  run([] { take(1); }, [] { take(3); }, pay, withdrawals_end);
+  expect(balance == 0,
+         "withdrawals of 1 and 3 waited together, and 4 deposits left a balance of %d", balance);
 }
 
 CHECK("two waiting threads each get their own state of ticks back") {

@@ -109,6 +109,8 @@ void check_layout(const Thread& thread, std::size_t size) {
          "the top of the first frame is misaligned by %zu: make_context's `top` must be a multiple "
          "of 16, so round the record's size up to one",
          excess);
+  expect(reinterpret_cast<std::uintptr_t>(record) % 16 == 0,
+         "the record's address is not a multiple of 16, as `new (address) Thread` needs");
   expect(
       stack.size >= size,
       "the stack has %zu bytes, but %zu were asked for: `stack_size` does not reach acquire_stack",
@@ -172,7 +174,11 @@ CHECK("make_thread puts a record and a first frame on a stack") {
   expect(frame.argument == &thread,
          "the first frame does not pass the record to thread_main, which finds `entry` and "
          "`argument` there: make_context's argument must be the record's address");
-  check_layout(make(note_letter, "B", 8 * usual), 8 * usual);
+  const Thread& second = make(note_letter, "B", 8 * usual);
+  expect(&second != &thread && second.stack != thread.stack,
+         "two threads are given the same record or the same stack: make_thread must keep nothing "
+         "from an earlier call");
+  check_layout(second, 8 * usual);
 }
 
 CHECK("a used stack gets a fresh record") {

@@ -68,6 +68,7 @@ void let_go() {
 
 void expect_refused(const char* whose) {
   const ThreadId owner = queue.owner;
+  const Thread* first = queue.first;
   const int code = mutex.unlock().error().code;
   expect(code != 0,
          "unlock succeeds on %s: it must compare `owner` with its caller's id, and fail with EPERM "
@@ -77,6 +78,8 @@ void expect_refused(const char* whose) {
          error_name(code));
   expect(queue.owner == owner,
          "an unlock that failed has changed the owner: test before handing over");
+  expect(queue.first == first,
+         "an unlock that failed has woken a waiter: test before handing over");
 }
 
 // How the last lock_for ended.
@@ -239,7 +242,28 @@ CHECK("only the owner can unlock") {
   this_thread();
   expect_refused("a free mutex");
   take();
-  start("A", [](void*) -> void* { return expect_refused("another thread's mutex"), nullptr; });
+  const auto intrude = [](void*) -> void* {
+    return expect_refused("another thread's mutex"), nullptr;
+  };
+  start("A", intrude);
+  start("B", park_in_queue);
+  start("C", intrude);
+}
+
+CHECK("try_lock and unlock never switch") {
+  static const char* call;
+  create_thread(
+      [](void*) -> void* { fail("%s lets another thread run, but must never switch", call); },
+      nullptr)
+      .check();
+  call = "an unlock that fails";
+  expect_refused("a free mutex");
+  call = "a try_lock that succeeds";
+  take();
+  call = "a try_lock that fails";
+  static_cast<void>(mutex.try_lock());
+  call = "an unlock with no waiter";
+  let_go();
 }
 
 CHECK("the mutex passes down the queue, and nobody jumps it") {
@@ -336,6 +360,22 @@ CHECK("lock_for gives up when its time runs out") {
          "timer's wake has taken the caller out already, and the others must be left alone");
 }
 
+CHECK("nothing is remembered from one lock_for to the next") {
+  take();
+  rule(
+      "each of these calls passed when it was the first. The caller, and how its wait ended, "
+      "belong in local variables");
+  expect(lock_for(mutex, 50).error().code == EDEADLK, "the holder's lock_for gives no EDEADLK");
+  wake(timed_waiter(), Cause::timer);
+  yield();
+  expect(timed.error == ETIME, "a later caller's lock_for does not time out");
+  timed.returned = false;
+  timed_waiter();
+  let_go();
+  yield();
+  expect(noted("T"), "after one lock_for has timed out, another does not get the mutex");
+}
+
 CHECK("each timeout counts from its own call") {
   take();
   rule(
@@ -348,6 +388,28 @@ CHECK("each timeout counts from its own call") {
     expect(timed.took / ms == 50, "a lock_for of 50 ms, begun later on the clock, took %ld ms",
            timed.took / ms);
   }
+}
+
+CHECK("two threads in lock_for each have their own wait") {
+  take();
+  rule(
+      "many threads may be in lock_for at once, so each call keeps its thread, its timeout and its "
+      "result in local variables");
+  timed_waiter();
+  start("U", [](void*) -> void* {
+    expect(lock_and_look(20).timed_out() && timed.took == 20 * ms,
+           "a second waiter does not time out after its own 20 ms");
+    return nullptr;
+  });
+  start("V", [](void*) -> void* { return lock_and_look(500), nullptr; });
+  sleep_for(milliseconds(30));
+  Thread& first = *queue.first;
+  let_go();
+  interrupt(first);
+  yield();
+  expect(
+      first.state == State::zombie && (noted("T") ? first.interrupted : timed.error == EINTR),
+      "with other waiters about, the first does not get its own hand-over and its own interrupt");
 }
 
 CHECK("an interrupt ends lock_for") {

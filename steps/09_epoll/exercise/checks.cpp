@@ -36,6 +36,7 @@ struct Overheard {
   int most_reports = 0;          // from one epoll_wait
 
   // Set by a check.
+  bool no_set_to_be_had = false;
   bool signal_in_next_wait = false, only_timeout_matters = false;
   int decoy = -1;  // a report for this descriptor lies just after the real ones
 } overheard;
@@ -174,13 +175,14 @@ bool wakes(short wanted, std::uint32_t events) {
 
 // `fd` has become ready for `thread`. dispatch is known to work, so the fault is before it.
 void expect_woken(const Thread& thread, int fd, const char* story) {
+  const int waits = overheard.waits;
   overheard.reported = 0;
   settle();
   if (has_ended(thread)) return;
   const epoll_event asked = overheard.asked[fd];
-  expect(overheard.waits > 0,
-         "%s is not woken: Poller::wait never calls epoll_wait with a timeout of 0, but that must "
-         "still look",
+  expect(overheard.waits > waits,
+         "%s is not woken: Poller::wait does not call epoll_wait, but must at every call, even "
+         "with a timeout of 0",
          story);
   expect(overheard.reported != 0 || !(asked.events & EPOLLONESHOT),
          "%s is not woken: after one report EPOLLONESHOT silences the descriptor, although threads "
@@ -259,6 +261,7 @@ void check_set(const char* call, int set) {
   expect(set != overheard.shipped_set,
          "%s is given the shipped answer's epoll set: make one of your own, with epoll_create1",
          call);
+  if (overheard.no_set_to_be_had) return;  // epoll will refuse the -1
   expect(overheard.own_set >= 0,
          "%s is called before any epoll set of your own has been made: the first tell_epoll must "
          "make one, with epoll_create1",
@@ -275,6 +278,7 @@ void check_set(const char* call, int set) {
 extern "C" int epoll_create1(int flags) noexcept {
   const auto set = static_cast<int>(syscall(SYS_epoll_create1, flags));
   if (overheard.starting) return overheard.shipped_set = set;
+  if (overheard.no_set_to_be_had) return errno = EMFILE, -1;
   expect(set >= 0,
          "epoll refuses to make a set: epoll_create1 takes 0 or EPOLL_CLOEXEC, and epoll_create a "
          "number above 0");
@@ -383,6 +387,17 @@ CHECK("epoll's refusal is passed on") {
   }
 }
 
+CHECK("a failure to make the set is passed on") {
+  start_shipped_poller();
+  if (overheard.own_set >= 0) return;  // it was made before main
+  overheard.no_set_to_be_had = true;
+  Watch watch = {{}, &this_thread(), pipe_ends().near, POLLIN, false};
+  const int got = poller->add_watch(watch, unknown_identity).error().code;
+  expect(got != 0,
+         "epoll_create1 fails, but tell_epoll returns success, so the thread would wait for ever: "
+         "when epoll refuses, an error must be returned");
+}
+
 CHECK("dispatch wakes a thread only for what it asked for") {
   const bool reader = wakes(POLLIN, EPOLLIN), writer = wakes(POLLOUT, EPOLLOUT);
   const bool wrong_reader = wakes(POLLIN, EPOLLOUT), wrong_writer = wakes(POLLOUT, EPOLLIN);
@@ -457,6 +472,22 @@ CHECK("every waiter that a report concerns is woken, oldest first") {
   expect(
       !is_parked(writer),
       "after a hang-up, dispatch does not go through the whole list: every waiter must be woken");
+}
+
+CHECK("each report is judged afresh") {
+  rule(
+      "dispatch remembers nothing from one report to the next: what it works out belongs in local "
+      "variables");
+  const int fd = sockets().near;
+  Thread& earlier = quiet_waiter(fd, POLLIN);
+  dispatch(fd, EPOLLERR);
+  scheduler.run_queue.remove(earlier);
+  earlier.state = State::parked;  // as if it had run, and now waited for something else
+  expect(
+      !wakes(POLLOUT, EPOLLIN),
+      "after a report of an error, dispatch wakes a thread for an event that it did not ask for");
+  expect(wakes(POLLIN, EPOLLIN) && is_parked(earlier),
+         "dispatch wakes the threads of an earlier report, for another descriptor");
 }
 
 CHECK("Poller::wait dispatches nothing when there is no report") {
@@ -585,6 +616,7 @@ CHECK("a wait with no limit lasts until there is a report") {
   timed_wait(never);
   expect(!is_parked(reader),
          "with a timeout of `never`, the report that ends the wait is not dispatched");
+  waiter(pipe_ends().near, POLLIN);
 }
 
 CHECK("a descriptor that stays ready lets the idle thread sleep") {

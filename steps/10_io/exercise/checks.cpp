@@ -322,6 +322,20 @@ CHECK("two threads each keep their own deadline") {
   static_cast<void>(run(read_byte, 50ms));
 }
 
+CHECK("another thread's timeout does not end the call") {
+  start("other", [] {
+    ssize_t (*const call)() = [] { return failing(EAGAIN); };
+    static_cast<void>(retry({ends[1], POLLIN, new_identity()}, 10ms, here(), call));
+    wake(*caller, Cause::descriptor);
+    sleep_for(10ms);
+    send_byte();
+  });
+  rule(
+      "another thread's call timed out meanwhile. They must not share the note of having timed "
+      "out, so it belongs in a local variable");
+  expect_count(run(read_byte), 1);
+}
+
 CHECK("there is a last try when the time is up") {
   expect_count(run([] { return now() < 50 * ms ? failing(EAGAIN) : 7; }, 50ms), 7);
   expect_count(run([] { return attempts == 1 ? failing(EAGAIN) : 0; }, 50ms), 0);
@@ -365,6 +379,18 @@ CHECK("errno is as the caller left it") {
            "starter's KeepErrno, before anything else",
            error_name(seen.errno_after));
   }
+}
+
+CHECK("each thread gets its own errno back") {
+  start("other", [] {
+    ssize_t (*const call)() = [] { return failing(EAGAIN); };
+    errno = ERANGE;
+    static_cast<void>(retry({ends[1], POLLIN, new_identity()}, 200ms, here(), call));
+  });
+  static_cast<void>(run(read_byte, 50ms));
+  expect(seen.errno_after == EDOM,
+         "retry puts back the errno of another thread that called it meanwhile: each call must "
+         "keep its own, as the starter's KeepErrno does");
 }
 
 CHECK("calls that keep succeeding let others run") {

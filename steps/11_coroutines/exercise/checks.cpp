@@ -370,6 +370,20 @@ CHECK("an occupant that has ended is evicted, but not copied") {
       "skips that one and guards against a wait on the shared stack, and not call copy_out itself");
 }
 
+CHECK("each change of occupant is judged afresh") {
+  rule(
+      "each of these changes passed by itself. Who the occupant is, and whether `next` has run, "
+      "must be looked up at every call");
+  SharedThread &first = new_thread(), &second = new_thread();
+  move_in(first, "a new thread takes an empty stack");
+  stop(first, 512);
+  move_in(second, "a new thread takes an occupied stack");
+  stop(second, 256);
+  move_in(first, "a thread comes back");
+  expect(holds_frames_of(first),
+         "a thread does not get its frames back at the third change of occupant");
+}
+
 CHECK("real threads take turns on one stack") {
   const SharedStacks stacks(1);
   for (const char* name : {"A", "B", "C"}) {

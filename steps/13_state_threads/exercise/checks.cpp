@@ -143,6 +143,24 @@ CHECK("the stack has the size that was asked for") {
          newest().stack->size >> 10);
 }
 
+CHECK("each call has its own stack size") {
+  const std::size_t usual = (*acquire_stack(default_stack_size))->size;
+  create(0, 0);
+  expect(newest().stack->size == usual,
+         "a stack_size of 0 gives a stack of %zu KiB, but means the kernel's default_stack_size",
+         newest().stack->size >> 10);
+  for (const int size : {1 << 20, 1 << 14}) {
+    create(0, size);
+    expect(newest().stack->size >= static_cast<std::size_t>(size),
+           "a thread gets the stack size of an earlier call: each call needs Options of its own, "
+           "in a local variable");
+    create(0, 0);
+    expect(newest().stack->size == usual,
+           "a stack_size of 0 gives the size of an earlier call, not the default: each call needs "
+           "Options of its own, in a local variable");
+  }
+}
+
 CHECK("a negative stack_size is refused") {
   this_thread();
   expecting("a call that cannot succeed returns its error");
@@ -230,6 +248,23 @@ CHECK("a thread that has ended can be joined") {
              scheduler.all.last == &this_thread(),
          "a thread that has ended already is not joined like any other: its result must be stored, "
          "and it must be freed, and the kernel's join does both");
+}
+
+CHECK("two threads can be in a join at once") {
+  rule(
+      "each call keeps its thread, its `result` and its outcome in local variables, since another "
+      "may begin while it waits");
+  const auto join_own = [] {
+    int own = 0;
+    void* result = nullptr;
+    const auto dawdle = [](void* argument) { return yield(), argument; };
+    const int status = st_thread_join(st_thread_create(dawdle, &own, 1, 0), &result);
+    expect(status == 0 && result == &own,
+           "of two joins that wait together, one does not get its own thread's result");
+  };
+  const Thread& other = start("other", join_own);
+  join_own();
+  while (!has_ended(other)) yield();
 }
 
 CHECK("a result of null is a result") {

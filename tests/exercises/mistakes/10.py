@@ -30,6 +30,7 @@ MISTAKES = [
     ("is remembered", "const Nanos deadline", "static const Nanos deadline"),
     ("is remembered", "int timeouts", "static int timeouts"),
     ("not share one deadline", "const Nanos deadline", "static Nanos deadline; deadline"),
+    ("not share the note of having timed out", "int timeouts", "static int timeouts; timeouts"),
     ("only a wait that timed out", "woken.timed_out()", "!woken"),
     ("adding to that overflows", "timeout.deadline()", "now()+timeout.length()"),
 ]

@@ -11,6 +11,9 @@ MISTAKES = [
      "!is_blocking(fd)) return read"),
     ("would block every thread", "is_ready(fd, POLLIN)", "true"),
     ("not ETIME", "if (got.timed_out()) return fail(EAGAIN);", ""),
+    ("must be a local variable", "const timeval limit = socket_option<timeval>(fd, SO_RCVTIMEO);",
+     "static timeval limit; socklen_t length = sizeof limit;"
+     " getsockopt(fd, SOL_SOCKET, SO_RCVTIMEO, &limit, &length);"),
     ("SO_RCVTIMEO is ignored", "timerisset(&limit)", "false"),
     ("work only on sockets", "is_ready(fd, POLLIN) ? libc().read(fd, buffer, size)",
      "true ? libc().recvfrom(fd, buffer, size, MSG_DONTWAIT, nullptr, nullptr)"),
