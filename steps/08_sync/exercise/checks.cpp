@@ -390,28 +390,6 @@ CHECK("each timeout counts from its own call") {
   }
 }
 
-CHECK("two threads in lock_for each have their own wait") {
-  take();
-  rule(
-      "many threads may be in lock_for at once, so each call keeps its thread, its timeout and its "
-      "result in local variables");
-  timed_waiter();
-  start("U", [](void*) -> void* {
-    expect(lock_and_look(20).timed_out() && timed.took == 20 * ms,
-           "a second waiter does not time out after its own 20 ms");
-    return nullptr;
-  });
-  start("V", [](void*) -> void* { return lock_and_look(500), nullptr; });
-  sleep_for(milliseconds(30));
-  Thread& first = *queue.first;
-  let_go();
-  interrupt(first);
-  yield();
-  expect(
-      first.state == State::zombie && (noted("T") ? first.interrupted : timed.error == EINTR),
-      "with other waiters about, the first does not get its own hand-over and its own interrupt");
-}
-
 CHECK("an interrupt ends lock_for") {
   take();
   Thread& thread = timed_waiter();
@@ -496,4 +474,26 @@ CHECK("a pending interrupt matters only if lock_for has to wait") {
   expect(!timed.pending,
          "lock_for fails with EINTR for a pending interrupt, and leaves it pending as well, so it "
          "counts twice: `wait` consumes it");
+}
+
+CHECK("two threads in lock_for each have their own wait") {
+  take();
+  rule(
+      "many threads may be in lock_for at once, so each call keeps its thread, its timeout and its "
+      "result in local variables");
+  timed_waiter();
+  start("U", [](void*) -> void* {
+    expect(lock_and_look(20).timed_out() && timed.took == 20 * ms,
+           "a second waiter does not time out after its own 20 ms");
+    return nullptr;
+  });
+  start("V", [](void*) -> void* { return lock_and_look(500), nullptr; });
+  sleep_for(milliseconds(30));
+  Thread& first = *queue.first;
+  let_go();
+  interrupt(first);
+  yield();
+  expect(
+      first.state == State::zombie && (noted("T") ? first.interrupted : timed.error == EINTR),
+      "with other waiters about, the first does not get its own hand-over and its own interrupt");
 }

@@ -388,47 +388,6 @@ CHECK("the end of the file is passed on") {
          "at the end of the file, the hook gives %zd: it must pass on the real read's 0", count);
 }
 
-CHECK("nothing is remembered from one read to the next") {
-  rule(
-      "each of these reads passed by itself. What the hook learns of the thread, the descriptor "
-      "and the size holds for that read alone, so it belongs in local variables");
-  for (int round = 0; round < 2; ++round) {
-    expect(on_pipe() == Way::parks, "after other reads, one that would block does not park");
-    expect(on_pipe(0, false) == Way::blocks,
-           "after a read with hooks, one without does not go straight to libc");
-    expect(on_pipe(O_NONBLOCK) == Way::returns, "after a blocking read, one with O_NONBLOCK waits");
-    make_pipe();
-    const std::uint64_t switches = scheduler.switches;
-    expect(read_some(ends[0], 0) == 0 && read_some(ends[1]) == -1 && scheduler.switches == switches,
-           "after other reads, one of 0 bytes, or from a writing end, is treated like them");
-  }
-}
-
-CHECK("two threads each have their own read") {
-  rule(
-      "many threads may be in the hook at once, so each keeps its descriptor, buffer, size and "
-      "timeout in local variables");
-  int done = 0;
-  int writing_ends[2];
-  for (const int which : {0, 1}) {
-    connect_ends(0, {which ? 1 : 9, 0});
-    writing_ends[which] = ends[1];
-    launch([&done, which, fd = ends[0]] {
-      char own[8] = {};
-      enable_hooks();
-      const ssize_t count = read(fd, own, 3 + which);
-      expect(which ? count == -1 : count == 3 && std::strcmp(own, "abc") == 0,
-             "of two reads that wait together, one does not end with its own bytes or its own "
-             "timeout");
-      ++done;
-    });
-  }
-  sleep_for(2s);
-  expect(write(writing_ends[0], "abcdef", 6) == 6, "the check could not write");
-  sleep_for(1ms);
-  expect(done == 2, "of two reads that wait together, one misses its own bytes or its own timeout");
-}
-
 CHECK("a wake is a hint, not a promise") {
   make_pipe();
   enable_hooks();
@@ -484,4 +443,45 @@ CHECK("a descriptor that is not open is refused") {
   enable_hooks();
   rule("fcntl fails on a descriptor that is not open, and then the real read says why");
   expect_error(read_some(999), EBADF, "a read from a descriptor that is not open");
+}
+
+CHECK("nothing is remembered from one read to the next") {
+  rule(
+      "each of these reads passed by itself. What the hook learns of the thread, the descriptor "
+      "and the size holds for that read alone, so it belongs in local variables");
+  for (int round = 0; round < 2; ++round) {
+    expect(on_pipe() == Way::parks, "after other reads, one that would block does not park");
+    expect(on_pipe(0, false) == Way::blocks,
+           "after a read with hooks, one without does not go straight to libc");
+    expect(on_pipe(O_NONBLOCK) == Way::returns, "after a blocking read, one with O_NONBLOCK waits");
+    make_pipe();
+    const std::uint64_t switches = scheduler.switches;
+    expect(read_some(ends[0], 0) == 0 && read_some(ends[1]) == -1 && scheduler.switches == switches,
+           "after other reads, one of 0 bytes, or from a writing end, is treated like them");
+  }
+}
+
+CHECK("two threads each have their own read") {
+  rule(
+      "many threads may be in the hook at once, so each keeps its descriptor, buffer, size and "
+      "timeout in local variables");
+  int done = 0;
+  int writing_ends[2];
+  for (const int which : {0, 1}) {
+    connect_ends(0, {which ? 1 : 9, 0});
+    writing_ends[which] = ends[1];
+    launch([&done, which, fd = ends[0]] {
+      char own[8] = {};
+      enable_hooks();
+      const ssize_t count = read(fd, own, 3 + which);
+      expect(which ? count == -1 : count == 3 && std::strcmp(own, "abc") == 0,
+             "of two reads that wait together, one does not end with its own bytes or its own "
+             "timeout");
+      ++done;
+    });
+  }
+  sleep_for(2s);
+  expect(write(writing_ends[0], "abcdef", 6) == 6, "the check could not write");
+  sleep_for(1ms);
+  expect(done == 2, "of two reads that wait together, one misses its own bytes or its own timeout");
 }

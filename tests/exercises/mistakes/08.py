@@ -17,7 +17,7 @@ MISTAKES = [
     ("must fail with EDEADLK", "return Error{EDEADLK};", "return {};"),
     ("a try_lock that failed has changed the owner", "if (is_free) ", ""),
     ("another thread's mutex", "this_thread().id != waiters_.owner", "!locked()"),
-    ("unlock switches", "return Status{};", "yield(); return Status{};"),
+    ("must never switch", "return Status{};", "yield(); return Status{};"),
     ("another thread can take it as well", "waiters.owner = next.id;", ""),
     ("the waiter is not woken", "wake(next);", ""),
     ("ahead of the longest one", "*waiters.first", "*waiters.last"),
