@@ -3,7 +3,7 @@ tracked = git ls-files -z --cached --others --exclude-standard $(1)
 C_FILES = '*.c' '*.cpp' '*.h' '*.hpp'
 
 # These are spliced into other files, so clang-tidy cannot parse them. The tests compile them.
-FRAGMENTS = ':!*/exercise/starter.cpp' ':!*/exercise/solution.cpp' ':!tests/exercises/answers'
+FRAGMENTS = ':!*/exercise/starter.c*' ':!*/exercise/solution.cpp' ':!tests/exercises/answers'
 
 # A Node.js that is not Debian's own does not look where Debian keeps eslint's modules.
 ESLINT = env NODE_PATH=/usr/share/nodejs eslint --format unix --no-eslintrc \

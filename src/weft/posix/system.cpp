@@ -8,6 +8,7 @@
 #include <csignal>
 #include <cstdarg>
 #include <cstdio>
+#include <tuple>
 
 #include <weft/net/poll.hpp>
 #include <weft/posix/call.hpp>
