@@ -287,6 +287,15 @@ TEST(SharedLocals, AreNotLentToANewThread) {
   for (const bool large : {false, true}) {
     EXPECT_DEATH(spawn({.shared = stacks}, [&] { lend_wrapped(large); }).join(), "a reference");
   }
+  const auto lend_after_copies = [](bool wrapped) {
+    const std::string brief = "short", lengthy(100, 'x');
+    std::size_t sum = 0;
+    const auto add = [&, id = 7, brief, lengthy] { sum = id + brief.size() + lengthy.size(); };
+    wrapped ? spawn(std::function(add)).join() : spawn(add).join();
+  };
+  for (const bool wrapped : {false, true}) {
+    EXPECT_DEATH(spawn({.shared = stacks}, [&] { lend_after_copies(wrapped); }).join(), "a ref");
+  }
 
   long elsewhere = 0;
   spawn({.shared = stacks}, [&] {

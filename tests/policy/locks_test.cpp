@@ -75,6 +75,8 @@ TEST(Semaphores, KeepUnitsAndHandThemOverInOrder) {
 TEST(Semaphores, LoseNoUnitToATimeoutAnInterruptOrAFreedCoroutine) {
   static Semaphore units;
   EXPECT_EQ(code(units.acquire(1ms)), ETIME);
+  interrupt(this_thread());
+  EXPECT_EQ(code(Semaphore(1).acquire()), EINTR);
   Task early = spawn([] { return code(units.acquire()); });
   Task late = spawn([] { return code(units.acquire()) + code(sleep_for(1h)); });
   yield();

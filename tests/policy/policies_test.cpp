@@ -135,6 +135,35 @@ TEST(OwnPolicies, RankAndKeepNotes) {
   EXPECT_EQ(order, "babbaa");
 }
 
+TEST(Choosing, ByTheEnvironmentWorksWhicheverCallComesFirst) {
+  const auto run = [](void (*first)()) {
+    setenv("WEFT_POLICY", "priority", 1);
+    first();
+    std::string order;
+    launch([&] { order += 'a'; });
+    launch({.priority = 1}, [&] { order += 'b'; });
+    sleep_for(1ms);
+    _exit(order == "ba" ? 7 : 1);
+  };
+  for (void (*first)() : {+[] { start(); }, +[] { sleep_for(1ms); }, +[] { work(1ms); },
+                          +[] { set_policy("priority"); }}) {
+    EXPECT_EXIT(run(first), testing::ExitedWithCode(7), "");
+  }
+}
+
+TEST(Priorities, AnUrgentReaderRunsAsSoonAsItsPipeIsWritten) {
+  use_virtual_clock();
+  ASSERT_TRUE(set_policy("priority"));
+  Pipe pipe = make_pipe().value();
+  Task reader = spawn({.priority = 2}, [&] {
+    char byte[1];
+    return pipe.reader.read(byte).check(), time_now();
+  });
+  launch({.priority = 1}, [&] { sleep_for(2ms), pipe.writer.write("x"); });
+  work(30ms);
+  EXPECT_EQ(reader.join(), 2ms);
+}
+
 TEST(Choosing, RefusesWhatIsNoPolicy) {
   EXPECT_EQ(code(set_policy("sjf")), EINVAL);
   EXPECT_EQ(code(set_policy("rr", 0s)), EINVAL);

@@ -45,6 +45,14 @@ def test_compare_draws_each_policy_with_its_figures(compare, jobs_program, tmp_p
     assert min(map(float, re.findall(r"font(?:-size)?:\D*([\d.]+)px", picture))) >= 160
 
 
+def test_compare_tells_like_names_apart_and_notices_other_arrivals(compare, jobs_program):
+    same = compare("--policies", "fifo,rr", "--", jobs_program, "a,0,0,5", "a,0,0,5")
+    assert "a #2" in same.stdout and "a #3" in same.stdout and same.stderr == ""
+    script = 'exec "$0" a,0,${#WEFT_POLICY},5'
+    assert "arrive at different times" in compare(
+        "--policies", "fifo,rr", "--", "sh", "-c", script, jobs_program).stderr
+
+
 @pytest.mark.parametrize("arguments, words", [
     (["--policies", "sjf", "--", "JOBS", *CONVOY], "one of fifo, rr"),
     (["--", "JOBS"], "no trace"),

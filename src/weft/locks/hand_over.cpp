@@ -20,7 +20,6 @@ struct Claim final : Attachment {
 
 Status wait_for_hand_over(Why why, WaitQueue& waiters, Timeout timeout, GiveUp give_up, Site site) {
   Thread& self = this_thread();
-  if (const Status calm = check_interrupt(self, why.interruptible); !calm) return calm;
   auto* claim = self.attachments.get<Claim>(self);
   if (!claim) return Error{ENOMEM};
   const Result<Timer*> timer = is_endless(timeout) ? nullptr : set_timer(self, timeout);

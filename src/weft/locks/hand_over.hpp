@@ -11,7 +11,8 @@ namespace weft {
 using GiveUp = void (*)(WaitQueue& waiters, const Thread& thread, bool granted);
 
 /// Parks until woken, which means that the thing is the caller's. ETIME after `timeout`; EINTR if
-/// `why` allows it. An interrupt that comes after the hand-over is too late, and stays pending.
+/// `why` allows it. The caller has looked for a pending interrupt. One that comes after the
+/// hand-over is too late, and stays pending.
 Status wait_for_hand_over(Why why, WaitQueue& waiters, Timeout timeout, GiveUp give_up, Site site);
 
 }  // namespace weft

@@ -7,6 +7,7 @@
 namespace weft {
 
 Status Semaphore::acquire(Timeout timeout, Site site) {
+  if (const Status calm = check_interrupt(this_thread()); !calm) return calm;
   if (try_acquire(site)) return {};
   const GiveUp give_up = [](WaitQueue& waiters, const Thread&, bool granted) {
     if (granted) reinterpret_cast<Semaphore&>(waiters).release();

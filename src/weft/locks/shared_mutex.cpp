@@ -11,6 +11,7 @@ void SharedMutex::insist(Reason use, Site site) {
 }
 
 Status SharedMutex::take(Why why, Timeout timeout, Site site) {
+  if (const Status calm = check_interrupt(this_thread(), why.interruptible); !calm) return calm;
   if (try_take(why.reason, site)) return {};
   if (waiters_.owner == this_thread().id) return Error{EDEADLK};
   const GiveUp give_up = [](WaitQueue& waiters, const Thread& thread, bool granted) {

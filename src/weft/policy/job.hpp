@@ -27,7 +27,7 @@ struct Job final : Attachment {
   Thread& thread;
   int priority;        ///< A higher number is more urgent, for a policy that cares.
   Rank rank = 0;       ///< The last that the policy gave it.
-  Nanos run_time = 0;  ///< How long it has had the processor under this policy.
+  Nanos run_time = 0;  ///< How long its turns under this policy have lasted, by the clock.
   alignas(8) std::byte room[32] = {};
 };
 

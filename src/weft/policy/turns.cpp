@@ -86,8 +86,8 @@ void trace_job(const Thread& thread) {
 }
 
 Status start_turns() {
-  if (turns) return {};
   if (const Status started = start_idle_thread(); !started) return started;
+  if (turns) return {};  // perhaps only just, by WEFT_POLICY
   turns = idle.thread->attachments.add<Turns>();
   if (!turns) return Error{ENOMEM};
   turns->find_work = std::exchange(scheduler.find_work, find_ranked_work);

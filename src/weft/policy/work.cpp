@@ -17,6 +17,17 @@ void take_alarms() {
   if (idle.thread && (clock_is_virtual() || now() >= next_alarm())) wake_whoever_is_due();
 }
 
+// Whoever ran meanwhile may have made some descriptor ready, and its reader may be more urgent.
+Nanos take_turn(Site site) {
+  for (;;) {
+    const std::uint64_t switches = scheduler.switches;
+    const Nanos slice = policies::offer_processor(site);
+    const Thread* last = scheduler.run_queue.last;
+    if (scheduler.switches != switches) take_alarms();
+    if (scheduler.run_queue.last == last) return slice;
+  }
+}
+
 // Computes for `length`, but not past the time `limit`. Returns how much it did.
 Nanos compute(Nanos length, Nanos limit) {
   if (clock_is_virtual()) {
@@ -43,7 +54,7 @@ void work(Timeout length, Site site) {
   // preempted.
   for (Nanos left = length.length(); left > 0;) {
     if (offer_to_schedule && !policies::turns) offer_to_schedule(site);
-    const Nanos slice = policies::turns ? policies::offer_processor(site) : never;
+    const Nanos slice = policies::turns ? take_turn(site) : never;
     const Nanos slice_end = Timeout(std::chrono::nanoseconds(slice)).deadline();
     left -= compute(left, std::max(now(), std::min(slice_end, next_alarm())));
     take_alarms();

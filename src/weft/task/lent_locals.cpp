@@ -1,3 +1,6 @@
+// A copied buffer may have stale addresses in it, and a correct program must not be stopped for
+// those. So where a closure has room for a buffer, only words that cannot well be part of one
+// count.
 #include <weft/task/lent_locals.hpp>
 
 #include <sys/mman.h>
@@ -5,9 +8,9 @@
 #include <sys/uio.h>
 #include <unistd.h>
 
-#include <algorithm>
 #include <array>
 #include <cstring>
+#include <string>
 
 #include <weft/inspect/checkers.hpp>
 #include <weft/inspect/kinds.hpp>
@@ -16,26 +19,56 @@
 namespace weft {
 namespace {
 
-std::uintptr_t word_at(const void* closure, std::size_t index) {
-  std::uintptr_t word = 0;
+using Word = std::uintptr_t;
+using Words = std::array<Word, 16>;
+
+// The start of a closure. It may be shorter than that, so this reads in a way that cannot fault.
+Words peek(const void* closure) {
+  Words words{};
+  const iovec to = {words.data(), sizeof words}, from = {const_cast<void*>(closure), sizeof words};
+  process_vm_readv(getpid(), &to, 1, &from, 1, 0);
+  return words;
+}
+
+Word word_at(const void* closure, std::size_t index) {
+  Word word = 0;
   std::memcpy(&word, static_cast<const std::byte*>(closure) + index * sizeof word, sizeof word);
   checkers::may_be_padding(std::as_writable_bytes(std::span(&word, 1)));
   return word;
 }
 
-void refuse_if_local(std::uintptr_t word) {
-  const Stack& stack = *this_thread().stack;
-  if (word < trace::address(stack.low) || word >= trace::address(stack.high)) return;
+[[gnu::noinline]] void refuse_if_local(Word word) {
+  const Word deepest = trace::address(__builtin_frame_address(0));
+  if (word < deepest || word >= trace::address(this_thread().stack->high)) return;
   blame(
       "is on a shared stack, and gives a new thread a reference to one of its locals, which "
       "move away when it stops; capture by value, or keep them on the heap");
 }
 
-// The same, and returns whether it may be a reference to something else.
-bool points_elsewhere(std::uintptr_t word) {
-  refuse_if_local(word);
-  const KeepErrno keep;
-  return syscall(SYS_msync, word & ~(page_size() - 1), 1, MS_ASYNC) == 0;  // is it mapped?
+bool is_address(Word word) {
+  return syscall(SYS_msync, word & ~(page_size() - 1), 1, MS_ASYNC) == 0;  // if it is mapped
+}
+
+// It begins with one of modest size, and not with text.
+bool is_number(Word word) { return (word & 0xfff00000) == 0; }
+
+// Passes over numbers, strings and containers. What it owns, and its padding, differ in a `copy`.
+void search_captures(const void* closure, const void* copy, std::size_t most) {
+  const Words words = peek(closure), copies = peek(copy);
+  bool has_reference = false;
+  for (std::size_t index = 0; index < most; ++index) {
+    const Word word = words[index];
+    if (word == trace::address(closure) + (index + 2) * sizeof word) {
+      index += sizeof(std::string) / sizeof word - 1;  // a short string, which holds its letters
+    } else if (word != copies[index]) {
+      if (has_reference) return;
+    } else if (is_address(word)) {
+      refuse_if_local(word);
+      has_reference = closure != copy;
+    } else if (!is_number(word) || has_reference) {
+      return;
+    }
+  }
 }
 
 }  // namespace
@@ -46,29 +79,27 @@ bool points_elsewhere(std::uintptr_t word) {
   return true;
 }
 
-// A large closure may hold a copy of a buffer, with stale addresses in it. So there only the
-// addresses that it begins with count, or if the buffer comes first, those that it ends with.
-void search_closure(const void* closure, std::size_t size) {
-  const std::size_t words = size / sizeof(void*);
-  if (words <= 8) {
+void search_closure(const void* closure, std::size_t size, bool is_plain) {
+  const KeepErrno keep;
+  const std::size_t words = size / sizeof(Word);
+  std::size_t addresses = 0;
+  while (words > 8 && addresses < words && is_address(word_at(closure, addresses))) ++addresses;
+  if (words <= 8 || addresses == words) {
     for (std::size_t index = 0; index < words; ++index) refuse_if_local(word_at(closure, index));
-    return;
+  } else if (!is_plain && words <= 16) {
+    search_captures(closure, closure, words);
+  } else if (addresses > 0) {
+    refuse_if_local(word_at(closure, 0));
+  } else if (!is_number(word_at(closure, 0))) {
+    refuse_if_local(word_at(closure, words - 1));  // text comes first, so the references follow it
   }
-  std::size_t front = 0, back = words - 1;
-  while (front < words && points_elsewhere(word_at(closure, front))) ++front;
-  if (front > 0 || points_elsewhere(word_at(closure, 1))) return;  // a number may come first
-  while (back > 0 && points_elsewhere(word_at(closure, back))) --back;
 }
 
-// A std::function begins with a small closure, or else with the address of a large one, which
-// differs in a copy. It does not say how large, so that is read in a way that cannot fault.
+// A std::function begins with a small closure, or else with the address of a large one.
 void search_wrapped_closure(const void* wrapper, const void* its_copy) {
-  if (word_at(wrapper, 0) == word_at(its_copy, 0)) return search_closure(wrapper, 16);
-  std::array<std::uintptr_t, 32> words{};
-  const iovec to = {words.data(), sizeof words};
-  const iovec from = {*static_cast<void* const*>(wrapper), sizeof words};
-  process_vm_readv(getpid(), &to, 1, &from, 1, 0);
-  std::ignore = std::ranges::all_of(words, points_elsewhere);
+  if (word_at(wrapper, 0) == word_at(its_copy, 0)) return search_closure(wrapper, 16, true);
+  const KeepErrno keep;
+  search_captures(*static_cast<void* const*>(wrapper), *static_cast<void* const*>(its_copy), 16);
 }
 
 }  // namespace weft

@@ -21,12 +21,12 @@ constexpr bool may_refer<std::function<Signature>> = true;
 bool prepare_to_search(std::span<std::byte> room);
 
 /// Each aborts the program if the closure points into the caller's stack.
-void search_closure(const void* closure, std::size_t size);
+void search_closure(const void* closure, std::size_t size, bool is_plain);
 void search_wrapped_closure(const void* wrapper, const void* its_copy);
 
 template <class Function>
 void refuse_lent_locals(const Function& function) {
-  search_closure(&function, sizeof function);
+  search_closure(&function, sizeof function, std::is_trivially_copyable_v<Function>);
 }
 
 template <class Signature>

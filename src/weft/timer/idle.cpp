@@ -92,9 +92,9 @@ void find_idle_work() {
 }  // namespace
 
 [[gnu::noinline]] Status start_idle_thread() {
+  this_thread();  // starts the scheduler, whose plug-ins may call this
   if (idle.thread) return {};
-  if (!sleep_queue) sleep_queue = new (std::nothrow) SleepQueue;
-  if (!sleep_queue) return Error{ENOMEM};
+  if (!sleep_queue && !(sleep_queue = new (std::nothrow) SleepQueue)) return Error{ENOMEM};
   at_shutdown(Part::timers, [] {
     delete std::exchange(sleep_queue, nullptr);
     new (&idle) Idle;

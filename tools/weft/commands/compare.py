@@ -105,4 +105,7 @@ def main(arguments: list[str]) -> int:
         with replacing(options.output, runs[0]) as draft:
             say(plot.save(comparison.figure(schedules, options.title), draft, file_format))
         print(_table(schedules))
+        if comparison.arrivals_differ(schedules):
+            say(["the jobs arrive at different times under these policies, so their figures do "
+                 "not compare; start them all at once, and have each begin with sleep_until"])
     return 0

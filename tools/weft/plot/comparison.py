@@ -1,5 +1,6 @@
 """A slide with the same jobs under several policies, one above the other, and their figures."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import cycle
@@ -38,9 +39,11 @@ class Schedule:
     @property
     def names(self) -> list[str]:
         """What to call each job."""
-        process = self.selection.process
-        return [printable(process.names[int(thread)]) or f"#{thread}"
-                for thread in self.jobs.thread]
+        threads = self.jobs.thread.tolist()
+        names = [shorten(printable(self.selection.process.names[each]), 16) for each in threads]
+        uses = Counter(names)
+        return [name if name and uses[name] == 1 else f"{name} #{thread}".strip()
+                for thread, name in zip(threads, names)]
 
     def figures(self) -> list[str]:
         """The mean response, turnaround and waiting time, and the number of preemptions.
@@ -64,8 +67,10 @@ def _strip(canvas: Canvas, schedule: Schedule, row: int, colours: dict[int, str]
                 facecolor=[colours[thread] for thread in runs.thread.tolist()])
     names = dict(zip(jobs.thread.tolist(), schedule.names))
     for index in np.argsort(left - right, kind="stable")[:_MOST_MARKED].tolist():
-        name = shorten(names[int(runs.thread[index])], 16)
-        if text_inches(name, _POINTS) < (right[index] - left[index]) * canvas.inches_per_x:
+        room = (right[index] - left[index]) * canvas.inches_per_x
+        name = names[int(runs.thread[index])]
+        name = name if text_inches(name, _POINTS) < room else name.rpartition(" ")[2]
+        if text_inches(name, _POINTS) < room:
             canvas.ax.text((left[index] + right[index]) / 2, row, name, fontsize=_POINTS,
                            ha="center", va="center_baseline", color=style.INK, **literal(name))
     if len(jobs) <= _MOST_MARKED:
@@ -77,11 +82,10 @@ def _strip(canvas: Canvas, schedule: Schedule, row: int, colours: dict[int, str]
 
 
 def _signs(canvas: Canvas, marker: str, times: Array, y: float, colours: Array) -> None:
-    """Signs at one time are fanned out, so that each can be seen."""
-    earlier = np.tril(times[:, None] == times, -1).sum(axis=1).clip(max=4)
-    canvas.ax.scatter((times + earlier * 0.06 / canvas.inches_per_x)[::-1], np.full(len(times), y),
-                      c=colours[::-1].tolist(), s=80, marker=marker, edgecolors=style.INK,
-                      linewidths=0.6, clip_on=False)
+    """Signs at one time are drawn one inside another, so that each can be seen."""
+    later = np.triu(times[:, None] == times, 1).sum(axis=1).clip(max=3)
+    canvas.ax.scatter(times, np.full(len(times), y), c=colours.tolist(), s=(9 + 6 * later) ** 2,
+                      marker=marker, edgecolors=style.INK, linewidths=0.6, clip_on=False)
 
 
 def _table(ax: Axes, schedules: Sequence[Schedule]) -> None:
@@ -94,6 +98,11 @@ def _table(ax: Axes, schedules: Sequence[Schedule]) -> None:
             ax.annotate(cell, (1, y), (column * _COLUMN * 72 + 4, 0), ax.get_yaxis_transform(),
                         "offset points", ha="right", va=anchor, fontsize=_POINTS, color=colour,
                         annotation_clip=False)
+
+
+def arrivals_differ(schedules: Sequence[Schedule]) -> bool:
+    """Whether the policy has changed the jobs themselves, so that their figures do not compare."""
+    return len({tuple(sorted(schedule.jobs.arrival.tolist())) for schedule in schedules}) > 1
 
 
 def figure(schedules: Sequence[Schedule], title: str) -> Figure:
@@ -121,7 +130,8 @@ def figure(schedules: Sequence[Schedule], title: str) -> Figure:
     sheet.text(_MARGIN / width, 1 - 0.22 / height, title, va="top", fontsize=26, color=style.INK,
                fontweight="bold", **literal(title))
     marks = " ▼ arrives, ▲ ends." * (len(names) <= _MOST_MARKED)
-    key = " Colours repeat." * (len(names) > len(_COLOURS))
+    key = (" Their arrivals differ!" if arrivals_differ(schedules)
+           else " Colours repeat." * (len(names) > len(_COLOURS)))
     sheet.text(_MARGIN / width, 1 - 0.72 / height, f"{count(len(names), 'job')} on the virtual "
                f"clock; the times on the right are means.{marks}{key}", va="top",
                fontsize=_POINTS, color=style.FAINT)
@@ -130,5 +140,5 @@ def figure(schedules: Sequence[Schedule], title: str) -> Figure:
                               [""] * len(names), loc="upper center", ncol=5, frameon=False,
                               bbox_to_anchor=(0.5, 1 - (2.0 + inches) / height), fontsize=_POINTS)
         for text, thread in zip(legend.get_texts(), sorted(names)):
-            text.set(text=shorten(names[thread], 16), **literal(names[thread]))
+            text.set(text=names[thread], **literal(names[thread]))
     return sheet
