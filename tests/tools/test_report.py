@@ -73,3 +73,9 @@ def test_a_young_zombie_in_a_cut_trace_is_not_blamed(tmp_path):
     path = tmp_path / "t"
     path.write_bytes(path.read_bytes()[:-1])
     assert not find(weft.load(path).select()[0])
+
+
+def test_a_signaller_that_now_waits_too_is_still_named(weft_command, tmp_path):
+    trace = Writer().create(2, "w").park(CONDITION, 0x10, to=2).wake(1).park(CONDITION, 0x10, to=1)
+    text = weft_command("report", trace.park(CONDITION, 0x10, to=0).save(tmp_path / "t")).out
+    assert "last signalled by w #2, which waits too" in text and "never woken" not in text

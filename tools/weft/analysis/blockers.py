@@ -32,6 +32,7 @@ class Awaited:
     # have woken its waiters before, the latest first. Each has the position of the evidence.
     helpers: dict[int, int] = field(default_factory=dict)
     relation: str = "last signalled by"  # How it stands to the helpers.
+    last_waker: int | None = None  # Even if that one now waits for it too, and so is no helper.
 
     @property
     def held(self) -> bool:
@@ -127,6 +128,7 @@ class Blockers:
                     awaited.reason == Reason.BARRIER and awaited.helpers):
                 awaited.helpers[thread] = position
         for awaited in wanted.values():
+            awaited.last_waker = next(iter(awaited.helpers), None)
             if awaited.reason == Reason.BARRIER and awaited.helpers:
                 # Those who met there last time are expected again.
                 own = waits[a[waits.event] == awaited.address]
@@ -210,6 +212,8 @@ class Blockers:
         awaited = self.awaits.get(thread)
         if awaited is None or awaited.reason in ENDS:
             return ""
+        if not awaited.helpers and awaited.last_waker is not None:
+            return f"last signalled by {self.process.label(awaited.last_waker)}, which waits too"
         if not awaited.helpers:
             never = awaited.reason == Reason.CONDITION and not self.process.first
             return "never woken by a signal" if never else ""

@@ -13,8 +13,10 @@ struct Off {
 };
 inline Off enabled;
 inline bool (*take_census)() = nullptr;
+inline void (*before_closing)() = nullptr;
 
 inline void checkpoint() {}
+inline std::int64_t last_time() { return 0; }
 inline std::uint64_t census_room() { return 0; }
 inline void record(auto... /*fields*/) {}
 inline void record_at_once(auto... /*fields*/) {}
