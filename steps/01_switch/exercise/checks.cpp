@@ -60,11 +60,11 @@ void check_float_mode_saved(const char* name, const void* bytes, std::size_t siz
          "frame's lowest slot, at offset %d, before the stack pointer changes, and nothing may be "
          "stored over it",
          name, offset);
-  expect(depth == frame_bytes - offset,
-         "%s is stored at offset %td from the saved stack pointer, but first_frame puts it at "
-         "offset %d: the float mode has the lowest slot, so make that slot after the last push, "
-         "and store into it only then",
-         name, frame_bytes - depth, offset);
+  expect(
+      depth == frame_bytes - offset,
+      "%s is stored at offset %td from the saved stack pointer, but first_frame puts it at offset "
+      "%d: the float mode has the lowest slot of the finished frame, below every register",
+      name, frame_bytes - depth, offset);
 }
 
 // What the second half did wrong, when it took less or more off the stack than a frame.
@@ -127,8 +127,8 @@ void check_float_mode(const char* name, std::uint64_t got, std::uint64_t own, st
          "on with the old one's. Load it from the new frame, after the stack pointer has changed",
          name);
   expect(got == own,
-         "%s is loaded from another place than it was stored in: load it from the same offset of "
-         "the new frame, before its slot is dropped",
+         "%s comes back as neither thread's: it must be loaded from where it was stored, at the "
+         "same offset of the new frame, before its slot is dropped",
          name);
 }
 
@@ -140,16 +140,16 @@ CHECK("the stack pointer is stored in *from, and loaded from *to") {
   const bool stored = saved(a) != decoy.middle(), to_is_kept = saved(b) == b.stack.middle();
   expect(stored || !to_is_kept || !crashed_in(crash, weft_switch) || !a.stack.holds(sp),
          "the switch crashes before it has stored the stack pointer: the only addresses that it "
-         "may use are the stack pointer, `from` and `to`, so leave those two in their registers");
+         "may use are the stack pointer, and `from` and `to` as they were passed");
   expect(to_is_kept || stored,
          "the stack pointer is stored in *to, and not in *from: `from` and `to` are the wrong way "
          "round");
   expect(to_is_kept,
-         "*to is overwritten, but the switch must only load the stack pointer from it: mind which "
-         "operand is the source");
+         "*to is overwritten, but the switch must only load the stack pointer from it, so it may "
+         "only be a source");
   expect(!decoy.holds(sp),
-         "the stack pointer is loaded from *from, where it should be stored: mind which operand is "
-         "the source");
+         "the stack pointer is loaded from *from, where it should be stored: *from is the "
+         "destination of the old one, and *to the source of the new");
   expect(stored,
          "the stack pointer is never stored in *from, so nobody can switch back: an instruction "
          "must copy it into the memory that `from` points at");
@@ -188,8 +188,7 @@ CHECK("the frame is the one that first_frame forges") {
         register_names[i]);
     expect(depth != 0 || pushed < register_count || depth_of(&mode, 2) == 0,
            "%s is pushed, but then the float mode is stored over it: that needs a whole slot of "
-           "its own, below the registers. Move the stack pointer down by one slot first, and store "
-           "inside that",
+           "its own, below the registers, and all of it must lie inside that slot",
            register_names[i]);
     expect(depth != 0,
            "%s is not saved: its value is in no slot of the frame. Each callee-saved register must "

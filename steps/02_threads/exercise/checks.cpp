@@ -39,8 +39,8 @@ void make_probe() {
          "first_frame returns null instead of its frame's address, which must be on the thread's "
          "stack, below `top`. (The compiler may turn the address of a local variable into null.)");
   expect(probe_sp != probe_top - 1,
-         "the frame begins one byte below `top`, and so lies above its stack: `top - 1` counts in "
-         "bytes unless `top` is cast to SavedFrame* first");
+         "the frame begins one byte below `top`, and so lies above its stack: it must begin a "
+         "whole SavedFrame below, and arithmetic on `top` counts in bytes");
   expect(std::count(probe_top, probe_top + margin, untouched) == margin,
          "the frame lies above `top`, outside the stack: a stack grows down, so the frame must "
          "begin a whole SavedFrame below `top`");
@@ -60,8 +60,8 @@ void make_probe() {
          "just below. Arithmetic on a SavedFrame* counts whole frames, not bytes",
          probe_top - static_cast<std::byte*>(probe_sp));
   expect(std::count(probe_memory, probe_top, untouched) < stack_bytes,
-         "first_frame writes nothing on the thread's stack: fill in the frame where it lies, "
-         "through a pointer, since a SavedFrame variable is a copy");
+         "first_frame writes nothing on the thread's stack: the frame must be filled in where it "
+         "lies, not only in a copy of it");
 }
 
 template <class T>
@@ -84,7 +84,7 @@ void check_fields(const weft::SavedFrame& frame) {
          "parameter of that name");
   expect(!is_unset(frame.float_mode),
          "the frame's `float_mode` is never filled in, so the first switch loads whatever was on "
-         "the stack: call store_float_mode on the frame's own field");
+         "the stack: the frame's own field must hold what store_float_mode gives");
 }
 
 void run_probe() {
@@ -227,8 +227,8 @@ CHECK("a thread starts with its creator's float mode") {
   const bool same = seen.float_mode.fpcr == wanted.fpcr;
 #endif
   expect(same,
-         "the frame's float mode is not the one that the creator has at that moment: call "
-         "store_float_mode for each new frame");
+         "the frame's float mode is not the one that the creator has at that moment: each new "
+         "frame must hold what store_float_mode gives as it is made");
 }
 
 CHECK("thread_main calls the thread's function") {
@@ -292,8 +292,8 @@ CHECK("end_thread ends a thread from inside its calls") {
          "end_thread clears `alive` of another thread than the running one, which is `current`");
   yield_from_main();
   expect(!threads[2].alive,
-         "a thread that has called end_thread is still alive, so it will be picked again: clear "
-         "`threads[current].alive` before the yield");
+         "a thread that has called end_thread is still alive, so it will be picked again: "
+         "`threads[current].alive` must be false from its last yield on");
   expect(check::noted("bb"),
          "an ending thread must pass on to the next, by a yield, not straight to main");
 }
@@ -305,9 +305,10 @@ CHECK("a thread runs once, and ends") {
   expect(check::noted("a"),
          "thread_main calls the thread's function more than once, but must end the thread when it "
          "returns");
-  expect(!threads[2].alive,
-         "a thread whose function has returned is still alive, so it will be picked again: "
-         "thread_main must end it as end_thread does, in `threads` and not in a copy");
+  expect(
+      !threads[2].alive,
+      "a thread whose function has returned is still alive, so it will be picked again: "
+      "thread_main must end it as end_thread does, so that `alive` is false in `threads` itself");
 }
 
 CHECK("the end of one thread lets the next one run, and frees its number") {
@@ -351,7 +352,7 @@ CHECK("wait_for returns once the thread has ended") {
          "is not alive needs no wait, and otherwise the loop must go on until it has ended");
   expect(check::noted("a") || yields > 1,
          "wait_for returns before the thread has ended, after one yield: that gives the thread "
-         "only one turn, so it must look again after each, in a loop");
+         "only one turn, and the wait must last until it has really ended");
   expect(check::noted("a"),
          "wait_for returns before the thread has ended, after a few yields: it must go on for as "
          "long as that thread lives");
@@ -390,7 +391,8 @@ CHECK("a thread whose function returns has ended too") {
   create(take_three_turns, "a");
   wait_for_2(
       "wait_for notices a thread that calls end_thread, but not one whose function returns: "
-      "thread_main must end the thread in the same way, so have it call end_thread");
+      "thread_main must end the thread in the same way as end_thread, and leave the same record of "
+      "it");
   expect(check::noted("a"), "wait_for returns before the thread's function has");
 }
 
@@ -403,9 +405,9 @@ CHECK("a second thread with a number can be waited for") {
         "wait_for works for the first thread with a number, but misses the end of a later one: "
         "each ending must change what the waiter watches");
     expect(check::noted(wanted),
-           "wait_for returns early for a later thread with a used number: it takes an earlier "
-           "thread's end for this one's, so compare with how things stood for number `n` when the "
-           "wait began");
+           "wait_for returns early for a later thread with a used number: what it watches must "
+           "show an end only once this thread has ended. Neither an earlier thread's end nor this "
+           "one's start may look like one");
   }
 }
 
@@ -414,14 +416,14 @@ CHECK("wait_for does not wait for a thread that is not alive") {
       [](const char*) {
         yield(), check::fail(
                      "wait_for yields although its thread is not alive: no end is to come, so it "
-                     "must test `alive` first, and return at once");
+                     "must return at once");
       },
       "a");
   create(note_name, "b");
   yield_from_main();
   check::if_it_ends_in(check::Trouble::loop,
                        "wait_for loops for a thread that is not alive: no end is to come, so it "
-                       "must test `alive` first, and return at once");
+                       "must return at once");
   wait_for(3);
   wait_for(4);
 }
@@ -452,7 +454,9 @@ CHECK("threads can wait for different threads") {
   create(stay, "c");
   create([](const char*) { wait_for(2); }, "d");
   create([](const char*) { wait_for(3); }, "e");
-  const char* shared = "each waiter needs its own record of what it waits for, not a shared one";
+  const char* shared =
+      "each waiter must go by its own record of what it waits for, which only its own thread's end "
+      "may affect";
   for (int round = 0; round < 3; ++round) yield();
   expect(threads[4].alive && threads[5].alive,
          "of two waiters for different threads, one returns before either has ended: %s", shared);
@@ -474,11 +478,10 @@ CHECK("several threads can wait at once") {
            "must not disturb the first");
     yield();
   }
-  expect(
-      check::noted("abc"),
-      "when a ends, its waiters b and c should go on in that round, but the order was: %s. The end "
-      "reaches only one waiter: the record of it must serve any number, and none may use it up",
-      check::notes());
+  expect(check::noted("abc"),
+         "when a ends, its waiters b and c should go on in that round, but the order was: %s. The "
+         "record of an end must serve any number of waiters, and none may use it up",
+         check::notes());
 }
 
 CHECK("a number that is used again can be waited for again") {
@@ -486,8 +489,8 @@ CHECK("a number that is used again can be waited for again") {
   create([](const char*) { create(take_three_turns, "c"), wait_for(2); }, "b");
   wait_for(2);
   expect(check::noted("a"),
-         "a waiter misses its thread's end if the number is used again and waited for: the second "
-         "wait_for wipes out what the first has yet to see");
+         "a waiter misses its thread's end if the number is used again and waited for: neither the "
+         "new thread nor the second wait_for may wipe out what the first has yet to see");
 }
 
 }  // namespace grading

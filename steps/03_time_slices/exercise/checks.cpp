@@ -69,7 +69,8 @@ void explain(check::Trouble trouble) {
            "thread_main must clear that before its last yield");
     expect(!alive[n] || !inside[n],
            "%s goes on yielding for ever, with a balance of %d and nothing more to come: it must "
-           "read `balance` afresh after each yield, and keep nobody from depositing while it waits",
+           "go on as soon as `balance`, read afresh after each yield, is enough, and keep nobody "
+           "from depositing while it waits",
            inside[n], balance);
   }
   if (trouble != check::Trouble::crash || !finished[current]) return;
@@ -134,8 +135,8 @@ void withdraw_one() {
          "be in one critical section");
   expect(balance >= 0,
          "two threads withdrew the same money: one ran between the other's last look at the "
-         "balance and its taking. Hold ticks back before that look, and neither let them in nor "
-         "yield until the money is taken");
+         "balance and its taking. The look that finds enough and the taking must be in one "
+         "critical section, with no yield and no tick let in between");
   note('w');
 }
 
@@ -155,8 +156,8 @@ void compete_for_coins() {
       },
       withdrawals_end);
   expect(balance == 0,
-         "two deposits and two withdrawals of 1 left a balance of %d: an update was lost, so read "
-         "and write the balance in one critical section",
+         "two deposits and two withdrawals of 1 left a balance of %d: each must change the balance "
+         "once, by its own amount, reading and writing it in one critical section",
          balance);
 }
 
@@ -179,7 +180,7 @@ static void watched_switch(void** from, void** to) {
                   "track, so thread_main must hold them back again after the thread's function");
     check::fail(
         "in %s, yield is called with ticks let in: one in the middle of it would find `current` "
-        "wrong, so hold them back around every yield",
+        "wrong, so they must be held back at every yield",
         grading::inside[self] ? grading::inside[self] : "thread_main");
   }
   weft_switch(from, to);
@@ -249,8 +250,9 @@ CHECK("two interrupted threads each keep their own errno") {
     error_number = current;
     tick();
     expect(error_number == current,
-           "a thread gets back the errno of another that was interrupted meanwhile: the two were "
-           "saved in one place, and each needs a local variable, which is on its own stack");
+           "a thread does not get its own errno back when another was interrupted meanwhile: each "
+           "on_tick must put back the value that it found itself, kept where no other thread's can "
+           "overwrite it");
   };
   run(keep_own, keep_own);
 }
@@ -267,7 +269,8 @@ CHECK("deposit_safely makes one deposit, and leaves ticks let in") {
                balance);
         expect(ticks_are_allowed(),
                "deposit_safely was called with ticks let in, and returns with them held back, so "
-               "the thread keeps the processor: put back what the first allow_ticks returned");
+               "the thread keeps the processor: it must leave them as it found them, which is what "
+               "its first allow_ticks returns");
         const int before = switches;
         tick();
         expect(switches != before,
@@ -298,8 +301,8 @@ CHECK("critical sections nest") {
                "deposit_safely yields although its caller is holding ticks back, which lets other "
                "threads into the caller's critical section");
         expect(!ticks_are_allowed(),
-               "deposit_safely lets ticks in although its caller was holding them back: put back "
-               "what the first allow_ticks returned, not always `true`");
+               "deposit_safely lets ticks in although its caller was holding them back: it must "
+               "leave them as it found them, which is not always `true`");
       },
       [] {});
 }
@@ -311,8 +314,9 @@ CHECK("each deposit leaves ticks as that call found them") {
           allow_ticks(allowed);
           deposit_one();
           expect(ticks_are_allowed() == allowed,
-                 "deposit_safely puts back the state of ticks that an earlier call found: each "
-                 "call needs its own, in a local variable");
+                 "after other calls of deposit_safely, one does not leave ticks as it found them: "
+                 "each call must put back its own state, not one that an earlier call found, or "
+                 "another thread's");
         }
       },
       deposit_twice);
@@ -368,14 +372,14 @@ CHECK("withdraw waits for the money") {
            "withdraw takes more money than there is, instead of waiting until it has come: it "
            "never yields, but must for as long as the balance is less than `amount`");
     expect(paid > 0,
-           "withdraw yields, but then takes more money than there is: it must look at the balance "
-           "again after every yield, in a loop, and go on only when that is enough");
+           "withdraw yields, but then takes more money than there is: it may go on only when the "
+           "balance, looked at again after every yield, is enough");
     expect(paid == 2,
            "withdraw(2) stops waiting when the balance is 1, and makes it negative: it must wait "
            "for the whole `amount`");
     expect(balance != -2,
-           "withdraw(2) waited for the balance to go from 0 to 2, and then left -2: it subtracts "
-           "from the balance as it was before the wait");
+           "withdraw(2) waited for the balance to go from 0 to 2, and then left -2: it must "
+           "subtract once, from the balance as it is then, not as it was before the wait");
     expect(early_papers == 0,
            "withdraw calls do_paperwork before the money has come: that belongs after the wait, "
            "and only once");
@@ -404,10 +408,11 @@ CHECK("withdraw leaves ticks as it found them") {
     for (const bool allowed : {true, false}) {
       allow_ticks(allowed);
       take(1);
-      expect(ticks_are_allowed() == allowed,
-             "withdraw was called with ticks %s, and returned with them %s: keep what its first "
-             "allow_ticks(false) returned, and put that back on every way out",
-             allowed ? "let in" : "held back", allowed ? "held back" : "let in");
+      expect(
+          ticks_are_allowed() == allowed,
+          "withdraw was called with ticks %s, and returned with them %s: every way out must leave "
+          "them as this call found them, which is what its first allow_ticks(false) returns",
+          allowed ? "let in" : "held back", allowed ? "held back" : "let in");
     }
   };
   run(both_ways, deposit_twice, nullptr, withdrawals_end);
@@ -419,10 +424,9 @@ CHECK("withdraw leaves ticks as it found them") {
 CHECK("a deposit that comes during a withdrawal is kept") {
   balance = 1;
   run([] { take(1); }, deposit_one, nullptr, withdrawals_end);
-  expect(
-      balance == 1,
-      "a tick came in withdraw's do_paperwork, and another thread's deposit was lost: withdraw "
-      "reads and writes the balance with ticks let in, but both must be in one critical section");
+  expect(balance == 1,
+         "a tick came in withdraw's do_paperwork, and another thread's deposit was lost: withdraw "
+         "must read and write the balance in one critical section, with no tick let in between");
 }
 
 CHECK("two threads never withdraw the same money") { compete_for_coins(); }
@@ -437,7 +441,8 @@ CHECK("two waiting threads each withdraw their own amount") {
     for (int coin = 0; coin < 4; ++coin) deposit_one();
   };
   check::rule(
-      "each call keeps its own amount, and its own view of the balance, in local variables");
+      "each call keeps its own amount, and its own view of the balance, where no other call can "
+      "change them");
   run([] { take(1); }, [] { take(3); }, pay, withdrawals_end);
   expect(balance == 0,
          "withdrawals of 1 and 3 waited together, and 4 deposits left a balance of %d", balance);
@@ -449,10 +454,10 @@ CHECK("two waiting threads each get their own state of ticks back") {
     const bool allowed = current != holder;
     allow_ticks(allowed);
     take(1);
-    expect(
-        ticks_are_allowed() == allowed,
-        "one thread calls withdraw with ticks let in and one with them held back, and one returns "
-        "with the other's state: the two were saved in one place, and each needs a local variable");
+    expect(ticks_are_allowed() == allowed,
+           "one thread calls withdraw with ticks let in and one with them held back, and one "
+           "returns with the other's state: each call must put back its own, kept where no other "
+           "call can overwrite it");
   };
   for (holder = 2; holder <= 3; ++holder) run(take_one, take_one, deposit_twice, withdrawals_end);
 }

@@ -32,9 +32,8 @@ CHECK("the books balance wherever the ticks fall") {
     }
     run(withdraw_several, withdraw_several, deposit_enough, withdrawals_end);
     expect(balance == 0,
-           "%d deposited and %d withdrawn left a balance of %d: an update was lost, or made with "
-           "another thread's amount. Each must be one critical section, with its values in local "
-           "variables",
+           "%d deposited and %d withdrawn left a balance of %d: each update must be made once, "
+           "with its own amount, in one critical section",
            total, total, balance);
   }
 }

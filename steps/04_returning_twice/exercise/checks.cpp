@@ -83,10 +83,11 @@ void check_saved_registers(Subject& thread) {
            name);
     expect(probe_out.values[i] == thread.value(i),
            "weft_save changes %s, which is callee-saved: its caller counts on it after the first "
-           "return too, so use a scratch register",
+           "return too, so only scratch registers may change",
            name);
     if (std::count(buffer, buffer + buffer_slots, thread.value(i)) > 0) continue;
-    expect(thread.upper_half == 0, "only the lower 32 bits of %s are saved: use its 64-bit name",
+    expect(thread.upper_half == 0,
+           "only the lower 32 bits of %s are saved: all 64 must be, with nothing stored over them",
            name);
     expect(std::count(thread.stack.words, thread.stack.middle(), thread.value(i)) == 0,
            "%s is kept on the stack, which the caller goes on using: it belongs in the buffer",
@@ -126,7 +127,7 @@ void save(Subject& thread) {
   check_saved_registers(thread);
   expect(result() == 0,
          "the first return must give 0, or the caller cannot tell it from the second, but "
-         "weft_save leaves %d in the result register: set that last",
+         "weft_save leaves %d in the result register",
          result());
   // The thread goes on and makes other calls, so nothing below its stack pointer lasts.
   std::fill(thread.stack.words, thread.stack.middle(), untouched);
@@ -166,7 +167,7 @@ void go_back(Subject& from, Subject& to, const char* name, Function* function,
     const std::uintptr_t was = before.words[Area::half + slot];
     expect(was == untouched || was == to.record.middle()[slot],
            "%s writes to slot %d of the buffer: it must only load from it, since a buffer can be "
-           "restored more than once. Mind which operand is the source",
+           "restored more than once",
            name, slot);
   }
   if (crash) explain_landing(name, to, *crash);
@@ -181,15 +182,16 @@ void go_back(Subject& from, Subject& to, const char* name, Function* function,
   const std::ptrdiff_t off = sp - reinterpret_cast<char*>(to.stack.middle());
   expect(off == 0,
          "after %s, the stack pointer is off by %td from the one in slot 0: that is already as it "
-         "is after the return, so load it and jump, with no call, push or pop",
+         "is after the return, so it must be exactly that at the jump, with nothing added, pushed "
+         "or popped",
          name, std::abs(off));
   expect(*to.stack.middle() == callers_variable,
          "%s writes at the restored stack pointer, over a variable of weft_save's caller", name);
   check_registers(from, to, name);
   expect(
       result() != static_cast<int>(to.return_address()) && result() != static_cast<int>(top_of(to)),
-      "%s leaves an address from the buffer in the result register: it is used as a scratch "
-      "register, so set the result after that, or use another",
+      "%s leaves an address from the buffer in the result register: that must hold the result at "
+      "the jump, whatever it was used for before",
       name);
 }
 
@@ -232,11 +234,11 @@ void restore_with(Subject& from, Subject& to, int value) {
   if (got == wanted) return;
   const char* cause = "every value but 0 must come back unchanged, in the result register";
   if (value == 0)
-    cause = "0 would look like the first return, so it must be tested for and become 1";
+    cause = "0 would look like the first return, so it must become 1";
   else if (got == 1 && value < 0)
-    cause = "only 0 becomes 1, so the test is for equality, not for which is greater";
+    cause = "only 0 becomes 1, and a negative value must come back unchanged";
   else if (got == 1 && value % 256 == 0)
-    cause = "the test for 0 looks at only the low bits of `value`, and an int has 32";
+    cause = "only 0 becomes 1, and all 32 bits of `value` count, not only the low bits";
   else if (got == (value & 0xff) || got == (value & 0xffff))
     cause = "only the low bits of `value` are passed on, and an int has 32";
   else if (got == (value | 1))
@@ -285,8 +287,8 @@ CHECK("weft_restore_with makes it return a value, but never 0") {
   if (result_with(b, a, 7) == 1) {
     check_test_is_not_inverted(b, a);
     fail(
-        "weft_restore_with(buffer, 7) must make the save return 7, not 1: it gives 1 for 0 and for "
-        "7 alike, so `value` is never used, or the line that sets 1 is not skipped");
+        "weft_restore_with(buffer, 7) must make the save return 7, not 1: only 0 becomes 1, and "
+        "every other `value` must come back unchanged");
   }
   for (const int value : {7, 1, 6, -3, 256, 1 << 16, 0}) restore_with(b, a, value);
   expect(result_with(b, a, 0, 1) == 1,

@@ -54,15 +54,15 @@ bool faults(std::byte* address) {
 long number_of(const Slab& slab, const Stack* stack) { return stack - slab.stacks.data(); }
 
 const char* in_32_bits(long number) {
-  return number >= 31
-             ? ". It is right for stacks 0 to 30, and a plain 1 << n is an int, with only 32 bits"
-             : "";
+  return number >= 31 ? ". From stack 31 on, a mask needs all 64 bits, and an int, such as a plain "
+                        "1 << n, has only 32 bits"
+                      : "";
 }
 
 void check_bits(const char* name, std::uint64_t before, std::uint64_t after, long number) {
   const std::uint64_t own = std::uint64_t{1} << number;
   expect((before & ~after) == 0 || (before & ~after) == own,
-         "take clears the bit of another stack in `%s`: add the new bit to those that are there",
+         "take clears the bit of another stack in `%s`: the bits that are there must stay set",
          name);
   expect(after != before || (before & own),
          "take does not set the bit of stack %ld in `%s`: every take must set bit n for stack n, "
@@ -83,8 +83,8 @@ Stack& take(Slab& slab) {
   if_it_ends_in(
       Trouble::loop,
       needs_64_bits
-          ? "take's search for a free stack never ends once the first 31 or 32 are taken: a plain "
-            "1 << n is an int, with only 32 bits"
+          ? "take's search for a free stack never ends once the first 31 or 32 are taken: it must "
+            "reach all 64 bits of `taken`, and an int, such as a plain 1 << n, has only 32 bits"
           : "take's search for a free stack never ends, although one has a clear bit in `taken`");
   const Result<Stack*> stack = slab.take();
   expect(stack || !guarding.error,
@@ -96,8 +96,8 @@ Stack& take(Slab& slab) {
          "(`taken` is %#lx)%s",
          error_name(stack.error().code), taken, in_32_bits(std::countr_one(taken)));
   expect(*stack != nullptr || guarding.calls == 0,
-         "install_guard succeeded, and take returns no stack and no error: its test is the wrong "
-         "way round, since a Status is true on success");
+         "install_guard succeeded, and take returns no stack and no error: a Status is true on "
+         "success, and then the stack must be returned");
   expect(*stack != nullptr,
          "take returns null, not the address of the record in `stacks`. (The compiler may turn the "
          "address of a local copy into null.)");
@@ -106,8 +106,8 @@ Stack& take(Slab& slab) {
          "take returns a record that is not one of the slab's own `stacks`: put_back finds a "
          "stack's number by its place in that array");
   expect(number < slab.count,
-         "take returns stack %ld of only %d, although one is free: search `taken` for a clear bit, "
-         "from bit 0%s",
+         "take returns stack %ld of only %d, although one is free: it must choose one below "
+         "`count` whose bit in `taken` is clear%s",
          number, slab.count, in_32_bits(std::countr_one(taken)));
   expect(!(taken >> number & 1),
          "take hands out stack %ld, which is in use: it must choose one whose bit in `taken` is "
@@ -132,11 +132,15 @@ void check_count(int count, std::size_t size, int fit) {
   else if (count == 0 && fit == 1)
     cause = "a stack too large for 16 MiB must still get a slab, so it is at least 1";
   else if (count == 0)
-    cause = "map must set it";
+    cause = "it must be set to how many whole pairs of a guard and a stack fit in 16 MiB";
   else if (count == static_cast<int>((16 << 20) / size))
-    cause = "that many fit in 16 MiB only without their guards, so divide by the size of a pair";
+    cause =
+        "with their guards, that many take more than 16 MiB, and it counts only the whole pairs of "
+        "a guard and a stack that fit";
   else if (count == fit + 1)
-    cause = "that is one more than fit in 16 MiB, so round down";
+    cause =
+        "that is one too many. It is how many whole pairs of a guard and a stack fit in 16 MiB, "
+        "but at least 1 and at most 64";
   expect(count == fit, "for stacks of %zu KiB, `count` is %d instead of %d: %s", size >> 10, count,
          fit, cause);
 }
@@ -176,7 +180,8 @@ Slab& new_slab(std::size_t size = stack_size) {
   expect(mapped.bytes != 0 || fit > 1,
          "mmap is asked for 0 bytes when no pair fits in 16 MiB: `count` must be at least 1");
   expect(mapped.bytes != 0,
-         "mmap is asked for 0 bytes: work out `count` first, and map that many pairs");
+         "mmap is asked for 0 bytes: its length must be that of all the slab's pairs of a guard "
+         "and a stack");
   expect(mapped.start != MAP_FAILED,
          "mmap refuses what map asks for: %zu bytes, at an address of Linux's choice, with no file "
          "(-1) and an offset of 0",
@@ -209,8 +214,8 @@ void check_bounds(const Slab& slab, const Stack& stack) {
          "take neither guards a stack nor fills in its record, although it has never been taken "
          "before: such a stack is one whose own record is still all zeros");
   expect(stack.low || stack.high || stack.size || stack.slab,
-         "the record that take returns is still all zeros: fill in the one in `stacks`, through a "
-         "pointer or a Stack&, since a plain Stack is a copy");
+         "the record that take returns is still all zeros: the one in `stacks` that it returns "
+         "must be filled in, not a copy or another");
   expect(stack.low && stack.high, "take does not set the stack's `%s`", stack.low ? "high" : "low");
   expect(
       stack.low < stack.high,
@@ -268,8 +273,8 @@ void check_guard(const Slab& slab, const Stack& stack) {
          "call install_guard, but must the first time that each stack is taken",
          number);
   expect(depth == 0,
-         "the guard is only %zu KiB, and a large frame could step over it: install_guard must be "
-         "given all `guard_size` bytes",
+         "the guard is only %zu KiB, and a large frame could step over it: it must cover all "
+         "`guard_size` bytes below `low`",
          depth >> 10);
   expect(guarding.start < stack.high,
          "the guard is above the stack, but a stack overflows downwards");
@@ -334,8 +339,8 @@ CHECK("a slab that cannot be mapped is refused") {
   expect(!slab || *slab,
          "mmap failed, and map returns null as a success: a failure is Error{errno}");
   expect(!slab,
-         "mmap failed, and map returned a slab all the same: mmap's failure is MAP_FAILED, which "
-         "is not null");
+         "mmap failed, and map returned a slab all the same: a result of MAP_FAILED, which is not "
+         "null, must make map return an error");
   expect(slab.error().code == EAGAIN,
          "mmap's errno was not passed on: it was EAGAIN, and map returns %s",
          error_name(slab.error().code));
@@ -408,8 +413,8 @@ CHECK("a stack that cannot be guarded is refused") {
   expect(!stack || *stack,
          "install_guard failed, and take returns null as a success: return the Status's error");
   expect(!stack,
-         "install_guard failed, and the stack was handed out with no guard: take must test the "
-         "Status, and return its error");
+         "install_guard failed, and the stack was handed out with no guard: take must return the "
+         "error of that Status");
   expect(stack.error().code == EACCES,
          "install_guard's error was not passed on: it was EACCES, and take returns %s",
          error_name(stack.error().code));
@@ -419,13 +424,14 @@ CHECK("a stack that cannot be guarded is refused") {
                                        : nullptr;
   if (changed)
     fail(
-        "a stack that was refused still counts in `%s`, but must stay free: change the slab's "
-        "records only after install_guard has succeeded",
+        "a stack that was refused still counts in `%s`, but must stay free: a take that fails must "
+        "leave the slab's records as they were",
         changed);
   guards_fail = false;
   const Stack& next = take(slab);
-  expect(next.low && faults(next.low - 1),
-         "after install_guard has failed, the next take skips the guard: the stack was marked as "
-         "used before its guard was made, so fill in its record only after that has succeeded");
+  expect(
+      next.low && faults(next.low - 1),
+      "after install_guard has failed, the next take skips the guard: a stack must not count as "
+      "used before its guard has been made, so a take that fails must leave its record as it was");
   check_guard(slab, next);
 }

@@ -75,8 +75,8 @@ bool in_pool(const Stack* stack) {
 void check_layout(const Thread& thread, std::size_t size) {
   if (!thread.stack)
     fail(
-        "the record's `stack` is not set, so nothing could give the stack back: set it after the "
-        "record is made");
+        "the record's `stack` is not set, so nothing could give the stack back: the finished "
+        "record must point at it");
   const Stack& stack = *thread.stack;
   const auto* record = reinterpret_cast<const std::byte*>(&thread);
   const auto* frame = static_cast<const std::byte*>(thread.context.stack_pointer);
@@ -84,8 +84,8 @@ void check_layout(const Thread& thread, std::size_t size) {
       record != stack.high,
       "the record starts at `high`, so it lies above its stack: it must start its own size below");
   expect(stack.contains(record),
-         "the record is not on the thread's stack: make it with `new (address) Thread`, just below "
-         "`high`");
+         "the record is not on the thread's stack: it must be made in place, just below `high`, "
+         "and that address returned");
   expect(record + sizeof thread <= stack.high,
          "the record starts %td bytes below `high`, and sticks out above the stack: it needs "
          "sizeof(Thread), %zu",
@@ -95,8 +95,8 @@ void check_layout(const Thread& thread, std::size_t size) {
          "it belongs just below `high`",
          stack.high - record);
   expect(frame != nullptr,
-         "the record's `context` is not set, so it has no first frame: store what make_context "
-         "returns in it, after the record is made");
+         "the record's `context` is not set, so it has no first frame: the finished record must "
+         "hold what make_context returns");
   expect(stack.contains(frame),
          "the first frame is not on the thread's stack: make_context lays it out below its `top`, "
          "which must be the record's address");
@@ -107,14 +107,14 @@ void check_layout(const Thread& thread, std::size_t size) {
   const std::size_t excess = reinterpret_cast<std::uintptr_t>(top) % 16;
   expect(excess == 0,
          "the top of the first frame is misaligned by %zu: make_context's `top` must be a multiple "
-         "of 16, so round the record's size up to one",
+         "of 16",
          excess);
   expect(reinterpret_cast<std::uintptr_t>(record) % 16 == 0,
          "the record's address is not a multiple of 16, as `new (address) Thread` needs");
-  expect(
-      stack.size >= size,
-      "the stack has %zu bytes, but %zu were asked for: `stack_size` does not reach acquire_stack",
-      stack.size, size);
+  expect(stack.size >= size,
+         "the stack has %zu bytes, but %zu were asked for: each call's whole `stack_size` must "
+         "reach acquire_stack",
+         stack.size, size);
   expect(top >= stack.low + size,
          "the frames begin only %td bytes above `low`, but room for %zu was asked for: they must "
          "begin just below the record, on a stack of the whole `stack_size`",
@@ -188,8 +188,8 @@ CHECK("a used stack gets a fresh record") {
   release_stack(used);
   const Thread& thread = make(note_letter, "A");
   expect(!thread.kept && !thread.interrupted && !thread.waiting_in && !thread.attachments.first,
-         "the record still holds what was on the used stack: it is not given its starting values, "
-         "as `new (address) Thread` does and a cast does not");
+         "the record still holds what was on the used stack: every field must get its starting "
+         "value, as `new (address) Thread` gives them and a cast does not");
 }
 
 CHECK("make_thread fills in the record, and puts it in no list") {
@@ -206,8 +206,8 @@ CHECK("make_thread fills in the record, and puts it in no list") {
          "the record's `scheduler_id` is not set to `scheduler.id`, so wake would take it for "
          "another OS thread's");
   expect(thread.detour == scheduler.detour,
-         "the record's `detour` is not the scheduler's: copy `scheduler.detour`, or traces would "
-         "miss every switch to this thread");
+         "the record's `detour` is not the scheduler's: it must equal `scheduler.detour`, or "
+         "traces would miss every switch to this thread");
   expect(scheduler.run_queue.empty(),
          "make_thread queues the thread, which is create_thread's job");
   expect(count_all() == 1 && thread.id == 0,
@@ -225,7 +225,8 @@ CHECK("make_thread can be the first call to Weft") {
          "make_thread does not start the scheduler: it may be the first call to Weft, so it must "
          "call this_thread() first");
   expect(thread.scheduler_id == scheduler.id,
-         "the scheduler's id is copied before the scheduler has started: call this_thread() first");
+         "as the first call to Weft, make_thread gives the record a wrong `scheduler_id`: "
+         "`scheduler.id` is valid only once this_thread() has started the scheduler");
 }
 
 CHECK("dispose gives the stack back") {
@@ -252,9 +253,9 @@ CHECK("create_thread queues a thread, and its caller goes on") {
   const Thread& first = create(note_and_park, letter);
   expect(noted(""), "create_thread ran the thread at once; it should only queue it");
   expect(first.id != 0,
-         "the new thread has no id: it was not admitted, so create_thread must call admit");
+         "the new thread has no id: create_thread must return the thread that admit has numbered");
   expect(scheduler.last_id <= primordial_id + 1,
-         "one new thread uses up two ids: call admit once, and leave the numbering to it");
+         "one new thread uses up two ids: a thread is admitted once, and only admit numbers it");
   expect(count_all() > 1, "the new thread has an id, but is not in scheduler.all: admit does both");
   expect(count_all() == 2,
          "the new thread is put in scheduler.all twice: admit has done that already");
@@ -285,7 +286,7 @@ CHECK("with no stack to be had, the error is returned") {
   expecting("make_thread returns the error of acquire_stack");
   if_it_ends_in(Trouble::null_pointer,
                 "acquire_stack failed, and make_thread uses the stack all the same, which is null: "
-                "test the Result first, and return its error");
+                "a failed Result's value must not be used, and its error must be returned");
   const int made = make_thread(note_letter, nullptr, max_stack_size + 1).error().code;
   expect(made == EINVAL,
          "acquire_stack fails with EINVAL, but make_thread returns %s: it must pass on that "
@@ -294,7 +295,7 @@ CHECK("with no stack to be had, the error is returned") {
   expecting("create_thread returns the error of make_thread");
   if_it_ends_in(Trouble::null_pointer,
                 "make_thread failed, and create_thread uses the thread all the same, which is "
-                "null: test the Result first, and return its error");
+                "null: a failed Result's value must not be used, and its error must be returned");
   const int created = create_thread(note_letter, nullptr, max_stack_size + 1).error().code;
   expect(created == EINVAL,
          "make_thread fails with EINVAL, but create_thread returns %s: it must pass on that "
@@ -315,8 +316,8 @@ CHECK("an ended thread is a zombie, and waits to be freed") {
          "a thread that has ended is runnable again, as after a yield: it must switch away without "
          "joining the run queue");
   expect(thread.state == State::zombie,
-         "a thread that has ended is State::parked, as after a park, so it counts as waiting: it "
-         "must become State::zombie, and call schedule");
+         "a thread that has ended is not State::zombie, so it counts as waiting or running: it "
+         "must be a zombie from before it calls schedule");
   expect(scheduler.ended == &thread,
          "the ended thread is not left in scheduler.ended, so its stack is never freed: every "
          "thread that is not `kept` must wait there");
@@ -355,8 +356,8 @@ CHECK("the next make_thread frees it, and gets its stack") {
          "make_thread frees the ended thread too late to use its stack: free_ended_thread comes "
          "before acquire_stack");
   expect(next.stack == stack,
-         "the ended thread's stack is neither used again nor in the pool: make_thread clears "
-         "scheduler.ended without freeing it, which free_ended_thread does");
+         "the ended thread's stack is neither used again nor in the pool: freeing a thread, as "
+         "free_ended_thread does, must give its stack back, in time for acquire_stack");
 }
 
 CHECK("its attachments are told of the end, and go when it is freed") {
@@ -418,8 +419,8 @@ CHECK("if main exits, the program ends after its last thread") {
             "main exited, and the program ended before the other threads had run: the primordial "
             "thread must call schedule like any other, and end_program only when that returns");
         expect(status == 0,
-               "after its last thread the program ends with status %d: that is no failure, so call "
-               "end_program, which gives 0",
+               "after its last thread the program ends with status %d: that is no failure, and "
+               "end_program gives 0",
                status);
         pass();
       },

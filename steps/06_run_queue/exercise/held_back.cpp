@@ -30,8 +30,8 @@ CHECK("threads come and go in any order, and none is lost") {
            "ends unless it is `kept`",
            count_all(), 1 + kept + passing);
     expect(static_cast<int>(stacks.size()) <= kept + 6,
-           "%zu stacks have been used, for at most %d threads at a time: some ended thread is "
-           "never freed, but whoever takes its place in scheduler.ended must free it first",
+           "%zu stacks have been used, for at most %d threads at a time: every ended thread must "
+           "be freed, and its stack given back, before another takes its place in scheduler.ended",
            stacks.size(), kept + 6);
   }
 }

@@ -41,7 +41,8 @@ using Entry = SleepQueue::Entry;
 constexpr const char* family =
     "the parent of place i is (i - 1) / 2, and its children are 2i + 1 and 2i + 2";
 constexpr const char* by_whole_dues =
-    "every comparison must be of whole `Due`s, not of deadlines, so that `order` breaks ties";
+    "of two such, the one with the lower `order` is the earlier, as a comparison of whole `Due`s "
+    "says";
 
 std::size_t parent_of(std::size_t place) { return (place - 1) / 2; }
 long entries_of(const Timer* timer) {
@@ -102,7 +103,9 @@ void check_moves() {
   const auto& [before, hole, above, beyond, call] = settling;
   const Due due = before[hole].due;
   expect(entries_of(above) == 0,
-         "%s takes a parent for place 0, which has none: stop going up at the top", call);
+         "%s takes a parent for place 0, which has none: nothing outside the heap may be moved "
+         "into it",
+         call);
   expect(entries_of(beyond) == 0,
          "%s takes a child from past the end of the heap: a child exists only if its place is less "
          "than the heap's size",
@@ -112,8 +115,8 @@ void check_moves() {
         std::ranges::find(before, queue.heap_[to].timer, &Entry::timer) - before.begin();
     if (from == to || from == hole || from == before.size()) continue;
     const Due moved = before[from].due;
-    expect(moved == queue.heap_[to].due, "%s moves a timer without its `due`: move whole entries",
-           call);
+    expect(moved == queue.heap_[to].due,
+           "%s moves a timer without its `due`: an entry must move whole", call);
     const bool rises = from > to;
     expect(parent_of(std::max(from, to)) == std::min(from, to),
            "%s moves the entry of place %zu to place %zu, but those are not parent and child: %s",
@@ -129,8 +132,8 @@ void check_moves() {
     if (!rises || sibling >= before.size() || moved < before[sibling].due) continue;
     expect_no_tie(moved, before[sibling].due);
     fail(
-        "%s moves up the %s child, %ld, although its sibling, %ld, is earlier: compare the two "
-        "children, and take the earlier",
+        "%s moves up the %s child, %ld, although its sibling, %ld, is earlier: the earlier child "
+        "must rise, wherever the two are, the last place included",
         call, from % 2 == 1 ? "left" : "right", moved.deadline, before[sibling].due.deadline);
   }
 }
@@ -283,7 +286,7 @@ Timer& set(Timer& timer, Nanos deadline) {
          kind);
   expect(timer.due.order > last_order,
          "for %s, set gives the `order` %lu, which is not above the last one, %lu, so ties have no "
-         "order: every set must add one to `last_order_`, and then use that",
+         "order: every set must give a higher one than any before, the next of `last_order_`",
          kind, timer.due.order, last_order);
   last_order = timer.due.order;
   expect(queue.timers_set_ == counted + 1,
@@ -291,7 +294,7 @@ Timer& set(Timer& timer, Nanos deadline) {
          "that someone sleeps",
          kind);
   expect(!timer.provisional,
-         "set does not clear the timer's `provisional`: keep the starter's line");
+         "set does not clear the timer's `provisional`: every set must, as the starter does");
   expect(!had_entry || entries_of(&timer) == 1,
          "set adds an entry for a cancelled timer that still has one, so one timer has two "
          "entries: unless its `index` is Timer::nowhere, use the entry that is there");
@@ -327,8 +330,8 @@ void check_top(const char* symptom) {
 
 void explain_wake_due(Trouble trouble) {
   expect(!queue.heap_.empty() && queue.heap_.size() <= timers.size(),
-         "wake_due goes on when the heap is empty, and there is no top entry: test for that each "
-         "time round, before looking at one");
+         "wake_due goes on when the heap is empty, and there is no top entry: it must return as "
+         "soon as the heap is empty, whichever time round that is");
   if (trouble != Trouble::loop) return;
   check_top("never ends");
   fail("wake_due never ends, although the top entry is not due yet: that is when it must return");
@@ -361,11 +364,12 @@ void wake_due(Nanos time) {
            "the thread of a cancelled timer is woken: a timer whose deadline is `never` must only "
            "be removed");
     expect(due.deadline <= time || entry.deadline > time,
-           "a thread is woken at the time of its stale entry, before its timer is due: go by the "
-           "timer's own `due`, and settle the entry with that if they differ");
+           "a thread is woken at the time of its stale entry, before its timer is due: only the "
+           "timer's own `due` says when to wake it, and an entry that differs must be settled with "
+           "that");
     expect(due.deadline <= time,
-           "wake_due(%ld) wakes a thread that is not due until %ld: wake only the thread of the "
-           "top entry, and only after seeing that it is due. `remove` puts another on top",
+           "wake_due(%ld) wakes a thread that is not due until %ld: a thread may be woken only if "
+           "its own timer is due at `time` or before. `remove` puts another on top",
            time, due.deadline);
     expect(timer->thread.cause == Cause::timer,
            "a sleeper is not woken with Cause::timer, so its wait would not know that it has timed "
@@ -377,12 +381,12 @@ void wake_due(Nanos time) {
            "a timer is removed because its entry was stale, so its thread sleeps for ever: it is "
            "still set, and its entry must be settled with the timer's `due`");
     expect(due.deadline > time,
-           "the entry of a timer that is due is lost, and its thread is not woken: each time "
-           "round, deal with the top entry's own timer, and judge that before `remove` makes it "
-           "look cancelled");
+           "the entry of a timer that is due is lost, and its thread is not woken: every timer "
+           "that is due and leaves the heap must have its own thread woken. After `remove`, a "
+           "timer looks cancelled, and another is on top");
     fail(
-        "wake_due takes out the entry of a timer that is not due yet: take out just the top one, "
-        "by `remove`");
+        "wake_due takes out the entry of a timer that is not due yet: only a timer that has "
+        "expired, or is cancelled, may leave the heap");
   }
   check_heap("wake_due");
   check_top("leaves work undone");
@@ -393,7 +397,7 @@ void wake_due(Nanos time) {
     if (due.deadline > time) {
       expect(timer->due == due,
              "wake_due changes the `due` of a timer that has not expired: only its entry may "
-             "change, so use settle, and not set");
+             "change, as with settle, and not with set");
       continue;
     }
     expect(woken || due.deadline < time,
@@ -419,8 +423,8 @@ void wake_due(Nanos time) {
              early.due.deadline == early.entry.deadline ? ", and even if only its `order` differs"
                                                         : "");
       fail(
-          "wake_due wakes %c before %c, whose `Due` is earlier: only the top of a heap is the "
-          "earliest, so take each from there",
+          "wake_due wakes %c before %c, whose `Due` is earlier: threads must join the back of the "
+          "run queue in the order of their `Due`s, earliest first",
           letter_of(*early.timer), letter_of(*timer));
     }
     thread.state = State::parked;
@@ -431,12 +435,13 @@ void wake_due(Nanos time) {
   }
   const auto counted = static_cast<long>(queue.timers_set_);
   expect(counted >= still_set,
-         "after wake_due, `timers_set_` is %ld with %ld timers set: `remove` subtracts one "
-         "already, if the timer was set, so wake_due must not",
+         "after wake_due, `timers_set_` is %ld with %ld timers set: each timer that expires counts "
+         "down once, which `remove` does, and no other timer does",
          counted, still_set);
   expect(counted == still_set,
-         "after wake_due, `timers_set_` is %ld with %ld timers set: leave each timer's `due` for "
-         "`remove` to cancel, and move a stale entry by settle, not by set",
+         "after wake_due, `timers_set_` is %ld with %ld timers set: it must drop by one for each "
+         "that expires, and never rise. `remove` subtracts one only for a timer that is still set, "
+         "and set adds one",
          counted, still_set);
 }
 
@@ -494,8 +499,8 @@ CHECK("a cancelled timer wakes nobody") {
   set(new_timer('C'), 40);
   wake_due(30);
   expect(queue.heap_.size() == 1,
-         "a cancelled timer is not removed when its entry comes due, but settled like a stale one: "
-         "a deadline of `never` means that it must leave the heap");
+         "a cancelled timer is not removed when its entry comes due: a deadline of `never` means "
+         "that it must leave the heap");
 }
 
 CHECK("a timer that is later than its entry keeps its own time") {

@@ -42,8 +42,8 @@ void* lock_and_note(void* letter) {
 void take() {
   const bool taken = mutex.try_lock();
   expect(taken || !mutex.locked(),
-         "try_lock takes a free mutex, but returns false: test whether it is free before changing "
-         "`owner`, and return true if it was");
+         "try_lock takes a free mutex, but returns false: it must return true if the mutex was "
+         "free when it was called");
   expect(
       taken,
       "try_lock returns false although the mutex is free: when there is no owner, it must take it");
@@ -61,8 +61,8 @@ void let_go() {
   expect(scheduler.switches == switches,
          "unlock switches; it must only wake a waiter, and let the unlocking thread go on");
   expect(bool(unlocked),
-         "unlock fails with %s although its caller holds the mutex: test `owner` before the "
-         "hand-over changes it, and succeed if it is the caller",
+         "unlock fails with %s although its caller holds the mutex: it must succeed if `owner` was "
+         "the caller when it was called, whatever the hand-over then does",
          error_name(unlocked.error().code));
 }
 
@@ -71,15 +71,14 @@ void expect_refused(const char* whose) {
   const Thread* first = queue.first;
   const int code = mutex.unlock().error().code;
   expect(code != 0,
-         "unlock succeeds on %s: it must compare `owner` with its caller's id, and fail with EPERM "
-         "if they differ",
+         "unlock succeeds on %s: whenever `owner` is not its caller's id, it must fail with EPERM",
          whose);
   expect(code == EPERM, "unlock refuses %s with %s, but the error for that is EPERM", whose,
          error_name(code));
   expect(queue.owner == owner,
-         "an unlock that failed has changed the owner: test before handing over");
+         "an unlock that failed has changed the owner: a refusal must change nothing");
   expect(queue.first == first,
-         "an unlock that failed has woken a waiter: test before handing over");
+         "an unlock that failed has woken a waiter: a refusal must change nothing");
 }
 
 // How the last lock_for ended.
@@ -104,11 +103,11 @@ Status lock_and_look(int length) {
          "kept");
   expect(!timed.held || !status.interrupted(),
          "lock_for fails with EINTR although its caller holds the mutex, which nobody would then "
-         "unlock: `wait` reports an interrupt even after the hand-over, so look at `owner` when it "
-         "returns");
+         "unlock: `wait` reports an interrupt even after the hand-over, and a failure must never "
+         "leave its caller the `owner`");
   expect(!timed.held || status,
          "lock_for fails with %s although its caller holds the mutex: the hand-over has made it "
-         "the owner already, so it must succeed, with no second try_lock",
+         "the owner already, so it must succeed",
          error_name(timed.error));
   return status;
 }
@@ -136,8 +135,8 @@ Thread& timed_waiter() {
          "lock_for fails with %s without waiting, but it must park until its timeout has passed",
          error_name(timed.error));
   expect(thread.state == State::parked && thread.waiting_in == &queue,
-         "lock_for does not park in the mutex's queue, so no unlock can find it: give `wait` the "
-         "address of `waiters_`");
+         "lock_for does not park in the mutex's queue, so no unlock can find it: it must wait in "
+         "`waiters_` itself");
   expect(thread.why.reason == Reason::mutex,
          "lock_for does not park for Reason::mutex, by which deadlock reports and traces know this "
          "wait");
@@ -165,13 +164,13 @@ void check_hand_over(const Thread& longest, const Thread* second) {
   expect(woken || !both,
          "a later waiter is woken ahead of the longest one, which is the queue's `first`");
   expect(woken,
-         "the waiter is not woken, so it would wait for ever: hand_over must call wake on the "
-         "queue's `first`");
+         "the waiter is not woken, so it would wait for ever: hand_over must wake the queue's "
+         "`first`");
   expect(!both,
          "hand_over wakes more than one waiter, and each would take the mutex for its own: only "
          "the longest may be woken");
   expect(queue.first != &longest,
-         "the woken thread is still in the mutex's queue: use wake, which takes it out");
+         "the woken thread is still in the mutex's queue: it must leave it, as wake makes it");
   expect(queue.first == second,
          "hand_over loses the other waiters from the queue: wake takes out the one that it wakes, "
          "and nothing else may");
@@ -209,7 +208,7 @@ CHECK("try_lock takes a free mutex, and no other") {
          "try_lock waits or yields when the mutex is held, but must return false at once");
   expect(
       queue.owner == this_thread().id,
-      "a try_lock that failed has changed the owner: test first, and change nothing if it is held");
+      "a try_lock that failed has changed the owner: it must change nothing if the mutex is held");
   expecting("try_lock returns false if its caller holds the mutex already");
   expect(!mutex.try_lock(),
          "try_lock returns true although its caller holds the mutex already: any owner, even the "
@@ -231,7 +230,7 @@ CHECK("with no waiter, unlocking frees the mutex") {
   expecting("unlock returns when nobody waits");
   if_it_ends_in(Trouble::null_pointer,
                 "unlocking uses a null pointer when nobody waits: an empty queue's `first` is "
-                "null, so hand_over must test for that, and free the mutex");
+                "null, and then hand_over must only free the mutex");
   let_go();
   expect(!mutex.locked(),
          "nobody is waiting, but the mutex stays locked after unlock: with no waiter, hand_over "
@@ -275,10 +274,11 @@ CHECK("the mutex passes down the queue, and nobody jumps it") {
          "unlock wakes no waiter, so they would wait for ever: it must have hand_over pass the "
          "mutex on");
   expect(threads[1]->state == State::parked,
-         "unlock wakes more than one waiter: it must call hand_over once, and wake nobody itself");
+         "unlock wakes more than one waiter: one unlock is one hand-over, which wakes only the "
+         "longest");
   expect(queue.owner == threads[0]->id,
          "after unlock, the woken thread is not the owner, so another can take the mutex as well: "
-         "leave `owner` as hand_over sets it");
+         "`owner` must stay as hand_over sets it");
   expect(!mutex.try_lock(),
          "try_lock takes a mutex that has been handed to a waiter which has yet to run: any owner "
          "means false");
@@ -294,15 +294,15 @@ CHECK("lock_for takes a free mutex at once, and only once") {
   const std::uint64_t switches = scheduler.switches;
   const bool locked = bool(lock_and_look(50));
   expect(scheduler.switches == switches,
-         "lock_for does not take a free mutex at once, but waits, and no unlock will come: it must "
-         "try the mutex first");
+         "lock_for does not take a free mutex at once, but waits, and no unlock will come: a free "
+         "mutex is taken with no wait or switch");
   expect(locked, "lock_for fails with %s on a free mutex, but must take it",
          error_name(timed.error));
   expecting("lock_for fails with EDEADLK when its caller holds the mutex already");
   const int code = lock_for(mutex, 50).error().code;
   expect(scheduler.switches == switches,
-         "lock_for waits for a mutex that its caller holds already: it must compare `owner` with "
-         "the caller's id first, and fail with EDEADLK");
+         "lock_for waits for a mutex that its caller holds already: when `owner` is the caller's "
+         "id, it must fail with EDEADLK at once");
   expect(code == EDEADLK,
          "lock_for gives %s when its caller holds the mutex already, but must fail with EDEADLK",
          error_name(code));
@@ -323,8 +323,8 @@ CHECK("lock_for waits its turn") {
   let_go();
   for (int turn = 0; turn < 8; ++turn) yield();
   expect(timed.returned,
-         "lock_for goes on waiting after the hand-over: it is the owner from then on, so a second "
-         "try_lock fails, and it must simply succeed");
+         "lock_for goes on waiting after the hand-over: it is the owner from then on, and must "
+         "succeed with no further wait");
   expect(timed.error == 0,
          "lock_for fails with %s although the mutex was handed to it in time: a wait that succeeds "
          "means that it is the owner",
@@ -334,8 +334,8 @@ CHECK("lock_for waits its turn") {
          "the queue, as lock does",
          notes());
   expect(!timed.pending,
-         "lock_for leaves an interrupt pending although none came: set `interrupted` again only if "
-         "the wait reported one");
+         "lock_for leaves an interrupt pending although none came: `interrupted` may be set again "
+         "only if this call's wait reported one");
 }
 
 CHECK("lock_for gives up when its time runs out") {
@@ -344,8 +344,8 @@ CHECK("lock_for gives up when its time runs out") {
   const Thread& behind = start("B", lock_and_note);
   sleep_for(milliseconds(200));
   expect(timed.returned,
-         "lock_for still waits after its time has run out: it must give `timeout` to `wait`, and "
-         "return when that fails with ETIME");
+         "lock_for still waits after its time has run out: its wait must end when `timeout` has "
+         "passed, and it must then return ETIME");
   expect(timed.error == ETIME,
          "lock_for ran out of time, but does not fail with ETIME: it gives %s, and must pass on "
          "the wait's own error",
@@ -363,8 +363,8 @@ CHECK("lock_for gives up when its time runs out") {
 CHECK("nothing is remembered from one lock_for to the next") {
   take();
   rule(
-      "each of these calls passed when it was the first. The caller, and how its wait ended, "
-      "belong in local variables");
+      "each of these calls passed when it was the first. The caller, and how its wait ended, hold "
+      "for that call alone");
   expect(lock_for(mutex, 50).error().code == EDEADLK, "the holder's lock_for gives no EDEADLK");
   wake(timed_waiter(), Cause::timer);
   yield();
@@ -379,8 +379,8 @@ CHECK("nothing is remembered from one lock_for to the next") {
 CHECK("each timeout counts from its own call") {
   take();
   rule(
-      "`wait` takes a Timeout as a length, but a bare number as a time on the clock, and each call "
-      "has its own; the same wait passed when it began at time zero");
+      "the same wait passed when it began at time zero. Each call's `timeout` counts from that "
+      "call; `wait` takes a Timeout as a length, but a bare number as a time on the clock");
   for (int round = 0; round < 2; ++round) {
     sleep_for(milliseconds(1000));
     start("T", lock_for_50);
@@ -435,7 +435,7 @@ CHECK("a lock_for that fails after the hand-over passes the mutex on") {
   yield();
   expect(behind.state != State::parked,
          "lock_for gives up a mutex that was handed to it, but does not wake the next waiter, "
-         "which would wait for ever: let go by hand_over");
+         "which would wait for ever: it must pass the mutex on, as hand_over does");
 }
 
 CHECK("an interrupt after the timeout is not lost") {
@@ -444,10 +444,11 @@ CHECK("an interrupt after the timeout is not lost") {
   wake(thread, Cause::timer);
   interrupt(thread);
   yield();
-  expect((timed.error == EINTR) != timed.pending,
-         "an interrupt that came just after the timeout is %s: `wait` consumes it and says EINTR, "
-         "so go by its Status, not by `cause` or the clock",
-         timed.pending ? "counted twice" : "lost");
+  expect(
+      (timed.error == EINTR) != timed.pending,
+      "an interrupt that came just after the timeout is %s: `wait` consumes it and says EINTR, "
+      "whatever `cause` and the clock say, and lock_for must either report it or leave it pending",
+      timed.pending ? "counted twice" : "lost");
 }
 
 CHECK("a pending interrupt matters only if lock_for has to wait") {
@@ -460,7 +461,7 @@ CHECK("a pending interrupt matters only if lock_for has to wait") {
          "consume one");
   expect(lock_for(mutex, 50).error().code == EDEADLK,
          "with an interrupt pending, lock_for does not fail with EDEADLK for the mutex's holder: "
-         "that test comes before any look at the interrupt");
+         "only a wait can be interrupted");
   start("T", [](void* letter) {
     interrupt(this_thread());
     return lock_for_50(letter);
@@ -469,8 +470,8 @@ CHECK("a pending interrupt matters only if lock_for has to wait") {
          "lock_for waits although an interrupt was pending when it began: `wait` looks for one "
          "before it parks, and `park` does not");
   expect(timed.error == EINTR,
-         "lock_for must wait and has an interrupt pending, but gives no EINTR: pass on the error "
-         "of `wait`");
+         "lock_for must wait and has an interrupt pending, but gives no EINTR: that is the error "
+         "of `wait` then, and must be passed on");
   expect(!timed.pending,
          "lock_for fails with EINTR for a pending interrupt, and leaves it pending as well, so it "
          "counts twice: `wait` consumes it");
@@ -479,8 +480,8 @@ CHECK("a pending interrupt matters only if lock_for has to wait") {
 CHECK("two threads in lock_for each have their own wait") {
   take();
   rule(
-      "many threads may be in lock_for at once, so each call keeps its thread, its timeout and its "
-      "result in local variables");
+      "many threads may be in lock_for at once, so each call's thread, timeout and result must be "
+      "its own");
   timed_waiter();
   start("U", [](void*) -> void* {
     expect(lock_and_look(20).timed_out() && timed.took == 20 * ms,

@@ -126,15 +126,16 @@ Thread& waiter(int fd, short events, const char* name = "waiter") {
   Thread& thread = quiet_waiter(fd, events, name);
   settle();
   expect(is_parked(thread),
-         "a thread is woken although epoll has reported nothing that it asked for: Poller::wait "
-         "must dispatch each report with its own descriptor and its own `events`");
+         "a thread is woken although epoll has reported nothing that it asked for: a thread may be "
+         "woken only by a report that epoll_wait gave, of its own descriptor and with that "
+         "report's own `events`");
   return thread;
 }
 
 void check_asked(int fd, std::uint32_t event, const char* name) {
   expect(overheard.asked[fd].events & event,
          "epoll is not asked for %s, so a thread that waits to %s would never be woken: tell_epoll "
-         "is not told which way a wait goes, so it must ask for both, joined with |",
+         "is not told which way a wait goes, so it must ask for both, every time",
          name, event == EPOLLIN ? "read" : "write");
 }
 
@@ -150,8 +151,8 @@ void dispatch(int fd, std::uint32_t events) {
   const std::uint64_t switches = scheduler.switches;
   expecting("dispatch visits each watch of the descriptor once");
   check::if_it_ends_in(Trouble::loop,
-                       "dispatch never ends: a wake leaves the watch in its list, so visit each "
-                       "once, and do not wait for the list to empty");
+                       "dispatch never ends: a wake leaves the watch in its list, so the list "
+                       "never empties, and each watch must be visited just once");
   poller->dispatch(fd, events);
   expect(
       scheduler.switches == switches,
@@ -228,47 +229,46 @@ void timed_wait(Nanos timeout) {
 void check_timeout(int given) {
   const Nanos timeout = overheard.timeout;
   if (timeout == never) {
-    return expect(given == -1,
-                  "for a timeout of `never`, epoll_wait is given %d ms: `never` means no limit, "
-                  "which for epoll_wait is -1. Test for it first, since it is the largest Nanos, "
-                  "on which arithmetic overflows",
-                  given);
+    return expect(
+        given == -1,
+        "for a timeout of `never`, epoll_wait is given %d ms: `never` means no limit, which for "
+        "epoll_wait is -1. It is the largest Nanos, on which arithmetic overflows",
+        given);
   }
   const Nanos wanted = (timeout + ms - 1) / ms;
   if (given == wanted || (given == wanted + 1 && wanted > 0)) return;
   const char* cause = "it must be `timeout` in milliseconds, of 1,000,000 ns each, rounded up";
   if (timeout > INT32_MAX)
     cause =
-        "shorter timeouts are right, but this one does not fit in an int as nanoseconds, so divide "
-        "before converting, and do not cut it short";
+        "a long timeout too must be given whole, in milliseconds, although as nanoseconds it does "
+        "not fit in an int";
   else if (given < 0)
     cause = "that means for ever, which is only for a timeout of `never`";
   else if (wanted == 0 && given == 1)
-    cause = "a timeout of 0 only looks, so round up only when there is a part of a millisecond";
+    cause = "a timeout of 0 only looks, and has no part of a millisecond to round up";
   else if (wanted == 0)
     cause = "a timeout of 0 only looks";
   else if (given >= 100 * wanted)
     cause = "`timeout` is in nanoseconds, and a millisecond has 1,000,000 of them";
   else if (given == wanted - 1 && timeout % ms != 0)
-    cause =
-        "it is rounded down, so the wait ends early, but a part of a millisecond counts as a whole "
-        "one";
+    cause = "the wait would end early: even the least part of a millisecond counts as a whole one";
   fail("for a timeout of %ld ns, epoll_wait is told to wait for %d ms, not for %ld: %s", timeout,
        given, wanted, cause);
 }
 
 void check_set(const char* call, int set) {
-  expect(set != overheard.shipped_set,
-         "%s is given the shipped answer's epoll set: make one of your own, with epoll_create1",
-         call);
+  expect(
+      set != overheard.shipped_set,
+      "%s is given the shipped answer's epoll set: it must be given your own, from epoll_create1",
+      call);
   if (overheard.no_set_to_be_had) return;  // epoll will refuse the -1
   expect(overheard.own_set >= 0,
          "%s is called before any epoll set of your own has been made: the first tell_epoll must "
          "make one, with epoll_create1",
          call);
   expect(set == overheard.own_set,
-         "%s is given %d as its first argument, but the set that epoll_create1 made is %d: keep "
-         "that number in one variable that outlasts the call, for both tell_epoll and Poller::wait",
+         "%s is given %d as its first argument, but the set that epoll_create1 made is %d: every "
+         "call, in both tell_epoll and Poller::wait, must be given that same number",
          call, set, overheard.own_set);
 }
 
@@ -283,8 +283,8 @@ extern "C" int epoll_create1(int flags) noexcept {
          "epoll refuses to make a set: epoll_create1 takes 0 or EPOLL_CLOEXEC, and epoll_create a "
          "number above 0");
   expect(overheard.own_set < 0,
-         "a second epoll set is made, but epoll_wait can watch only one: make it once, and keep it "
-         "for all the descriptors");
+         "a second epoll set is made, but epoll_wait can watch only one: the first must serve for "
+         "all the descriptors");
   return overheard.own_set = set;
 }
 
@@ -310,7 +310,7 @@ extern "C" int epoll_wait(int set, epoll_event* reports, int most, int timeout) 
          most);
   expect(reports > overheard.caller || reports + most <= overheard.caller,
          "epoll_wait is told that there is room for %d reports, which is more than the array "
-         "holds: it counts elements, not bytes",
+         "holds: that must be at most the array's length, in elements, not bytes",
          most);
   check_timeout(timeout);
   if (overheard.only_timeout_matters) check::pass();
@@ -357,7 +357,8 @@ CHECK("tell_epoll gives a descriptor to epoll") {
   check_asked(pair.far, EPOLLOUT, "EPOLLOUT");
   expect(overheard.asked[pair.near].data.u64 != overheard.asked[pair.far].data.u64,
          "the `data` given to epoll_ctl is %d for two different descriptors: a report has nothing "
-         "else to say whose it is, so put the descriptor there",
+         "else to say whose it is, so it must still hold each one's own descriptor when epoll_ctl "
+         "is called",
          overheard.asked[pair.far].data.fd);
 }
 
@@ -381,8 +382,8 @@ CHECK("epoll's refusal is passed on") {
            "would wait for ever: only EEXIST is no failure",
            error_name(code));
     expect(got == code,
-           "epoll_ctl refuses a descriptor with %s, but tell_epoll returns %s: the reason is in "
-           "errno, just after the call",
+           "epoll_ctl refuses a descriptor with %s, but tell_epoll returns %s: it must pass on the "
+           "errno of that very call",
            error_name(code), error_name(got));
   }
 }
@@ -412,11 +413,11 @@ CHECK("dispatch wakes a thread only for what it asked for") {
       "dispatch does not wake a thread that waits to read when EPOLLIN is reported: it must wake "
       "each watch of `descriptors[fd].waiters` whose `events` share a bit with the report's");
   expect(writer,
-         "a thread that waits to write is not woken by dispatch when EPOLLOUT is reported: compare "
-         "the report with each watch's own `events`");
+         "a thread that waits to write is not woken by dispatch when EPOLLOUT is reported: any "
+         "watch whose own `events` share a bit with the report's must be woken");
   expect(!wrong_writer,
          "dispatch wakes a writer although its descriptor is only readable: a watch must be woken "
-         "only if its own `events` share a bit with the report's, which & tells");
+         "only if its own `events` share a bit with the report's, or for an error or a hang-up");
   expect(!wrong_reader,
          "dispatch wakes a reader although its descriptor is only writable: a watch must be woken "
          "only if its own `events` share a bit with the report's");
@@ -425,8 +426,8 @@ CHECK("dispatch wakes a thread only for what it asked for") {
 CHECK("one event in common is enough") {
   expect(wakes(POLLIN, EPOLLIN | EPOLLOUT) && wakes(POLLOUT, EPOLLIN | EPOLLOUT),
          "when a descriptor is readable and writable in one report, dispatch does not wake a "
-         "thread that asked for one of the two: a report is a set of bits, so test for any in "
-         "common, not for equality, and let none hide another");
+         "thread that asked for one of the two: a report is a set of bits, any one in common is "
+         "enough, and none may hide another");
   expect(wakes(POLLIN | POLLOUT, EPOLLIN) && wakes(POLLIN | POLLOUT, EPOLLOUT),
          "dispatch does not wake a thread that waits for POLLIN or POLLOUT when just one is "
          "reported: any one of the events that it asked for is enough");
@@ -445,7 +446,7 @@ CHECK("an error or a hang-up wakes everyone") {
                  : "an error (EPOLLERR) or a hang-up (EPOLLHUP)");
   expect(wakes(POLLOUT, EPOLLIN | EPOLLHUP) && wakes(POLLIN, EPOLLOUT | EPOLLERR),
          "dispatch overlooks an error or a hang-up that is reported together with another event: "
-         "test for its bit, not for equality");
+         "its bit must wake everyone, whatever other bits are set");
 }
 
 CHECK("every waiter that a report concerns is woken, oldest first") {
@@ -461,7 +462,7 @@ CHECK("every waiter that a report concerns is woken, oldest first") {
          "dispatch wakes only one of two readers, and epoll will not report these bytes again: it "
          "must go through the whole list");
   expect(is_parked(writer),
-         "dispatch wakes a writer because a reader ahead of it matched: each watch is judged by "
+         "for EPOLLIN, dispatch wakes a writer that waits among readers: each watch is judged by "
          "its own `events`");
   expect(!is_parked(behind),
          "dispatch stops at a watch that the report does not concern, and misses a reader behind "
@@ -476,8 +477,8 @@ CHECK("every waiter that a report concerns is woken, oldest first") {
 
 CHECK("each report is judged afresh") {
   rule(
-      "dispatch remembers nothing from one report to the next: what it works out belongs in local "
-      "variables");
+      "dispatch remembers nothing from one report to the next: what it works out holds for that "
+      "report alone");
   const int fd = sockets().near;
   Thread& earlier = quiet_waiter(fd, POLLIN);
   dispatch(fd, EPOLLERR);
@@ -537,8 +538,8 @@ CHECK("a descriptor is still watched after a report") {
   send_bytes(pair.far);
   expect_woken(reader, pair.near, "bytes came, but a reader who waits beside a writer");
   expect(is_parked(writer),
-         "a writer is woken by a report of EPOLLIN alone, although dispatch works: Poller::wait "
-         "must pass on the report's own `events`");
+         "a writer is woken when bytes come and there is still no room, although dispatch works: "
+         "it must be given just the report's own `events`");
   drain(pair.far);
   expect_woken(writer, pair.near,
                "after a report for its reader the socket has room, but its writer");
@@ -559,10 +560,11 @@ CHECK("every report is dispatched") {
   const Thread* readers[] = {&waiter(pairs[0].near, POLLIN), &waiter(pairs[1].near, POLLIN)};
   for (const Pair& pair : pairs) send_bytes(pair.far);
   settle();
-  expect(has_ended(*readers[0]) && has_ended(*readers[1]),
-         "two descriptors became readable together, and one epoll_wait gave %d reports, but not "
-         "both readers are woken: dispatch each element of the array that it filled",
-         overheard.most_reports);
+  expect(
+      has_ended(*readers[0]) && has_ended(*readers[1]),
+      "two descriptors became readable together, and one epoll_wait gave %d reports, but not both "
+      "readers are woken: each report that it gave must be dispatched, with its own descriptor",
+      overheard.most_reports);
 }
 
 CHECK("each report has its own events") {
@@ -582,10 +584,10 @@ CHECK("a number that is closed and reused works") {
     const Pair pair = pipe_ends();
     const int controls = overheard.controls;
     const Thread& reader = waiter(pair.near, POLLIN);
-    expect(
-        overheard.controls > controls,
-        "a new pipe has the number of one that was closed, and tell_epoll skips epoll_ctl for a "
-        "number that it has seen: closing took the old one out of epoll, so ask epoll every time");
+    expect(overheard.controls > controls,
+           "a new pipe has the number of one that was closed, and tell_epoll skips epoll_ctl for a "
+           "number that it has seen: closing took the old one out of epoll, so epoll must be told "
+           "again");
     if (overheard.last_error == ENOENT) check_told(Error{ENOENT});
     send_bytes(pair.far);
     expect_woken(reader, pair.near,
@@ -628,8 +630,9 @@ CHECK("a descriptor that stays ready lets the idle thread sleep") {
   overheard.reported = 0;
   timed_wait(0);
   expect(overheard.reported == 0,
-         "unread bytes are reported at every wait (level-triggered), so the idle thread spins: ask "
-         "for EPOLLET, which reports only changes, in every epoll_ctl");
+         "unread bytes are reported at every wait (level-triggered), so the idle thread spins: "
+         "epoll must report only changes, as it does if the descriptor's latest epoll_ctl asked "
+         "for EPOLLET");
 }
 
 CHECK("a signal wakes nobody") {

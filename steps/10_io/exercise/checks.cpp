@@ -53,8 +53,8 @@ void send_byte() { expect(write(ends[1], "x", 1) == 1, "the check could not writ
 ssize_t counted_call() {
   const bool first = ++attempts == 1;
   expect(!seen.succeeded,
-         "the call is made again after it has succeeded, which would lose those bytes: make it "
-         "once each time round, keep its result, and return any from 0 up");
+         "the call is made again after it has succeeded, which would lose those bytes: the first "
+         "result from 0 up must be returned, with no further call");
   expect(first || seen.call_error == EAGAIN || seen.call_error == EINTR,
          "the call is made again after it has failed with %s: only EINTR and EAGAIN earn another "
          "try, and any other error is returned",
@@ -79,15 +79,15 @@ void check_deadline(Nanos deadline) {
   expect(deadline != never,
          "the timeout is ignored: wait_for_descriptor is given `never`, not timeout.deadline()");
   expect(seen.deadline != never,
-         "with a timeout of `forever`, wait_for_descriptor is given a deadline: timeout.deadline() "
-         "gives `never` for it, and adding to that overflows");
+         "with a timeout of `forever`, wait_for_descriptor is given a deadline: it must be given "
+         "`never`, which is this call's timeout.deadline(), unchanged");
   expect(deadline != length,
          "wait_for_descriptor is given the timeout's length, but a deadline is a time on the "
          "clock, not a length: timeout.deadline() gives it");
   if (std::abs(deadline - seen.deadline) < ms) return;
   expect(seen.waits == 0 || deadline != now() + length,
-         "the timeout starts again at every wake: it covers all the waits together, so work out "
-         "the deadline once, and keep it");
+         "the timeout starts again at every wake: it covers all the waits together, so each must "
+         "be given the deadline that the call had at its start");
   fail(
       "wait %d of a call that began at %ld ms, with a timeout of %ld ms, is given a deadline of "
       "%ld ms: each must be given what timeout.deadline() was at the start",
@@ -107,12 +107,12 @@ void check_result(const Result<std::size_t>& result) {
                   seen.timed_out ? "last try" : "call", error_name(code));
   }
   expect(result.value_or(0) != SIZE_MAX,
-         "the call's -1 is returned as a count: test it while it is signed, since a std::size_t is "
-         "never below 0, and return a failure as an Error");
+         "the call's -1 is returned as a count: a failure must be returned as an Error, and only "
+         "while it is signed is a result below 0");
   if (seen.wait_error != 0 && seen.wait_error != ETIME) {
     expect(code != EAGAIN,
-           "a wait that failed with %s gives EAGAIN, the call's old errno: a wait's error is in "
-           "its Status",
+           "a wait that failed with %s gives EAGAIN, but must give the wait's own error, which is "
+           "in its Status, not the call's old errno",
            error_name(seen.wait_error));
     return expect(
         code == seen.wait_error,
@@ -208,11 +208,11 @@ Status weft::watched_wait(std::span<const pollfd> wanted, Identity identity, Nan
   expect(attempts > seen.attempts_at_wait,
          "retry waits twice with no try between: after every wait, the call must be made again");
   expect(!seen.timed_out || attempts < 20,
-         "retry goes round and round after the wait has failed with ETIME: it must remember that, "
-         "and return ETIME if the last try says EAGAIN");
+         "retry goes round and round after the wait has failed with ETIME: there is one last try "
+         "after that, and if it says EAGAIN the result is ETIME");
   expect(wanted[0].fd == seen.readiness.fd && wanted[0].events == seen.readiness.events,
          "retry does not wait for the `readiness` that it was given: a write waits for POLLOUT, "
-         "and a read for POLLIN, so pass it on as it is");
+         "and a read for POLLIN, each on this call's own descriptor");
   check_deadline(deadline);
   ++seen.waits;
   seen.attempts_at_wait = attempts;
@@ -274,8 +274,8 @@ CHECK("a wake is a hint, not a promise") {
 CHECK("a write waits for room, not for bytes") {
   expect_count(run([] { return attempts == 1 ? failing(EAGAIN) : 7; }, 1s, POLLOUT), 7);
   expect(now() < 500 * ms,
-         "`readiness.events` is POLLOUT and there is room, but the caller is not woken for it: "
-         "pass `readiness` on as it is");
+         "`readiness.events` is POLLOUT and there is room, but the caller is not woken for it: the "
+         "wait must be for this call's own `readiness`");
 }
 
 CHECK("a signal does not end the call") {
@@ -300,7 +300,7 @@ CHECK("each call's timeout counts from its own start") {
   static_cast<void>(run(read_byte, 50ms));
   rule(
       "the same call passed when it was the first. Nothing is remembered from one call to the "
-      "next: the deadline, and having timed out, belong in local variables");
+      "next: the deadline, and having timed out, hold for one call alone");
   static_cast<void>(run(read_byte, 50ms));
 }
 
@@ -317,8 +317,8 @@ CHECK("two threads each keep their own deadline") {
     static_cast<void>(retry({ends[1], POLLIN, new_identity()}, 200ms, here(), call));
   });
   rule(
-      "another thread began a wait of 200 ms meanwhile. They must not share one deadline, so it "
-      "belongs in a local variable");
+      "another thread began a wait of 200 ms meanwhile. They must not share one deadline, or "
+      "anything else of a call");
   static_cast<void>(run(read_byte, 50ms));
 }
 
@@ -332,7 +332,7 @@ CHECK("another thread's timeout does not end the call") {
   });
   rule(
       "another thread's call timed out meanwhile. They must not share the note of having timed "
-      "out, so it belongs in a local variable");
+      "out, or anything else of a call");
   expect_count(run(read_byte), 1);
 }
 
@@ -375,8 +375,8 @@ CHECK("errno is as the caller left it") {
   for (ssize_t (*const call)() : {read_byte, +[] { return failing(EPIPE); }}) {
     static_cast<void>(run(call));
     expect(seen.errno_after == EDOM,
-           "retry leaves %s behind in errno, but must leave it as the caller had it: keep the "
-           "starter's KeepErrno, before anything else",
+           "retry leaves %s behind in errno, but must leave it as the caller had it, on every way "
+           "out, as the starter's KeepErrno does",
            error_name(seen.errno_after));
   }
 }
@@ -399,7 +399,9 @@ CHECK("calls that keep succeeding let others run") {
   for (int i = 0; i < 1000; ++i) {
     static_cast<void>(retry({ends[0], POLLIN}, forever, here(), system_call));
   }
-  expect(noted("o"), "no other thread ran during 1,000 calls; retry must begin with give_way");
+  expect(noted("o"),
+         "no other thread ran during 1,000 calls; every retry must begin with give_way, even one "
+         "that succeeds at once");
 }
 
 CHECK("a descriptor that is closed while others run is not used") {
@@ -409,7 +411,7 @@ CHECK("a descriptor that is closed while others run is not used") {
   while (scheduler.switches == switches) {
     const int code = retry({ends[0], POLLIN}, forever, here(), system_call).error().code;
     expect(scheduler.switches == switches || code == EBADF,
-           "give_way failed with EBADF, but retry goes on to make the call: return its error, as "
-           "the starter does");
+           "give_way failed with EBADF, but retry does not return that: it must, without making "
+           "the call, as the starter does");
   }
 }

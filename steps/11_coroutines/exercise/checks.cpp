@@ -78,15 +78,16 @@ void stop_and_copy(SharedThread& thread, int live) {
   static SharedThread* stopped;
   stopped = &thread;
   if_it_ends_in(Trouble::overflow,
-                "copy_out overflows its own stack: the buffer must not be a local variable");
+                "copy_out overflows its own stack, which has no room for a copy of the frames, or "
+                "for endless calls");
   on_trouble([](Trouble trouble) {
     expect(trouble != Trouble::null_pointer || stopped->saved,
            "copy_out uses a null pointer, and `thread.saved` is still null: a thread has no buffer "
            "until resize_buffer makes one, so that comes before the copy, whenever the frames need "
            "more than `capacity`");
     expect(trouble != Trouble::abort || stopped->saved,
-           "copy_out asks for a buffer too large to be had, as a negative size is: a stack grows "
-           "down, so the size is `high` minus the stack pointer");
+           "copy_out asks for a buffer too large to be had, or aborts before it has one: a stack "
+           "grows down, so the size is `high` minus the stack pointer");
   });
   copy_out(thread);
   on_trouble(nullptr);
@@ -96,7 +97,7 @@ void stop_and_copy(SharedThread& thread, int live) {
   for (const std::byte& each : memory) {
     expect(each == pattern(thread, &each),
            "copy_out writes to the stack, which it should only read: it copies from there into the "
-           "buffer, and the destination comes first");
+           "buffer, and nowhere else");
   }
   if (!thread.saved) return;
   expect(thread.saved < memory || thread.saved >= std::end(memory),
@@ -108,8 +109,8 @@ void stop_and_copy(SharedThread& thread, int live) {
          "`capacity` is less must be replaced by one that holds them all",
          live, capacity, in_use);
   expect(capacity < live + 16 || origin_of(thread, thread.saved + live) != top,
-         "copy_out copies on past the top of the stack, where there may be a guard: its size must "
-         "be `high` minus the stack pointer, and have nothing to do with `low` or `capacity`");
+         "copy_out copies on past the top of the stack, where there may be a guard: it must copy "
+         "just the bytes from the stack pointer up to `high`, whatever `low` and `capacity` are");
 }
 
 void bring_back(SharedThread& thread, int live) {
@@ -183,14 +184,15 @@ void move_in(SharedThread& thread, const char* when) {
   const void* stack_pointer = thread.context.stack_pointer;
   if (!stack_pointer) {
     const char* cause =
-        "replace_occupant treats a thread that has never run as if it had frames to copy: its "
-        "stack pointer is null, and it needs make_first_frame instead";
+        "replace_occupant crashes or aborts for a thread that has never run: its stack pointer is "
+        "null, so it has no frames to copy, and needs make_first_frame; and there may be no "
+        "occupant to evict";
     for (const Trouble trouble : {Trouble::null_pointer, Trouble::crash, Trouble::abort})
       if_it_ends_in(trouble, cause);
   } else if (!old) {
     if_it_ends_in(Trouble::null_pointer,
-                  "replace_occupant uses a null pointer when the stack has no occupant: test "
-                  "`occupant` before evicting it");
+                  "replace_occupant uses a null pointer when the stack has no occupant: `occupant` "
+                  "is null then, and there is nobody to evict");
   }
   replace_occupant(thread);
   expect(!stack_pointer || thread.context.stack_pointer == stack_pointer,
@@ -198,10 +200,10 @@ void move_in(SharedThread& thread, const char* when) {
          "again: one with a stack pointer must get its frames back, by copy_in");
   expect(stack.occupant,
          "afterwards the stack's `occupant` is null, not `next`, so nobody would save its frames: "
-         "set it, in the stack itself and after any evict, since evict clears it");
+         "the stack itself must name `next` when replace_occupant returns, and evict clears it");
   expect(stack.occupant == &thread,
-         "afterwards the stack's `occupant` is not `next`, but the old one still: evict that, and "
-         "then set it");
+         "afterwards the stack's `occupant` is not `next`, but the old one still: the stack itself "
+         "must name `next` when replace_occupant returns");
 }
 
 int depth_sum(int depth) {
@@ -272,7 +274,7 @@ CHECK("a buffer that is too small is replaced before the copy") {
   copy_in(thread);
   expect(!is_empty || holds_frames_of(thread),
          "copy_out leaves an empty buffer when the stack has grown: resize_buffer keeps nothing, "
-         "so copy after it");
+         "and the new buffer must get the frames");
 }
 
 CHECK("the buffer grows with the stack") {
@@ -300,10 +302,10 @@ CHECK("a thread comes back to an empty stack") {
   stop_and_copy(thread, 512);
   std::fill(std::begin(memory), std::end(memory), scribble);
   move_in(thread, "the stack has no occupant");
-  expect(holds_frames_of(thread),
-         "a thread that has run before does not get its frames back when the stack has no "
-         "occupant: replace_occupant must call copy_in whether or not it evicts anyone, and must "
-         "not evict `next`");
+  expect(
+      holds_frames_of(thread),
+      "a thread that has run before does not get its frames back when the stack has no occupant: "
+      "`next`'s own saved frames must be copied in, unharmed, whether or not anyone is evicted");
 }
 
 CHECK("a new thread gets a first frame") {
@@ -328,8 +330,8 @@ CHECK("the occupant is saved before it is overwritten") {
            "the newcomer's copy is overwritten with the occupant's frames: it is the occupant that "
            "must be evicted, not `next`");
     fail(
-        "the newcomer's frames are not put back when the stack has an occupant: replace_occupant "
-        "must evict that, and then call copy_in as well");
+        "the newcomer's frames are not put back when the stack has an occupant: after that one is "
+        "evicted, `next`'s own saved frames must be copied in");
   }
   std::fill(memory, top, scribble);
   expecting("the occupant's frames were saved, and can be copied back");

@@ -55,8 +55,8 @@ ssize_t watched_read(int fd, void* bytes, size_t size) {
       hooks::libc().ppoll(&wanted, 1, &no_time, nullptr) == 0) {
     expect(scheduler.switches == seen.switches,
            "after its wait, the hook calls the real read with nothing to read, which would block "
-           "every thread: a wake is only a hint, and a wait can time out, so ask is_ready before "
-           "every real read");
+           "every thread: a wake is only a hint, and a wait can time out, so every real read needs "
+           "is_ready to be true just before it");
     seen.would_have_blocked = true;
     return seen.real_result = 0;
   }
@@ -77,7 +77,7 @@ int watched_poll(pollfd* fds, nfds_t count, int timeout) {
   const int ready = hooks::libc().ppoll(fds, count, &no_time, nullptr);
   expect(++seen.looks < 100 || ready == 0,
          "is_ready says that a read would not block, but the hook does not make it, and waits "
-         "again: its test is the wrong way round");
+         "again: whenever is_ready is true, the real read must be made");
   return ready;
 }
 
@@ -128,7 +128,8 @@ ssize_t try_read(int fd, std::size_t size) {
   expect(count >= -1, "read gives %zd: a failure is -1, with the reason in errno", count);
   expect(count >= 0 || keep.value != EDOM,
          "read gives -1 with an old errno: a -1 of yours does not set it, retry waits only after "
-         "EAGAIN, and a Result keeps its error to itself. Use fail(code) and count_to_c");
+         "EAGAIN, and a Result keeps its error to itself. Every -1 must come with its errno, as "
+         "from fail(code) and count_to_c");
   expect(count >= 0 || keep.value != ENOTSOCK,
          "read fails with ENOTSOCK on a pipe: recv and getsockopt work only on sockets, but read "
          "on any descriptor, and one with no SO_RCVTIMEO has no limit");
@@ -156,7 +157,8 @@ void expect_error(ssize_t count, int code, const char* what) {
          "failed has no count, and count_to_c turns it into -1 and errno",
          what, error_name(code), count);
   expect(got != ETIME,
-         "%s must give %s, as in libc, not ETIME: that is retry's word for it, so translate it",
+         "%s must give %s, as in libc, not ETIME: that is retry's word for it, and must not reach "
+         "the program",
          what, error_name(code));
   expect(got == code,
          "%s must give %s, not %s: only a timeout is turned into EAGAIN, and every other error is "
@@ -251,8 +253,8 @@ CHECK("bytes that are there are read at once") {
     enable_hooks(hooked);
     const ssize_t count = read_some(ends[0], 3);
     expect(scheduler.switches == 0,
-           "the hook waits although bytes have come: it must look first, by is_ready(fd, POLLIN), "
-           "and call the real read if that is true");
+           "the hook waits although bytes have come: when is_ready(fd, POLLIN) is true from the "
+           "start, the real read must be made at once");
     expect(count == 3 && std::strcmp(buffer, "hel") == 0,
            "there are bytes to read, but with hooks %s, read gives %zd: it must have the real read "
            "fill `buffer`, and return its count",
@@ -265,7 +267,7 @@ CHECK("a read that would block parks only its own thread") {
   if (pipe == Way::parks && plain == Way::parks && timed == Way::parks) return;
   expect(timed != Way::parks || plain == Way::parks,
          "on a socket whose SO_RCVTIMEO is zero the hook %s, though it parks on one with a "
-         "timeout: zero means no limit, so wait `forever`",
+         "timeout: zero means no limit, a wait of `forever`",
          words_for(plain));
   expect(plain != Way::parks || timed == Way::parks,
          "on a socket with SO_RCVTIMEO the hook %s, though it parks on one without: it must park "
@@ -307,12 +309,12 @@ CHECK("a thread without hooks goes straight to libc") {
 
 CHECK("a non-blocking descriptor stays non-blocking") {
   expect(on_pipe(O_NONBLOCK) != Way::parks,
-         "the program asked for O_NONBLOCK, but the hook waits: it must look for that bit in "
-         "fcntl(fd, F_GETFL), and go straight to libc if it is set");
+         "the program asked for O_NONBLOCK, but the hook waits: whenever that bit is set in "
+         "fcntl(fd, F_GETFL), it must go straight to libc");
   expect_error(read_some(), EAGAIN, "a read from an empty descriptor with O_NONBLOCK");
   expect(on_socket({}, SOCK_NONBLOCK) != Way::parks,
          "the hook sees O_NONBLOCK on a pipe, but waits on a socket that has it, whose flags hold "
-         "O_RDWR as well: test that one bit, with &");
+         "O_RDWR as well: that one bit decides, for this descriptor, whatever others are set");
   send_hello();
   expect(read_some() == 5,
          "with O_NONBLOCK the hook fails although there are bytes: such a read does not wait, but "
@@ -323,29 +325,31 @@ CHECK("with no timeout, a read waits for as long as it takes") {
   connect_ends(0, {});
   const long on_socket = time_a_read();
   expect(on_socket >= 3'600'000,
-         "SO_RCVTIMEO is zero, which means no limit, but read gave up after %ld ms: wait `forever`",
+         "SO_RCVTIMEO is zero, which means no limit, but read gave up after %ld ms: its timeout "
+         "must be `forever`",
          on_socket);
   make_pipe();
   const long on_pipe = time_a_read();
   expect(on_pipe >= 3'600'000,
-         "a read from a pipe gives up after %ld ms: getsockopt fails on a pipe, and leaves the "
-         "timeval as it was, so that must start as zero",
+         "a read from a pipe gives up after %ld ms: a pipe has no limit. getsockopt fails on it, "
+         "and leaves the timeval as it was",
          on_pipe);
 }
 
 CHECK("the socket's timeout works as it does in libc") {
   connect_ends(0, {2, 500'000});
   const long took = time_a_read();
-  expect(took < 3'600'000,
-         "SO_RCVTIMEO is ignored: a read with a timeout of 2.5 s has waited for an hour. Ask "
-         "getsockopt for it at each read, and give it to retry unless it is zero");
+  expect(
+      took < 3'600'000,
+      "SO_RCVTIMEO is ignored: a read with a timeout of 2.5 s has waited for an hour. Unless it is "
+      "zero, the socket's timeout at this read must limit the wait, and end the read with EAGAIN");
   expect(took != 2000 && took != 500,
-         "a read with a timeout of 2.5 s took %ld ms: a timeval has both tv_sec and tv_usec, and "
-         "to_timeout adds them",
+         "a read with a timeout of 2.5 s took %ld ms: the timeout is the sum of both tv_sec and "
+         "tv_usec, as to_timeout gives it",
          took);
   expect(took == 2500,
          "a read with a timeout of 2.5 s took %ld ms: tv_sec is in seconds and tv_usec in "
-         "microseconds, and retry is called once, with their sum",
+         "microseconds, and the whole read must wait for just their sum",
          took);
 }
 
@@ -365,12 +369,13 @@ CHECK("the timeout is asked for at each read") {
   const timeval longer = {2, 0};
   setsockopt(ends[0], SOL_SOCKET, SO_RCVTIMEO, &longer, sizeof longer);
   expect(time_a_read() == 2000,
-         "SO_RCVTIMEO has been changed, but the hook goes by an earlier read's: it must ask "
-         "getsockopt at each read, and remember nothing");
+         "SO_RCVTIMEO has been changed, but the hook does not go by the new one: each read's "
+         "timeout is what getsockopt says then, never an earlier read's");
   make_pipe();
   expect(time_a_read() >= 3'600'000,
-         "a read from a pipe has the timeout of an earlier read from a socket: getsockopt fails on "
-         "a pipe, so the timeval must be a local variable that starts as zero");
+         "a read from a pipe times out after an earlier read from a socket with a timeout: a pipe "
+         "has no limit, and nothing of one read's timeout may last into the next, even when "
+         "getsockopt fails");
 }
 
 CHECK("the end of the file is passed on") {
@@ -421,7 +426,9 @@ CHECK("a read of no bytes does not wait") {
   expect(pipe(ends) == 0, "the check could not make a pipe");
   enable_hooks();
   start("watchdog", [] {
-    fail("a read of 0 bytes returns at once in libc, but the hook waits: test `size` first");
+    fail(
+        "a read of 0 bytes returns at once in libc, but the hook waits: a `size` of 0 must never "
+        "wait");
   });
   const ssize_t count = read_some(ends[0], 0);
   expect(count == 0, "a read of 0 bytes gives %zd, but is no error in libc, which returns 0",
@@ -448,7 +455,7 @@ CHECK("a descriptor that is not open is refused") {
 CHECK("nothing is remembered from one read to the next") {
   rule(
       "each of these reads passed by itself. What the hook learns of the thread, the descriptor "
-      "and the size holds for that read alone, so it belongs in local variables");
+      "and the size holds for that read alone");
   for (int round = 0; round < 2; ++round) {
     expect(on_pipe() == Way::parks, "after other reads, one that would block does not park");
     expect(on_pipe(0, false) == Way::blocks,
@@ -463,8 +470,8 @@ CHECK("nothing is remembered from one read to the next") {
 
 CHECK("two threads each have their own read") {
   rule(
-      "many threads may be in the hook at once, so each keeps its descriptor, buffer, size and "
-      "timeout in local variables");
+      "many threads may be in the hook at once, so each read's descriptor, buffer, size and "
+      "timeout must be its own");
   int done = 0;
   int writing_ends[2];
   for (const int which : {0, 1}) {

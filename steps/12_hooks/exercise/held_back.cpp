@@ -25,7 +25,7 @@ CHECK("the flags are asked for at each read") {
     const bool waited = now() - before >= 50'000'000;
     expect(waited == !(flags & O_NONBLOCK),
            "O_NONBLOCK has been %s, but the hook %s: the program may change the flags at any time, "
-           "so ask at each read",
+           "and each read must go by them as they are then",
            waited ? "set" : "cleared", waited ? "waits" : "does not wait");
   }
 }

@@ -38,12 +38,12 @@ st_thread_t create(int joinable, int stack_size = 1 << 17, void* argument = &tok
          "the new thread is not admitted or queued, so it would never run: create_thread does "
          "that, and make_thread does not");
   expect(scheduler.last_id == last_id + 1,
-         "one st_thread_create makes more than one thread: call create_thread once, and keep its "
-         "Result");
+         "one st_thread_create makes more than one thread: it must make just one, by one "
+         "create_thread");
   const Thread& last = *scheduler.all.last;
   expect(static_cast<void*>(handle) == &last,
-         "the handle is not the new thread: give handle_of the Thread* that is in create_thread's "
-         "Result");
+         "the handle is not the new thread: it must be handle_of the Thread* that is in this "
+         "call's Result from create_thread");
   expect(last.why.reason != Reason::suspended,
          "joinable = %d makes a coroutine, which never runs by itself: 0 means Role::detached, and "
          "every other value Role::joinable",
@@ -79,15 +79,15 @@ void expect_join_to_fail(st_thread_t handle, const char* what, int code) {
          "st_thread_join goes on waiting after an interrupt, and succeeds, but must return -1 with "
          "EINTR");
   expect(status != 0,
-         "%s fails in the kernel with %s, but st_thread_join returns 0: it must test join's "
-         "Result, and return -1",
+         "%s fails in the kernel with %s, but st_thread_join returns 0: whenever join's Result is "
+         "a failure, it must return -1",
          what, error_name(code));
   expect(status == -1, "%s must return -1, not %d: the reason goes in errno, and not in the result",
          what, status);
   expect_errno("st_thread_join", what, code);
   expect(result == &result,
-         "a join that failed overwrote *result: a failure changes nothing but errno, so store only "
-         "after a success");
+         "a join that failed overwrote *result: a failure changes nothing but errno, and only a "
+         "success may write there");
   expect(scheduler.all.last->id == last,
          "a join that failed has freed the thread: a failure changes nothing but errno");
 }
@@ -116,12 +116,12 @@ CHECK("it is joinable only if asked") {
          "joinable = 1 gives a detached thread, which cannot be joined: `joinable` must choose the "
          "Role that create_thread is given");
   expect(newest().attachments.find<Joinable>(),
-         "the thread is `kept`, but has nothing that join could wait on: create it with "
-         "Role::joinable");
+         "the thread is `kept`, but has nothing that join could wait on: a joinable thread must be "
+         "made with Role::joinable");
   for (const int joinable : {2, -1, 256}) {
     expect(is_joinable(joinable),
            "joinable = %d gives a detached thread, though 1 gives a joinable one: in C every value "
-           "but 0 is true, so test only for 0",
+           "but 0 is true",
            joinable);
   }
 }
@@ -139,7 +139,7 @@ CHECK("the stack has the size that was asked for") {
   create(0, 0);
   expect(newest().stack->size >= default_stack_size,
          "a stack_size of 0 means the default, but the stack has %zu KiB: the kernel takes 0 "
-         "literally, so give it default_stack_size",
+         "literally, and must be given default_stack_size",
          newest().stack->size >> 10);
 }
 
@@ -152,12 +152,12 @@ CHECK("each call has its own stack size") {
   for (const int size : {1 << 20, 1 << 14}) {
     create(0, size);
     expect(newest().stack->size >= static_cast<std::size_t>(size),
-           "a thread gets the stack size of an earlier call: each call needs Options of its own, "
-           "in a local variable");
+           "after an earlier call with another size, a thread gets less stack than it asked for: "
+           "each call's size must come from its own stack_size alone");
     create(0, 0);
     expect(newest().stack->size == usual,
-           "a stack_size of 0 gives the size of an earlier call, not the default: each call needs "
-           "Options of its own, in a local variable");
+           "after an earlier call with another size, a stack_size of 0 no longer gives the "
+           "default: nothing of one call's size may last into the next");
   }
 }
 
@@ -165,15 +165,15 @@ CHECK("a negative stack_size is refused") {
   this_thread();
   expecting("a call that cannot succeed returns its error");
   if_it_ends_in(Trouble::null_pointer,
-                "create_thread failed, and st_thread_create uses its thread all the same: test the "
-                "Result first");
+                "create_thread failed, and st_thread_create uses its thread all the same: a failed "
+                "Result's value must not be used");
   errno = 0;
   expect(!st_thread_create(echo, nullptr, 0, -1),
          "a stack of -1 bytes must be refused, with null and EINVAL, but st_thread_create returns "
          "a handle: only 0 means the default");
   expect_errno("st_thread_create", "a negative stack_size", EINVAL);
   expect(scheduler.run_queue.empty(),
-         "a negative stack_size is refused, but a thread is made anyway: test before creating");
+         "a negative stack_size is refused, but a thread is made anyway: a refusal must make none");
 }
 
 CHECK("a null function is refused") {
@@ -187,7 +187,7 @@ CHECK("a null function is refused") {
       "a null `start` must set errno to EINVAL, but st_thread_create returns null with errno at %s",
       errno ? error_name(errno) : "its old value");
   expect(scheduler.run_queue.empty(),
-         "a null `start` is refused, but a thread is made anyway: test before creating");
+         "a null `start` is refused, but a thread is made anyway: a refusal must make none");
 }
 
 CHECK("join waits, gives the result, and frees the thread") {
@@ -252,8 +252,8 @@ CHECK("a thread that has ended can be joined") {
 
 CHECK("two threads can be in a join at once") {
   rule(
-      "each call keeps its thread, its `result` and its outcome in local variables, since another "
-      "may begin while it waits");
+      "each call's thread, `result` and outcome must be its own, since another may begin while it "
+      "waits");
   const auto join_own = [] {
     int own = 0;
     void* result = nullptr;
@@ -271,11 +271,11 @@ CHECK("a result of null is a result") {
   void* result = &token;
   const int status = st_thread_join(st_thread_create(echo, nullptr, 1, 0), &result);
   expect(status == 0,
-         "a thread returned null, and its join is taken for a failure: test the Result itself, not "
-         "the value in it");
+         "a thread returned null, and its join is taken for a failure: the Result itself says "
+         "whether it failed, not the value in it");
   expect(result == nullptr,
-         "a thread returned null, and that is not stored in *result: test the Result itself, and "
-         "store whatever value it has");
+         "a thread returned null, and that is not stored in *result: a join that succeeds stores "
+         "whatever value its Result has");
 }
 
 CHECK("the result may be thrown away") {
@@ -283,7 +283,7 @@ CHECK("the result may be thrown away") {
   expecting("st_thread_join accepts a null `result`");
   if_it_ends_in(Trouble::null_pointer,
                 "st_thread_join uses `result` although it is null: a caller may not want the "
-                "result, so test the pointer first");
+                "result, and then `result` must be neither read through nor written through");
   expect(
       st_thread_join(handle, nullptr) == 0,
       "st_thread_join fails for a null `result`, which only means that the result is not wanted");

@@ -8,8 +8,9 @@ CHECK("any true `joinable` and any stack size are honoured") {
     expect(newest().kept, "joinable = %d gives a detached thread: in C every value but 0 is true",
            joinable);
     expect(newest().stack->size >= size,
-           "a stack of %zu bytes was asked for, but it has %zu: pass stack_size on as it is", size,
-           newest().stack->size);
+           "a stack of %zu bytes was asked for, but it has %zu: the whole stack_size must reach "
+           "the kernel",
+           size, newest().stack->size);
   }
 }
 

@@ -55,7 +55,7 @@ CHECK("items come out in the order in which they went in") {
     expect(buffer_get(buffer) == item - 1, "buffer_get does not return the oldest item");
     expect(buffer_get(buffer) == item, "buffer_get does not return the oldest item");
   }
-  expect(buffer_get(other) == -1, "two buffers share their items: keep them in the struct");
+  expect(buffer_get(other) == -1, "using one buffer changes what another gives back");
 }
 
 CHECK("buffer_get waits while the buffer is empty") { buffer_get(buffer_new(2)); }

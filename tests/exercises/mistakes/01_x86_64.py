@@ -31,7 +31,7 @@ MISTAKES = [
     ("must be stored last", "mov     %rsp, (%rdi)", "", "push    %r15",
      "mov %rsp,(%rdi); push %r15"),
     ("r13 is never popped", "pop     %r13", ""),
-    ("loaded from another place", "add     $8, %rsp", "", "ldmxcsr (%rsp)",
+    ("comes back as neither", "add     $8, %rsp", "", "ldmxcsr (%rsp)",
      "add $8,%rsp; ldmxcsr (%rsp)"),
     ("runs off its end", "        ret", ""),
     ("store all 64 bits", "mov     %rsp, (%rdi)", "mov %esp,(%rdi)"),

@@ -32,7 +32,7 @@ MISTAKES = [
     ("returns when thread 3 ends", "if (n == current) n = 0;", "n = 0;"),
     ("its own record of what it waits for", *COUNTED, "const int seen =",
      "static int seen; seen ="),
-    ("wipes out what the first has yet to see", *COUNTED, "const int seen = endings[n];",
+    ("wipe out what the first has yet to see", *COUNTED, "const int seen = endings[n];",
      "const int seen = endings[n] = 0;"),
     ("not the frame's address", "return memcpy(top - 32 - sizeof frame, &frame, sizeof frame);",
      "memcpy(top - sizeof frame, &frame, sizeof frame); return top;"),
@@ -45,4 +45,6 @@ MISTAKES = [
      "auto f=threads[n].name; while(threads[n].alive && threads[n].name==f) yield();"),
     ("passes over the others", "while (awaited[current] != 0) yield();",
      "while (awaited[current] != 0) switch_to(n);"),
+    ("this one's start may look like one", *COUNTED, "self.function(self.name);",
+     "endings[current] = 0; self.function(self.name);"),
 ]

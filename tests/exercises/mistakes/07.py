@@ -7,7 +7,7 @@ SETTLE_IN_SET = "settle(timer.index, {timer.due, &timer});"
 MISTAKES = [
     ("not parent and child", "(index - 1) / 2", "index / 2"),
     ("the thread of a cancelled timer is woken", "if (!cancelled) wake", "wake"),
-    ("compare the two children", "heap_[child].due < heap_[best].due",
+    ("earlier child must rise", "heap_[child].due < heap_[best].due",
      "heap_[child].due < entry.due"),
     ("from past the end of the heap", "child < heap_.size()", "child <= heap_.size()"),
     ("the last place is a child too", "child < heap_.size()", "child + 1 < heap_.size()"),
@@ -29,10 +29,10 @@ MISTAKES = [
     ("a stale entry must move", "timer.due != heap_[0].due", "timer.due.deadline > time"),
     ("left child that has no right sibling", "child < heap_.size()",
      "2 * index + 2 < heap_.size()"),
-    ("must be of whole `Due`s", "heap_[child].due < heap_[best].due",
+    ("the lower `order` is", "heap_[child].due < heap_[best].due",
      "(best == index ? heap_[child].due < entry.due"
      " : heap_[child].due.deadline < heap_[best].due.deadline)"),
-    ("`remove` subtracts one already", "remove(timer);", "remove(timer), --timers_set_;"),
+    ("that expires counts down once", "remove(timer);", "remove(timer), --timers_set_;"),
     ("takes a parent for place 0", "while (index > 0)", "while (true)"),
     ("the hole's contents are no longer wanted", "  heap_[index] = entry;\n", ""),
     ("when the heap is empty", "!heap_.empty() && ", ""),

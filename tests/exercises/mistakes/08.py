@@ -32,7 +32,7 @@ MISTAKES = [
     ("no longer `first`", "waiters.owner = next.id;", "", "wake(next);",
      "wake(next); if (waiters.first) waiters.owner = waiters.first->id;"),
     ("not of the running thread", "= next.id", "= this_thread().id"),
-    ("leave `owner` as hand_over sets it", "  hand_over(waiters_);\n",
+    ("must stay as hand_over sets it", "  hand_over(waiters_);\n",
      "hand_over(waiters_); waiters_.owner=0;"),
     ("a bare number as a time on the clock", "timeout, site);", "timeout.length(), site);"),
 ]

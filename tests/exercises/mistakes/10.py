@@ -24,7 +24,7 @@ MISTAKES = [
      "int timeouts = 0; if (timeout.is_zero()) return Error{ETIME};"),
     ("leaves EAGAIN behind", "const KeepErrno keep;", ""),
     ("must begin with give_way", "give_way(readiness, site)", "Status{}"),
-    ("test it while it is signed", "ssize_t result", "std::size_t result"),
+    ("-1 is returned as a count", "ssize_t result", "std::size_t result"),
     ("the call's old errno", "return woken.error();", "return Error{errno};"),
     ("not a length", "timeout.deadline()", "timeout.length()"),
     ("is remembered", "const Nanos deadline", "static const Nanos deadline"),
@@ -32,7 +32,7 @@ MISTAKES = [
     ("not share one deadline", "const Nanos deadline", "static Nanos deadline; deadline"),
     ("not share the note of having timed out", "int timeouts", "static int timeouts; timeouts"),
     ("only a wait that timed out", "woken.timed_out()", "!woken"),
-    ("adding to that overflows", "timeout.deadline()", "now()+timeout.length()"),
+    ("it must be given `never`", "timeout.deadline()", "now()+timeout.length()"),
 ]
 
 # Edits that leave it right.

@@ -24,7 +24,7 @@ MISTAKES = [
     ("528 bytes to save, but leaves a buffer for 512", "  copies[thread.id].assign",
      "  if (!thread.saved) resize_buffer(thread, thread.stack->high - bottom);\n"
      "  copies[thread.id].assign"),
-    ("test `occupant` before evicting it", "if (old != nullptr) ", ""),
+    ("there is nobody to evict", "if (old != nullptr) ", ""),
     ("is null, not `next`", "next.home().occupant = &next;", ""),
     ("a thread that has run before", "is_new ?", "true ?"),
     ("not given a first frame", "is_new ?", "false ?"),

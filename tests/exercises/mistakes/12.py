@@ -11,7 +11,7 @@ MISTAKES = [
      "!is_blocking(fd)) return read"),
     ("would block every thread", "is_ready(fd, POLLIN)", "true"),
     ("not ETIME", "if (got.timed_out()) return fail(EAGAIN);", ""),
-    ("must be a local variable", "const timeval limit = socket_option<timeval>(fd, SO_RCVTIMEO);",
+    ("may last into the next", "const timeval limit = socket_option<timeval>(fd, SO_RCVTIMEO);",
      "static timeval limit; socklen_t length = sizeof limit;"
      " getsockopt(fd, SOL_SOCKET, SO_RCVTIMEO, &limit, &length);"),
     ("SO_RCVTIMEO is ignored", "timerisset(&limit)", "false"),
@@ -31,4 +31,7 @@ MISTAKES = [
      "timeval limit{}; socklen_t length = 0;"
      " getsockopt(fd, SOL_SOCKET, SO_RCVTIMEO, &limit, &length);"),
     ("an earlier read's", "const timeval limit", "static const timeval limit"),
+    ("nothing of one read's timeout may last",
+     "const Timeout timeout = timerisset(&limit) ? to_timeout(limit) : forever;",
+     "static Timeout timeout = forever; if (timerisset(&limit)) timeout = to_timeout(limit);"),
 ]

@@ -13,7 +13,7 @@ MISTAKES = [
     ("-1 bytes must be refused", "stack_size != 0", "stack_size > 0"),
     ("is not stored in *result", "(result != nullptr)", "(result && *joined)"),
     ("the kernel's own reason", "joined.error().code", "EINVAL"),
-    ("Options of its own", "Options options;", "static Options options;"),
+    ("with another size", "Options options;", "static Options options;"),
     ("stays a zombie", "= join(from_c(thread),", "= wait_for_end(from_c(thread), true,"),
     ("joinable = 2 makes a coroutine", "joinable != 0 ? Role::joinable : Role::detached",
      "static_cast<Role>(joinable)"),
