@@ -152,8 +152,9 @@ void bring_back(SharedThread& thread, int live) {
          live);
   const std::byte* origin = size >= 16 ? origin_of(thread, first) : nullptr;
   expect(!origin || origin == first,
-         "%s puts them back at another address, %td bytes too %s: they hold addresses of one "
-         "another, so they must begin at the stack pointer again",
+         "%s leaves them at another address, %td bytes too %s, so a copy's source or its "
+         "destination is off by that much: they hold addresses of one another, so each must be "
+         "where it was",
          culprit, std::abs(first - origin), first < origin ? "low" : "high");
   expect(!written(*top), "%s writes above the top of the stack: %s, and `high` itself is not one",
          culprit, in_use);
@@ -291,8 +292,8 @@ CHECK("a stack that has shrunk is copied at its new size") {
   stop_and_copy(thread, 512);
   bring_back(thread, 512);
   rule(
-      "the size of a copy is worked out afresh each time, from that thread's stack pointer; the "
-      "buffer may be larger");
+      "the buffer may be larger than a copy, which is of the bytes in use now, and must be read "
+      "from where it was written");
   stop_and_copy(thread, 384);
   bring_back(thread, 384);
 }

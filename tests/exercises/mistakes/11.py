@@ -18,6 +18,8 @@ MISTAKES = [
     ("writes above the top", "thread.stack->high", "thread.stack->high + 8"),
     ("share one buffer", "copies[thread.id].assign", "copies[0].assign", "= copies[thread.id]",
      "= copies[0]"),
+    ("source or its destination", *IN_SAVED, "std::memcpy(to, thread.saved,",
+     "std::memcpy(to, (char*)thread.saved + thread.capacity - (thread.stack->high - to),"),
     ("at another address", "memcpy(thread.context.stack_pointer", "memcpy(thread.stack->low"),
     ("below the stack pointer are copied too", "assign(bottom,", "assign(thread.stack->low,",
      "memcpy(thread.context.stack_pointer", "memcpy(thread.stack->low"),
