@@ -179,8 +179,9 @@ Result<std::size_t> run(ssize_t (*call)(), Timeout timeout = 1s, short events = 
 void expect_count(const Result<std::size_t>& result, std::size_t count) {
   expect(result.value_or(0) == count,
          "the call gave %zu, but retry returns %zu: it must return that count, whole, from the try "
-         "that succeeded",
-         count, result.value_or(0));
+         "that succeeded%s",
+         count, result.value_or(0),
+         count > INT32_MAX ? ", and such a count is too large for an int on its way" : "");
 }
 
 }  // namespace

@@ -446,6 +446,18 @@ CHECK("a descriptor that is not open for reading does not wait") {
   expect_error(read_some(ends[1]), EBADF, "a read from the writing end of a pipe");
 }
 
+CHECK("other flags do not hide that it is not open for reading") {
+  expect(pipe(ends) == 0 && fcntl(ends[1], F_SETFL, O_APPEND) == 0,
+         "the check could not make a pipe");
+  enable_hooks();
+  start("watchdog", [] {
+    fail(
+        "the hook waits to read from a writing end whose flags hold O_APPEND as well as O_WRONLY: "
+        "only the bits of O_ACCMODE say whether it is open for reading");
+  });
+  expect_error(read_some(ends[1]), EBADF, "a read from the writing end of a pipe");
+}
+
 CHECK("a descriptor that is not open is refused") {
   enable_hooks();
   rule("fcntl fails on a descriptor that is not open, and then the real read says why");

@@ -22,6 +22,7 @@ MISTAKES = [
     ("must give EINTR, not EAGAIN", "got.timed_out()", "!got"),
     ("must give ECONNRESET, not EAGAIN", "got.timed_out()", "!got && !got.interrupted()"),
     ("a read of 0 bytes", "if (size == 0) return 0;", ""),
+    ("only the bits of O_ACCMODE", " & O_ACCMODE", ""),
     ("the writing end of a pipe", "== O_WRONLY", "== -1"),
     ("a -1 of yours does not set it", ": fail(EAGAIN);", ": -1;"),
     ("parks on a pipe, but on a socket", "== O_WRONLY) return fail(EBADF);",
