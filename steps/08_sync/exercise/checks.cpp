@@ -175,8 +175,8 @@ void check_hand_over(const Thread& longest, const Thread* second) {
          "hand_over loses the other waiters from the queue: wake takes out the one that it wakes, "
          "and nothing else may");
   expect(!second || queue.owner != second->id,
-         "hand_over wakes one thread and makes the next the owner: wake takes a thread out of the "
-         "queue, so after it that thread is no longer `first`");
+         "hand_over wakes one thread and makes another waiter the owner: `owner` must get the id "
+         "of the one that is woken, which is no longer `first` once it has been");
   expect(queue.owner != 0,
          "hand_over wakes a waiter, but leaves the mutex free until that runs, so another thread "
          "can take it as well: `owner` must get the waiter's id at once");

@@ -447,6 +447,9 @@ CHECK("an error or a hang-up wakes everyone") {
   expect(wakes(POLLOUT, EPOLLIN | EPOLLHUP) && wakes(POLLIN, EPOLLOUT | EPOLLERR),
          "dispatch overlooks an error or a hang-up that is reported together with another event: "
          "its bit must wake everyone, whatever other bits are set");
+  expect(!wakes(POLLOUT, EPOLLIN | EPOLLRDHUP),
+         "dispatch wakes a writer for EPOLLIN with EPOLLRDHUP, which says only that the peer will "
+         "send no more: of the events that nobody asks for, only EPOLLERR and EPOLLHUP wake all");
 }
 
 CHECK("every waiter that a report concerns is woken, oldest first") {

@@ -3,6 +3,7 @@
 QUICK = 1
 
 MISTAKES = [
+    ("only EPOLLERR and EPOLLHUP", "(events & EPOLLHUP)", "(events & (EPOLLHUP | EPOLLRDHUP))"),
     ("readable and writable in one report", "(events & watch.events)", "events == watch.events"),
     ("any one of the events", "(events & watch.events)",
      "(events & watch.events) == watch.events"),
