@@ -48,6 +48,9 @@ $(call setup,exercises $(1))
 endef
 MY_COURSE = PYTHONPATH=tools $(PYTHON) -m course --build "$(MY_BUILD)"
 
+# With no argument, step 17 would never call its answer.
+my-run-17 my-gdb-17 my-plot-17 my-xray-17: ARGS ?= pipeline
+
 ## my-run-NN Run step NN with your answer in it
 $(EXERCISES:%=my-run-%): my-run-%:
 	$(build_my_step)

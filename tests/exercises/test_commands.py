@@ -60,8 +60,8 @@ def test_an_edit_is_run_next_time_and_outlives_clean(work):
 @pytest.mark.parametrize("name", bug_names())
 def test_the_commands_on_a_bugs_page_work(work, name):
     page = (GALLERY / name / "README.md").read_text()
-    for words in re.findall(r"^make (.*)", page, re.MULTILINE):
-        make(work, *words.split())
+    for settings, words in re.findall(r"^(\w+=\w+ )?make (.*)", page, re.MULTILINE):
+        make(work, *settings.split(), *words.split())
     typed = re.findall(r"^\(gdb\) (.*)", page, re.MULTILINE)
     for line in re.findall(r"^\$ (.*)", page, re.MULTILINE):
         command = [word.replace("build/", f"{work}/my build/") for word in shlex.split(line)]
