@@ -3,14 +3,14 @@
 // count.
 #include <weft/task/lent_locals.hpp>
 
-#include <sys/mman.h>
+#include <fcntl.h>
 #include <sys/syscall.h>
-#include <sys/uio.h>
 #include <unistd.h>
 
 #include <array>
 #include <cstring>
 #include <string>
+#include <tuple>
 
 #include <weft/inspect/checkers.hpp>
 #include <weft/inspect/kinds.hpp>
@@ -25,8 +25,10 @@ using Words = std::array<Word, 16>;
 // The start of a closure. It may be shorter than that, so this reads in a way that cannot fault.
 Words peek(const void* closure) {
   Words words{};
-  const iovec to = {words.data(), sizeof words}, from = {const_cast<void*>(closure), sizeof words};
-  process_vm_readv(getpid(), &to, 1, &from, 1, 0);
+  const int memory = open("/proc/self/mem", O_RDONLY | O_CLOEXEC);
+  std::ignore =
+      pread(memory, words.data(), sizeof words, static_cast<off_t>(trace::address(closure)));
+  close(memory);
   return words;
 }
 
@@ -46,7 +48,8 @@ Word word_at(const void* closure, std::size_t index) {
 }
 
 bool is_address(Word word) {
-  return syscall(SYS_msync, word & ~(page_size() - 1), 1, MS_ASYNC) == 0;  // if it is mapped
+  unsigned char in_memory = 0;
+  return syscall(SYS_mincore, word & ~(page_size() - 1), 1, &in_memory) == 0;  // if it is mapped
 }
 
 // It begins with one of modest size, and not with text.
