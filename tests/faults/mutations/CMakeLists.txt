@@ -1,5 +1,8 @@
 # For each test program, a file of linker arguments with everything but the kernel.
-set(programs kernel faults traced checked checked_asan compat_libco inherited_pipe policy)
+set(programs kernel faults traced checked checked_asan compat_libco policy)
+if(NOT CMAKE_CROSSCOMPILING)
+  list(APPEND programs inherited_pipe)
+endif()
 foreach(program ${programs})
   set(arguments "$<TARGET_OBJECTS:${program}>;$<TARGET_PROPERTY:${program},LINK_OPTIONS>")
   if(program MATCHES "kernel|faults|policy")
