@@ -55,20 +55,31 @@ bool is_address(Word word) {
 // It begins with one of modest size, and not with text.
 bool is_number(Word word) { return (word & 0xfff00000) == 0; }
 
+// A std::string has the address of its letters, and its size. Then come those letters if they are
+// few, or else its capacity.
+constexpr std::size_t string_words = sizeof(std::string) / sizeof(Word);
+bool begins_string(const Words& words, std::size_t index, const void* closure) {
+  if (index + string_words > words.size()) return false;
+  const Word size = words[index + 1], capacity = words[index + 2];
+  if (words[index] == trace::address(closure) + (index + 2) * sizeof(Word)) return true;
+  return size >= 16 && size <= capacity && capacity < 1 << 20 && is_address(words[index]);
+}
+
 // Passes over numbers, strings and containers. What it owns, and its padding, differ in a `copy`.
 void search_captures(const void* closure, const void* copy, std::size_t most) {
   const Words words = peek(closure), copies = peek(copy);
   bool has_reference = false;
   for (std::size_t index = 0; index < most; ++index) {
     const Word word = words[index];
-    if (word == trace::address(closure) + (index + 2) * sizeof word) {
-      index += sizeof(std::string) / sizeof word - 1;  // a short string, which holds its letters
-    } else if (word != copies[index]) {
+    const bool is_same = word == copies[index];
+    if (is_same) refuse_if_local(word);
+    if (begins_string(words, index, closure)) {
+      index += string_words - 1;
+    } else if (!is_same || is_number(word)) {
       if (has_reference) return;
     } else if (is_address(word)) {
-      refuse_if_local(word);
       has_reference = closure != copy;
-    } else if (!is_number(word) || has_reference) {
+    } else {
       return;
     }
   }
