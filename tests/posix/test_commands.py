@@ -74,6 +74,15 @@ def test_each_schedule_is_given_all_of_the_input(built, weft):
     assert re.findall(r"\d+  (read .*)", found.stdout) == ["read a | read b", "read b | read a"]
 
 
+@pytest.mark.parametrize("deed", ["none", "protect", "dawdle", "exec"])
+def test_a_schedule_finds_nothing_left_by_an_earlier_one(deed, built, weft):
+    found = weft("explore", "--runs", 12, "-j1", "--", built("leftovers"), "fixed", deed)
+    counts = {text: int(times) for times, text in re.findall(r"(\d+)  (\w+)\n", found.stdout)}
+    assert found.returncode == 0 and sum(counts.values()) == 12, found.stdout + found.stderr
+    assert counts.keys() == {"borrowed", "forked"}
+    assert counts["forked"] > (deed != "none")  # The first schedule always is.
+
+
 def test_a_lost_update_that_only_prints_is_listed_and_told(built, weft):
     command = ["--runs", 500, "--", built("lost_update"), "bug", "1", "quietly"]
     found = weft("explore", *command)

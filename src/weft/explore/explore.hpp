@@ -8,6 +8,9 @@
 #pragma GCC visibility push(hidden)  // not part of the API
 namespace weft::explore {
 
+/// `posix` sets this. Its programs have only one OS thread, so a run needs no memory of its own.
+inline bool may_rewind = false;
+
 /// What the running thread is about to do.
 struct Step {
   Site line;              ///< For the trace.

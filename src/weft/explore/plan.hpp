@@ -4,6 +4,7 @@
 #pragma once
 
 #include <array>
+#include <functional>
 
 #include <weft/sched/scheduler.hpp>
 
@@ -64,6 +65,11 @@ void read_schedule(const char* path, std::uint64_t program, Ledger& ledger);
 
 /// Forks a run for each plan that `weft explore` sends. It returns only in those runs.
 Ledger& serve(const char* descriptors, std::uint64_t program);
+
+/// As fork and wait, again and again, but quicker. It returns only in the runs. After each, this
+/// process is as it was, and `goes_on` is given the run's status. The process ends when that says
+/// no, and also, with no call, after a run that was slow or cannot be undone.
+void run_and_rewind(const std::function<bool(int)>& goes_on);
 
 /// Scatters the bits of a number. This is the SplitMix64 function.
 constexpr std::uint64_t scramble(std::uint64_t bits) {

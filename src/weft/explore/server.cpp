@@ -1,5 +1,5 @@
 // The program's side of `weft explore`. Before main starts, the process becomes one worker for
-// each core. A worker forks a run for each schedule, so every run starts from the same memory.
+// each core. A worker starts a run for each schedule, every one from the same memory.
 #include <fcntl.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
@@ -14,6 +14,7 @@
 #include <cstdio>
 #include <cstring>
 
+#include <weft/explore/explore.hpp>
 #include <weft/explore/plan.hpp>
 
 namespace weft::explore {
@@ -66,7 +67,7 @@ struct Worker {
   }
 
   // Time is the run's own processor time, so a busy machine changes no verdict.
-  void wait_for(pid_t run) const {
+  [[nodiscard]] int wait_for(pid_t run) const {
     int status = 0;
     Nanos busy = 0, blocked = 0;
     Cut cut = Cut::none;
@@ -75,15 +76,17 @@ struct Worker {
       clock_getcpuclockid(run, &clock);
       const Nanos before = std::exchange(busy, read_clock(clock));
       blocked = busy == before ? blocked + tick.tv_nsec : 0;
+      if (busy + blocked > 2 * tick.tv_nsec) may_rewind = false;  // it would gain nothing
       if (cut == Cut::none && (cut = overstep(busy, blocked)) != Cut::none) kill(run, SIGKILL);
     }
-    if (cut == Cut::none) cut = overstep(0, 0);
     if (cut != Cut::none) ledger->outcome.cut = cut;
-    ledger->outcome.status = status;
+    return status;
   }
 
-  void record() const {
+  void record(int status) const {
     Outcome& outcome = ledger->outcome;
+    if (const Cut cut = overstep(0, 0); cut != Cut::none) outcome.cut = cut;
+    outcome.status = status;
     outcome.output = std::min<long>(lseek(1, 0, SEEK_CUR), most_output);
     if (ledger->plan.runs > 1 && outcome.status == 0) outcome.decisions = 0;  // seldom wanted
     const iovec parts[] = {{&outcome, sizeof outcome},
@@ -91,22 +94,34 @@ struct Worker {
     off_t from = 0;
     require(writev(results, parts, 2) > 0, "record a run");
     if (outcome.output > 0) sendfile(results, 1, &from, outcome.output);
+    ++ledger->plan.seed;
+    clear();
+  }
+
+  void clear() const {
+    ledger->outcome = {};
     lseek(0, 0, SEEK_SET), lseek(1, 0, SEEK_SET);
   }
 
   // True in a run. It answers after a tick at most, with as many runs as it has done.
   [[nodiscard]] bool run_plan() const {
+    const Plan plan = ledger->plan;
     const Nanos end = coarse_now() + tick.tv_nsec;
-    for (std::uint64_t n = 0; n < ledger->plan.runs && (n == 0 || coarse_now() < end); ++n) {
-      ledger->outcome = {};
-      const pid_t run = quick_fork();
-      require(run >= 0, "fork a run");
-      if (run == 0) return sigprocmask(SIG_SETMASK, &usual_mask, nullptr), true;
-      wait_for(run);
-      record();
-      ++ledger->plan.seed;
+    const auto goes_on = [&](int status) {
+      record(status);
+      return ledger->plan.seed - plan.seed < plan.runs && coarse_now() < end;
+    };
+    pid_t child = 0;
+    if (may_rewind && plan.runs > 1) {
+      require((child = quick_fork()) >= 0, "fork");
+      if (child == 0) return run_and_rewind(goes_on), true;
+      waitpid(child, nullptr, 0);
+      clear();
+      if ((may_rewind = ledger->plan.seed != plan.seed)) return false;
     }
-    return false;
+    do require((child = quick_fork()) >= 0, "fork a run");
+    while (child != 0 && goes_on(wait_for(child)));
+    return child == 0;
   }
 };
 
@@ -129,7 +144,7 @@ Ledger& serve(const char* descriptors, std::uint64_t program) {
   while (send(worker.socket, &program, sizeof program, MSG_NOSIGNAL) > 0 &&
          worker.receive(&ledger.plan, sizeof(Plan)) &&
          worker.receive(ledger.given.data(), ledger.plan.decisions * sizeof(Decision))) {
-    if (worker.run_plan()) return ledger;
+    if (worker.run_plan()) return sigprocmask(SIG_SETMASK, &worker.usual_mask, nullptr), ledger;
   }
   _exit(0);
 }

@@ -15,6 +15,8 @@
 namespace weft::posix {
 namespace {
 
+constexpr std::size_t usual_stack_size = std::size_t{8} << 20;  // as on Linux
+constinit List<Stack, &Stack::link> spare_stacks;
 std::array<void (*)(void*), PTHREAD_KEYS_MAX> destructors;
 WaitQueue initialisers;  // of every thread that waits for another to initialise something
 
@@ -54,6 +56,11 @@ void before_exit() {
 [[gnu::constructor(103)]] void start() {
   self_of(this_thread());
   WEFT_LIBC(clock_gettime);
+  explore::may_rewind = true;
+  for (int n = 0; n < 8; ++n) {  // once here, and not again in each run
+    const Result<Stack*> stack = acquire_stack(usual_stack_size);
+    if (stack) (*stack)->high[-1] = {}, spare_stacks.push_back(**stack);
+  }
   __libc_single_threaded = 0;            // or std::shared_ptr would count without atomic operations
   pthread_atfork(nullptr, nullptr, [] {  // a child has only the thread that forked it
     const Call call(nullptr);
@@ -88,7 +95,8 @@ WEFT_POSIX int pthread_create(pthread_t* id, const pthread_attr_t* attributes,
                               void* (*function)(void*), void* argument) noexcept {
   const Call call(WEFT_CALLER, nullptr);
   if (scheduler.last_id == primordial_id) std::atexit(before_exit), watch_for_empty_loops();
-  std::size_t size = std::size_t{8} << 20;  // as on Linux
+  if (!spare_stacks.empty()) release_stack(spare_stacks.pop_front());
+  std::size_t size = usual_stack_size;
   int state = PTHREAD_CREATE_JOINABLE;
   if (attributes) pthread_attr_getstacksize(attributes, &size);
   if (attributes) pthread_attr_getdetachstate(attributes, &state);

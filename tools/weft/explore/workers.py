@@ -16,7 +16,7 @@ from weft.errors import WeftError
 from weft.explore.protocol import Plan, Run, unpack_runs
 
 MOST_OUTPUT = 1 << 20
-BATCH = 64
+BATCH = 256
 
 
 def scratch_file(contents: bytes = b"") -> IO[bytes]:
