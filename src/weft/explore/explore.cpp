@@ -217,7 +217,7 @@ void stand_still() {
   if (!start_idle_thread()) panic("no memory for the idle thread");
   usual_find_work = std::exchange(scheduler.find_work, choose_at_switch);
   usual_standstill = std::exchange(idle.standstill, stand_still);
-  offer_to_schedule = [](Site site) { take_step({site, trace::address(site)}); };
+  offer_to_schedule = [](Site site) { take_step({site, site}); };
   pthread_atfork(nullptr, nullptr, [] { ledger = nullptr; });  // a child follows no schedule
 }
 
@@ -238,7 +238,7 @@ void take_step(const Step& step) {
   if (step.spins) return scheduler.run_queue.empty() ? yield() : preempt({}, step.line);
   if (!ledger) return end_slice_by_chance(++steps_alone, step.line);
 
-  const std::uint64_t site = 0x1000 | (step.place & 0xfff);
+  const std::uint64_t site = site_count + trace::address(step.place) % site_count;
   const Turn turn = {scheduler.current->id, scheduler.run_queue, site};
   takes_steps = true;
   player(*scheduler.current).turn |= turns_per_step - 1;

@@ -14,7 +14,7 @@ inline bool may_rewind = false;
 /// What the running thread is about to do.
 struct Step {
   Site line;              ///< For the trace.
-  std::uintptr_t place;   ///< Tells this place in the code from others.
+  Site place;             ///< Tells this place in the code from others.
   bool is_local = false;  ///< It touches only its own stack.
   bool spins = false;     ///< It has seen nothing new for a long time, so it should give way.
   bool waits = false;     ///< That spin can be nothing but a wait for another thread.

@@ -14,12 +14,15 @@ namespace weft::explore {
 /// As a choice: let the clock go on to the next deadline, although some thread could run.
 inline constexpr ThreadId the_clock = 0;
 
+/// A place in the code is known by its offset in a page, which is the same at any load address.
+inline constexpr std::uint64_t site_count = 0x1000;
+
 /// A choice that is not the usual one. Usually the running thread goes on, and when it stops, the
 /// front of the queue is next. Each thread counts its own turns to choose, so a decision keeps
 /// its meaning when others are taken out.
 struct Decision {
   std::uint64_t thread, turn;
-  std::uint64_t site;  ///< Of a preemption: the low bits, which are the same at any load address.
+  std::uint64_t site;  ///< Of a preemption, plus site_count; otherwise 0.
   std::uint64_t choice;
 };
 

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <bitset>
 #include <span>
 
 #include <weft/explore/plan.hpp>
@@ -16,7 +17,7 @@ class Strategy {
  public:
   constexpr Strategy() = default;
   /// If decisions are given as well, half of all seeds preempt only where those did.
-  explicit Strategy(const Ledger& ledger) : state_(scramble(ledger.plan.seed)), salt_(draw()) {
+  explicit Strategy(const Ledger& ledger) : state_(scramble(ledger.plan.seed)) {
     const Plan& plan = ledger.plan;
     if (plan.seed % 2 == 0) targets_ = {ledger.given.data(), plan.decisions};
     const std::uint64_t span = std::max<std::uint64_t>(plan.span, 1);
@@ -24,6 +25,7 @@ class Strategy {
     by_rank_ = draw(3) != 0;
     eager_ = by_rank_ && plan.most == UINT64_MAX && draw(2) == 0;
     skips_local_ = draw(3) != 0;
+    clock_first_ = draw(3) == 0;
     rarity_ = 1ULL << draw(trigger_ == Trigger::chance ? std::bit_width(span) : 3);
     site_rarity_ = targets_.empty() ? 2ULL << draw(5) : 2;
     for (std::uint64_t n = draw(steps_.size()) + 1; n-- > 0;) steps_[n] = draw(span) + 1;
@@ -34,7 +36,7 @@ class Strategy {
     if (trigger_ == Trigger::steps) return std::ranges::find(steps_, step) != steps_.end();
     if (!targets_.empty() && std::ranges::count(targets_, site, &Decision::site) == 0) return false;
     if (is_local && skips_local_) return false;
-    if (trigger_ == Trigger::sites && scramble(site ^ salt_) & (site_rarity_ - 1)) return false;
+    if (trigger_ == Trigger::sites && !is_chosen(site)) return false;
     return (draw() & (rarity_ - 1)) == 0;
   }
 
@@ -45,7 +47,7 @@ class Strategy {
   // choosing afresh each time almost never does.
   std::int64_t new_rank() { return static_cast<std::int64_t>(draw() >> 1); }
   /// A clock that outranks every thread brings all short sleeps to an end together.
-  std::int64_t new_clock_rank() { return salt_ % 3 == 0 ? INT64_MAX : new_rank(); }
+  std::int64_t new_clock_rank() { return clock_first_ ? INT64_MAX : new_rank(); }
   std::int64_t lowest_rank() { return --floor_; }
   std::int64_t bid(std::int64_t rank) { return by_rank_ ? rank : new_rank(); }
 
@@ -59,12 +61,20 @@ class Strategy {
   };
   std::uint64_t draw() { return scramble(state_ += 0x9e3779b97f4a7c15); }
 
-  std::uint64_t state_ = 0, salt_ = 0, rarity_ = 1, site_rarity_ = 1;
+  // Drawn when the site is first met, so that the search does not depend on where the code lies.
+  bool is_chosen(std::uint64_t site) {
+    site %= site_count;
+    if (!met_[site]) met_[site] = true, chosen_[site] = draw(site_rarity_) == 0;
+    return chosen_[site];
+  }
+
+  std::uint64_t state_ = 0, rarity_ = 1, site_rarity_ = 1;
   std::array<std::uint64_t, 4> steps_{};
+  std::bitset<site_count> met_, chosen_;
   std::span<const Decision> targets_;
   std::int64_t floor_ = 0;
   Trigger trigger_ = Trigger::steps;
-  bool by_rank_ = false, eager_ = false, skips_local_ = false;
+  bool by_rank_ = false, eager_ = false, skips_local_ = false, clock_first_ = false;
 };
 
 }  // namespace weft::explore

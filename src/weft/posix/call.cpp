@@ -125,10 +125,8 @@ void Call::step(const void* address, std::uint64_t value, bool is_signal, Nanos 
   const Stack& stack = *scheduler.current->stack;
   const bool is_local =
       address > __builtin_frame_address(0) && (!stack.high || address < stack.high);
-  // Counted from the end of the program's own code, so that a change to Weft alters no search.
-  const std::uintptr_t place = site ? trace::address(site) - trace::address(weft_library_code) : 0;
   explore::take_step(
-      {trace::enabled ? line() : site, place, is_local, watch.should_give_way(), watch.waits()});
+      {trace::enabled ? line() : site, site, is_local, watch.should_give_way(), watch.waits()});
 }
 
 int Call::wait(Reason reason, ThreadQueue* queue, Nanos deadline) const {
