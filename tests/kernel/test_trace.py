@@ -15,7 +15,7 @@ TRACED = Path(os.environ["WEFT_PROGRAMS"]) / "traced"
 USAGE = 32
 KINDS = """- create name text switch park wake exit reap timer watch owner poll_begin poll_end mark
     resume suspend copy_out copy_in shared_stack census present start object acquire release label
-    rank preempt work policy priority usage caller""".split()
+    rank preempt work policy priority usage caller load store value call crash""".split()
 Event = namedtuple("Event", "time thread kind detail a b text")
 
 
@@ -124,7 +124,9 @@ def test_the_last_event_survives_a_sudden_death(death):
     run(f"count 1000 raise {int(death)}", status=-death)
     trace = Trace("t")
     assert_counts_up_to(trace, 1000)
-    assert trace.events[-1].kind == "switch"
+    kinds = [event.kind for event in trace.events if event.kind != "caller"]
+    last = ["switch"] if death == signal.SIGKILL else ["switch", "crash"]
+    assert kinds[-len(last):] == last
 
 
 def test_a_kill_at_any_moment_leaves_only_whole_records(monkeypatch):

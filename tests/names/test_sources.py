@@ -40,7 +40,7 @@ def lines(text):
 @pytest.fixture
 def waiters(line):
     """The threads that named.cpp leaves waiting, and what for."""
-    return {"teller": "mutex bank::table", line("lambda"): "mutex forks+32",
+    return {"teller": "mutex bank::table", line("lambda"): "mutex forks[1]",
             line("made here"): f"condition at {line('first use')}",
             "baker": "condition oven <ready>", "ringer": "condition bell",
             line("pointer"): "mutex bank::table", "buyer": "semaphore tickets",

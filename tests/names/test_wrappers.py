@@ -14,13 +14,14 @@ def sites(trace, kind=Kind.PARK):
             for at in process.where(kind)}
 
 
-def test_st_handles_are_named_after_their_variables_or_by_hand(run):
+def test_st_handles_are_named_after_their_variables_or_by_hand(run, line):
     said = run("wrapped").stderr
     assert '"waiter" waits for condition by hand' in said
     assert '"my_trampoline" waits for mutex table_lock, held by thread 1' in said
     process, = weft.load(run.trace).processes
     assert {process.awaited(int(process.records["detail"][at]), at)
-            for at in process.where(Kind.PARK)} == {"", "condition by hand", "mutex table_lock"}
+            for at in process.where(Kind.PARK)} == {
+        "", "condition by hand", "mutex table_lock", f"condition 2 at {line('in the wrapper')}"}
 
 
 def test_without_it_no_callers_are_recorded(run, line):
@@ -30,7 +31,9 @@ def test_without_it_no_callers_are_recorded(run, line):
 
 
 def test_sites_and_names_are_those_of_the_callers(run, line):
-    run("wrapped", WEFT_WRAPPERS="elsewhere.c, my_*")
+    said = run("wrapped", WEFT_WRAPPERS="elsewhere.c, my_*").stderr
+    assert f'3 "{line("start")}" waits for mutex table_lock' in said
+    assert f'1 "main" waits for condition at {line("main waits")}' in said
     player = f"{line('start')} #3"
     assert {("main #1", line("main sleeps")), (player, line("player sleeps")),
             (player, line("player locks"))} < sites(run.trace)

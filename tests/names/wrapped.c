@@ -24,6 +24,11 @@ static inline void my_lock(st_mutex_t mutex) {
   ++calls;
 }
 
+__attribute__((noinline)) static void my_wait(st_cond_t condition) {
+  st_cond_wait(condition); /* in the wrapper */
+  ++calls;
+}
+
 static void* my_trampoline(void* job) {
   ((struct job*)job)->function();
   return NULL;
@@ -58,6 +63,6 @@ int main(int count, char** arguments) {
   for (int rounds = count > 2 ? atoi(arguments[2]) : 1; rounds > 0; --rounds) {
     my_sleep(2); /* main sleeps */
   }
-  st_cond_wait(condition);
+  my_wait(st_cond_new()); /* main waits */
   return 0;
 }

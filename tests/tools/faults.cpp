@@ -226,6 +226,86 @@ void mixed_deadlock() {
   });
 }
 
+// Nobody signals and nobody joins. One such thread looks forgotten, and several look like a pool.
+void never_signalled(int threads) {
+  weft::Condition bell;
+  for (int i = 0; i < threads; ++i) weft::launch("waiter", [&] { bell.wait(); });  // in vain
+  give_up_later();
+  tick();
+}
+
+void signal_for_broadcast() {
+  weft::Condition stop;
+  std::vector<weft::Task<>> workers(3);
+  for (weft::Task<>& worker : workers) worker = weft::spawn("worker", [&] { stop.wait(); });
+  weft::yield();
+  stop.signal();
+}
+
+void crossed_pipes() {
+  weft::Pipe pipes[] = {weft::make_pipe().value(), weft::make_pipe().value()};
+  const auto talk = [&](int me) {
+    char byte[1];
+    pipes[me].reader.read(byte).value();  // listens first
+    pipes[1 - me].writer.write("x");
+  };
+  give_up_later();
+  const weft::Task one = weft::spawn("talker", [&] { talk(0); });
+  const weft::Task other = weft::spawn("talker", [&] { talk(1); });
+}
+
+// Three threads meet twice at a barrier for `expected`, but for one that may leave early.
+void meet(int expected, bool one_leaves) {
+  weft::WaitQueue gate;
+  int arrived = 0;
+  const auto arrive = [&] {  // as pthread_barrier_wait does under `weft cc`
+    if (++arrived % expected == 0) return void(weft::wake_all(gate));
+    weft::park({weft::Reason::barrier, false}, &gate, weft::here());  // meets
+  };
+  for (int i = 0; i < 3; ++i) {
+    weft::launch("walker", [&, i] {
+      for (int round = i == 1 && one_leaves; round < 2; ++round) arrive();
+    });
+  }
+  give_up_later();
+  tick();
+}
+
+// Each holds one mutex, and tries for the other's.
+void polite_deadlock() {
+  weft::Mutex forks[2];
+  for (int me = 0; me < 2; ++me) {
+    weft::launch("diner", [&, me] {
+      const weft::Lock lock(forks[me]);
+      weft::yield();
+      while (!forks[1 - me].try_lock()) weft::sleep_for(10ms);  // tries again
+    });
+  }
+  give_up_later();
+  tick();
+}
+
+void yield_to_each_other() {
+  const auto defer = [] {
+    for (;;) weft::yield();
+  };
+  weft::launch("after you", defer);
+  weft::launch("no, after you", defer);
+  weft::sleep_for(50ms);
+  std::exit(EXIT_SUCCESS);
+}
+
+void crash(void (*how)()) { weft::spawn("culprit", how).join(); }
+
+void fail_a_check() {
+  if (getpid() > 0) std::abort();  // aborts
+}
+
+void write_to_nowhere() {
+  volatile int* volatile nowhere = nullptr;
+  *nowhere = 1;  // NOLINT(clang-analyzer-core.NullDereference)  // segfaults
+}
+
 // These three are for running under a policy.
 void long_jobs() {
   const weft::Task first = weft::spawn("first", [] { weft::work(300ms); });
@@ -283,6 +363,17 @@ int main(int argc, char** argv) {
       {"long-hold", [] { behind(naps_with); }},
       {"blocked-write", blocked_write},
       {"mixed-deadlock", mixed_deadlock},
+      {"never-signalled", [] { never_signalled(1); }},
+      {"unused-pool", [] { never_signalled(3); }},
+      {"signal-for-broadcast", signal_for_broadcast},
+      {"crossed-pipes", crossed_pipes},
+      {"barrier", [] { meet(3, false); }},
+      {"barrier-too-big", [] { meet(4, false); }},
+      {"barrier-left", [] { meet(3, true); }},
+      {"polite-deadlock", polite_deadlock},
+      {"yield-to-each-other", yield_to_each_other},
+      {"aborts", [] { crash(fail_a_check); }},
+      {"segfaults", [] { crash(write_to_nowhere); }},
       {"long-jobs", long_jobs},
       {"starvation", starvation},
       {"inversion", inversion},

@@ -141,6 +141,47 @@ def test_threads_may_take_turns_to_accept(report):
     assert serve(b"pipe") == (["long-hold"], {"read"})
 
 
+@pytest.mark.parametrize("second_site, expected", [(0x10, []), (0x20, ["long-hold"])])
+def test_in_format_1_like_threads_behind_a_reader_take_turns_to_accept(report, second_site,
+                                                                       expected):
+    trace = Writer().add(Kind.CREATE, 2, a=1, b=0x10).add(Kind.CREATE, 3, a=1, b=second_site)
+    trace.park(SLEEP, 0, to=2).park(READ, 5, to=3).add(OWNER, a=0xA0, b=2).park(MUTEX, 0xA0, to=0)
+    assert kinds(report(trace.add(POLL_BEGIN, detail=1, a=FOREVER))) == expected
+
+
+@pytest.mark.parametrize("used", [1 * MS, 100 * MS])
+def test_a_busy_machine_is_no_stall_beside_an_inversion(report, used):
+    trace = sample(Writer(step=0), 1, 0).text(Kind.POLICY, "priority").create(2).create(3)
+    trace.add(Kind.PRIORITY, 2, a=2).add(Kind.PRIORITY, 3, a=1)
+    trace.add(Kind.ACQUIRE, detail=MUTEX, a=0xA0).switch(2).add(OWNER, a=0xA0, b=1)
+    trace.park(MUTEX, 0xA0, to=3).add(Kind.WORK, a=400 * MS).wait(400 * MS).add(EXIT).switch(1)
+    sample(trace, 3, used, preempted=50).add(Kind.RELEASE, detail=MUTEX, a=0xA0).wake(2)
+    trace.add(Kind.ACQUIRE, 2, detail=MUTEX, a=0xA0).switch(2)
+    finding, = report(sample(trace, 2, used, preempted=50, last=True))["findings"]
+    assert finding["kind"] == "priority-inversion"
+    assert f"for {400 - used // MS} ms of the wait, Linux ran" in finding["evidence"][-1]
+
+
+@pytest.mark.parametrize("succeeds", [False, True])
+def test_a_loop_of_failing_tries(report, succeeds):
+    trace = Writer(step=0).create(2).add(Kind.ACQUIRE, detail=MUTEX, a=0xA0).park(JOIN, 2, to=2)
+    for _ in range(200):
+        sleep(trace.add(OWNER, a=0xA0, b=1), 10 * MS, to=0).wait(10 * MS).wake(2, BY_TIMER)
+        trace.switch(2)
+    if succeeds:
+        trace.add(Kind.RELEASE, 1, detail=MUTEX, a=0xA0).add(Kind.ACQUIRE, detail=MUTEX, a=0xA0)
+    assert [finding["evidence"][0].partition(", from")[0] for finding in report(trace)["findings"]
+            ] == ["thread #2 failed 200 times in 1.99 s to take mutex 1, held by main #1"
+                  ] * (not succeeds)
+
+
+def test_a_livelock_names_those_who_go_round(report):
+    trace = Writer().create(2).create(3).park(JOIN, 2, to=2).add(Kind.ACQUIRE, detail=MUTEX, a=0xA0)
+    found = report(trace.switch(3).add(Kind.LIVELOCK).add(Kind.CRASH, a=6), virtual=True)
+    assert kinds(found) == ["livelock"] and found["findings"][0]["threads"] == [2, 3]
+    assert "thread #2 goes round, and holds mutex 1" in found["findings"][0]["evidence"]
+
+
 def test_main_may_join_a_pool_that_it_started_while_a_listener_waits(report):
     trace = Writer().create(2, flags=1).create(3).create(4).switch(2).park(CONDITION, 0xC0, to=3)
     trace.park(CONDITION, 0xC0, to=4).park(READ, 5, to=1).wake(2).park(JOIN, 2, to=2)

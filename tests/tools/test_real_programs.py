@@ -33,13 +33,15 @@ def findings(programs, weft_command):
         found = found["processes"][0]["findings"]
         text = weft_command("report", trace, *options).out
         assert all(line in text for finding in found for line in finding["evidence"])
-        return [(finding["kind"], "\n".join([finding["summary"], *finding["evidence"]]))
+        return [(finding["kind"], "\n".join([finding["summary"], *finding["evidence"],
+                                             finding["advice"]]))
                 for finding in found]
     return report
 
 
 def test_a_healthy_program_has_no_findings(findings):
     assert findings("faults", "healthy", clock="virtual") == []
+    assert findings("faults", "barrier", clock="virtual") == []
     # On a loaded machine the OS itself can stall a thread for longer than the usual limit.
     assert findings("faults", "healthy", options=("--hog", "5s")) == []
 
@@ -82,6 +84,11 @@ def test_spare_threads_are_listed_and_raise_no_alarm(programs, weft_command):
                      text)
 
 
+def test_a_pool_that_nobody_has_signalled_is_pointed_out(programs, weft_command):
+    text = weft_command("report", programs.trace("faults", "unused-pool", clock="virtual")[0]).out
+    assert re.search(r"No findings.\n.*stuck, unless.*\n.*waiter #2 and 2 more, for 3 s in", text)
+
+
 @pytest.mark.parametrize("fault, verdict, line, phrases", [
     ("lost-wakeup", "deadlock", "too late", ["waiter #3 waits", "cook #2"]),
     ("hidden-lost-wakeup", "never-woken", "just as late", ["before anyone waited, by cook #2"]),
@@ -92,10 +99,19 @@ def test_spare_threads_are_listed_and_raise_no_alarm(programs, weft_command):
     ("abandoned", "abandoned-lock", "behind the holder", ["holder #2 ended while it held mutex"]),
     ("long-hold", "long-hold", "nap under the lock", ["holder #2 held it for 2 s", "victim #3"]),
     ("blocked-write", "blocked-write", "nobody reads", ["waited to write for the last 3 s"]),
+    ("never-signalled", "never-woken", "in vain", ["nobody wakes waiter #2 from condition"]),
+    ("signal-for-broadcast", "deadlock", "", ["worker #3 waits", "worker #4 waits", "Broadcast"]),
+    ("crossed-pipes", "deadlock", "listens first", ["talker #3 waits", "talker #4 waits"]),
+    ("barrier-too-big", "never-woken", "meets", ["3 threads from barrier", "has never opened"]),
+    ("barrier-left", "never-woken", "meets", ["not yet reached by walker #3 (ended)", "A barrier"]),
+    ("polite-deadlock", "retrying", "tries again", ["diner #2 failed 30", "held by diner #2"]),
+    ("yield-to-each-other", "spinning", "", ["2 threads did nothing but yield", "after you #2"]),
+    ("aborts", "crash", "aborts", ["culprit #2 aborts the program at"]),
+    ("segfaults", "crash", "segfaults", ["culprit #2 segfaults at"]),
 ])
 def test_a_stuck_thread_is_found(findings, programs, fault, verdict, line, phrases):
-    (kind, text), = findings("faults", fault, clock="virtual",
-                             fails=fault in ("lost-wakeup", "mixed-deadlock"))
+    fails = verdict == "crash" or fault in ("lost-wakeup", "mixed-deadlock", "signal-for-broadcast")
+    (kind, text), = findings("faults", fault, clock="virtual", fails=fails)
     assert kind == verdict and all(phrase in text for phrase in phrases), text
     assert not line or programs.line("faults", line) in text
 

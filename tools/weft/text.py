@@ -1,6 +1,7 @@
 """Numbers and the user's text, as people read them."""
 
 import select
+import signal
 import unicodedata
 from decimal import Decimal
 
@@ -45,6 +46,13 @@ def duration(nanoseconds: float, digits: int = 3) -> str:
 def interest(poll_events: int) -> str:
     """poll(2)'s event bits in words: 'read', 'read/write'. With none, only an error is reported."""
     return "/".join(word for bit, word in _POLL_WORDS.items() if poll_events & bit) or "error"
+
+
+def fatal_deed(number: int) -> str:
+    """What a thread does that dies of this signal."""
+    deeds: dict[int, str] = {signal.SIGABRT: "aborts the program", signal.SIGSEGV: "segfaults",
+                             signal.SIGFPE: "divides by zero"}
+    return deeds.get(number, f"dies of signal {number}")
 
 
 def count(number: int, noun: str) -> str:

@@ -137,6 +137,7 @@ void count_step(bool is_progress) {
   if (++outcome.steps >= ledger->plan.limit) {
     outcome.cut = Cut::steps;
     std::fflush(nullptr);
+    trace::record(trace::Kind::livelock, scheduler.current->id);
     if (is_replay) panic("livelock: the threads go on running, and the program never ends");
     _exit(0);
   }

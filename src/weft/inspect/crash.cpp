@@ -9,6 +9,7 @@
 #include <weft/inspect/inspect.hpp>
 #include <weft/inspect/kinds.hpp>
 #include <weft/inspect/names.hpp>
+#include <weft/inspect/whereabouts.hpp>
 
 namespace weft {
 namespace {
@@ -41,15 +42,24 @@ const void* faulting_address(const siginfo_t& info, const void* context) {
   return reinterpret_cast<const void*>(stack_pointer - red_zone - frame);
 }
 
+// Without this record, a trace does not say why it ends. That of a deadlock has no need of it.
+void die_of(int number) {
+  const Thread* culprit = scheduler.current;
+  if (trace::enabled && culprit && culprit->state == State::running && culprit->id != idle_id) {
+    trace::record(trace::Kind::crash, culprit->id, number);
+    trace_interrupted_calls();
+  }
+  std::signal(number, SIG_DFL);
+  std::raise(number);  // arrives when the handler returns, so a core shows the fault itself
+}
+
 void on_segmentation_fault(int number, siginfo_t* info, void* context) {
   if (const Thread* thread = overflowed_thread(faulting_address(*info, context))) {
     report("stack overflow in %s: its stack holds %zu KiB", Label(*thread).text,
            (thread->stack->size - stack_overhead) / 1024);
   }
   if (earlier_action.sa_handler == SIG_DFL || earlier_action.sa_handler == SIG_IGN) {
-    std::signal(number, SIG_DFL);
-    std::raise(number);  // arrives when this handler returns, so a core shows the fault itself
-    return;
+    return die_of(number);
   }
   if (earlier_action.sa_flags & SA_RESETHAND) std::signal(number, SIG_DFL);
   if (earlier_action.sa_flags & SA_SIGINFO) {
@@ -69,6 +79,11 @@ void on_terminate() {
 
 bool install_handlers() {
   struct sigaction action = {};
+  for (const int number : {SIGABRT, SIGFPE}) {
+    if (trace::enabled && sigaction(number, nullptr, &action) == 0 && action.sa_handler == SIG_DFL)
+      std::signal(number, die_of);
+  }
+  action = {};
   action.sa_sigaction = on_segmentation_fault;
   action.sa_flags = SA_SIGINFO | SA_ONSTACK;
   earlier_terminate = std::set_terminate(on_terminate);

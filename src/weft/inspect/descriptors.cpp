@@ -59,13 +59,28 @@ std::string describe_descriptor(int fd) {
   return (listens ? "listener " : is_udp ? "udp " : "socket ") + name.ip.text();
 }
 
+// Whether this process has the other end too, beside it, as pipe() and socketpair() leave them.
+bool has_both_ends(int fd, bool is_socket) {
+  struct stat own = {}, other = {};
+  if (fstat(fd, &own) != 0 || (is_socket && socket_option(fd, SO_PEERCRED) != getpid()))
+    return false;
+  for (const int step : {1, -1}) {
+    if (fstat(fd + step, &other) == 0 && other.st_dev == own.st_dev &&
+        other.st_ino == own.st_ino + (is_socket ? step : 0))
+      return true;
+  }
+  return false;
+}
+
 }  // namespace
 
 void trace_descriptor(int fd, bool repeated) {
   const KeepErrno keep;
   std::string text;
   allocating([&] { text = describe_descriptor(fd); });
-  trace::label(scheduler.current->id, trace::Aspect::descriptor, repeated, fd);
+  const bool is_own =
+      (text == "pipe" || text == "unix socket") && has_both_ends(fd, text != "pipe");
+  trace::label(scheduler.current->id, trace::Aspect::descriptor, repeated, fd, is_own);
   trace::record_text(trace::Kind::text, scheduler.current->id, text);
 }
 

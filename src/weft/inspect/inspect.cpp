@@ -30,12 +30,12 @@ const char* name_running_thread() {
 }
 
 void annotate_create(const Thread& thread, Site site) {
-  trace_callers(thread.id, site);
+  trace_callers(thread.id, &thread, site);
   trace_start(thread);
 }
 
 void annotate_object(const void* object, Site site) {
-  trace_callers(scheduler.current->id, site);
+  trace_callers(scheduler.current->id, object, site);
   trace_pointer_to(object);
 }
 

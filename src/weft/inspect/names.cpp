@@ -6,7 +6,7 @@
 #include <string>
 
 #include <weft/inspect/kinds.hpp>
-#include <weft/inspect/symbols.hpp>
+#include <weft/inspect/whereabouts.hpp>
 #include <weft/timer/idle.hpp>
 
 namespace weft {
@@ -49,12 +49,11 @@ StartName::StartName(const Thread& thread) {
   // The last two are what g++ and clang make of a lambda that is passed as a function pointer.
   const bool is_lambda =
       name.ends_with("operator") || name.ends_with("_FUN") || name.ends_with("__invoke");
-  if (function.offset != 0) {
-    std::memcpy(text, Line(code).text, sizeof text);
-  } else {
-    std::memcpy(text, name.empty() || is_lambda ? Line(code + 1, true).text : function.text,
-                sizeof text);
-  }
+  const Line own = function.offset != 0 ? Line(code) : Line(code + 1, true);
+  const Line line = past_wrappers(&thread, own);
+  const bool has_name = function.offset == 0 && !name.empty() && !is_lambda &&
+                        line.is_outside_wrappers == own.is_outside_wrappers;
+  std::memcpy(text, has_name ? function.text : line.text, sizeof text);
 }
 
 [[gnu::noinline]] Label::Label(const Thread& thread)

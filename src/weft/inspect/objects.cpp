@@ -6,7 +6,7 @@
 #include <map>
 
 #include <weft/inspect/checkers.hpp>
-#include <weft/inspect/symbols.hpp>
+#include <weft/inspect/whereabouts.hpp>
 
 namespace weft {
 namespace {
@@ -117,8 +117,10 @@ std::string describe_object(const WaitQueue& queue) {
   if (const GivenName* name = given_name(&queue); name && name == queue.first_use)
     return name->text;
   const void* pointer = Globals().pointer_to(&queue);
-  const Symbol variable(pointer ? pointer : &queue);
-  return *variable.text ? variable.text : std::string("at ") + Line(queue.first_use).text;
+  const Symbol variable =
+      pointer ? variable_at(pointer, sizeof pointer) : variable_at(&queue, sizeof queue);
+  if (*variable.text) return variable.text;
+  return std::string("at ") + past_wrappers(&queue, Line(queue.first_use)).text;
 }
 
 void trace_pointer_to(const void* object) {

@@ -1,6 +1,7 @@
 #include <weft/inspect/symbols.hpp>
 
 #include <fcntl.h>
+#include <fnmatch.h>
 #include <link.h>
 #include <sched.h>
 #include <sys/auxv.h>
@@ -15,6 +16,7 @@
 #include <cstring>
 
 #include <weft/base/result.hpp>
+#include <weft/trace/settings.hpp>
 
 namespace weft {
 
@@ -148,6 +150,18 @@ bool is_users(const char* source) {
   return access(umbrella, F_OK) != 0;
 }
 
+// As Wrappers.include in tools/weft/symbols.py.
+bool is_wrapper(const char* function, const char* source) {
+  for (const char* rest = trace::settings().wrappers; *(rest += std::strspn(rest, ", "));) {
+    const int length = static_cast<int>(std::strcspn(rest, ", "));
+    char pattern[256];
+    std::snprintf(pattern, sizeof pattern, "*/%.*s", length, rest);
+    if (fnmatch(pattern + 2, function, 0) == 0 || fnmatch(pattern, source, 0) == 0) return true;
+    rest += length;
+  }
+  return false;
+}
+
 }  // namespace
 
 Symbol::Symbol(const void* address) {
@@ -158,9 +172,39 @@ Symbol::Symbol(const void* address) {
     if (*text || std::strlen(line) <= name_at || line[size_at + 1] == ' ') return;
     const std::size_t into = binary.offset - std::strtoull(line, nullptr, 16);
     if (into >= std::strtoull(line + size_at, nullptr, 16)) return;
-    offset = into;
+    offset = into, size = std::strtoull(line + size_at, nullptr, 16);
     std::snprintf(text, sizeof text, "%.96s%s%.0zu", brief(line + name_at), into ? "+" : "", into);
   });
+}
+
+// As array_lengths and part_of in tools/weft/symbols.py.
+Symbol variable_at(const void* address, std::size_t least_size) {
+  Symbol variable(address);
+  if (variable.size < 2 * least_size) return variable;
+  const Binary binary(address);
+  char* const end = variable.text + std::strcspn(variable.text, "+");
+  const int length = static_cast<int>(end - variable.text);
+  char ask[160], ask_unnamed[160], answer[32];
+  std::snprintf(ask, sizeof ask, "print &'%.*s'", length, variable.text);
+  std::snprintf(ask_unnamed, sizeof ask_unnamed, "print &'(anonymous namespace)::%.*s'", length,
+                variable.text);
+  std::snprintf(answer, sizeof answer, ") %#zx ", binary.offset - variable.offset);
+  const auto take = [&](char* line) {  // (T (*)[5]) 0x4060 <forks>, or (std::array<T, 5> *) 0x...
+    char* const type_end = std::strstr(line, answer);
+    if (!type_end) return;
+    *type_end = '\0';
+    const char* count = std::strstr(line, "= (std::array<") ? std::strrchr(line, ',')
+                        : type_end[-1] == ']'               ? std::strchr(line, '[')
+                                                            : nullptr;
+    const std::size_t elements = count ? std::strtoull(count + 1, nullptr, 10) : 0;
+    if (elements < 2 || elements > variable.size) return;
+    const std::size_t each = variable.size / elements, rest = variable.offset % each;
+    std::snprintf(end, std::end(variable.text) - end, "[%zu]%s%.0zu", variable.offset / each,
+                  rest ? "+" : "", rest);
+  };
+  each_line_of({"gdb", "-nx", "-batch", "-ex", ask, "-ex", ask_unnamed, binary.path, nullptr},
+               take);
+  return variable;
 }
 
 Line::Line(const void* site, bool outermost) {
@@ -170,14 +214,19 @@ Line::Line(const void* site, bool outermost) {
   if (!binary.path) return;
   char call[20];  // a site is a return address, so the call itself is the byte before
   std::snprintf(call, sizeof call, "%#zx", binary.offset - 1);
-  bool found = false;
-  each_line_of({"addr2line", "-i", "-e", binary.path, call, nullptr}, [&](char* line) {
+  char function[512] = "";  // its line comes before that of its place
+  bool found_users = false;
+  each_line_of({"addr2line", "-ifC", "-e", binary.path, call, nullptr}, [&](char* line) {
+    if (!*function) return void(std::snprintf(function, sizeof function, "%s ", line));
+    const AtEnd forget([&] { *function = '\0'; });
     char* colon = std::strrchr(line, ':');
     const long number = colon ? std::strtol(colon + 1, nullptr, 10) : 0;
-    if (number == 0 || found) return;
+    if (number == 0 || (is_outside_wrappers && !outermost)) return;
     *colon = '\0';
+    is_outside_wrappers = is_users(line) && !is_wrapper(brief(function), line);
+    if (found_users && !is_outside_wrappers) return;
     std::snprintf(text, sizeof text, "%.100s:%d", basename(line), static_cast<int>(number));
-    found = !outermost && is_users(line);
+    found_users = !outermost && is_users(line);
   });
 }
 

@@ -3,6 +3,7 @@
 #include <unwind.h>
 
 #include <array>
+#include <map>
 
 #include <weft/sched/scheduler.hpp>
 #include <weft/trace/settings.hpp>
@@ -20,6 +21,12 @@ struct WaitSite final : Attachment {
 struct WaitCallers final : Attachment {
   static constexpr auto tag = tag_of("calls");
   Calls calls{};
+};
+
+// The primordial thread keeps the site and callers that made each thread, or first used an object.
+struct Origins final : Attachment {
+  static constexpr auto tag = tag_of("origins");
+  std::map<const void*, std::pair<Site, Calls>> by_address;
 };
 
 // The frames above the function that holds `site`. If a tail call has taken that function's frame,
@@ -63,8 +70,40 @@ T* own_attachment() {
 
 }  // namespace
 
-void trace_callers(ThreadId subject, Site site) {
-  if (*trace::settings().wrappers) trace_calls(subject, callers_of(site));
+void trace_callers(ThreadId subject, const void* made, Site site) {
+  if (!*trace::settings().wrappers) return;
+  const KeepErrno keep;
+  const Calls calls = callers_of(site);
+  trace_calls(subject, calls);
+  if (auto* origins = scheduler.primordial.attachments.get<Origins>())
+    allocating([&] { origins->by_address[made] = {site, calls}; });
+}
+
+Line past_wrappers(const void* made, const Line& line) {
+  const auto* origins = scheduler.primordial.attachments.find<Origins>();
+  if (line.is_outside_wrappers || !origins || !origins->by_address.contains(made)) return line;
+  const auto& [site, calls] = origins->by_address.at(made);
+  Line found(site);
+  for (std::size_t i = 0; i < calls.size() && calls[i] && !found.is_outside_wrappers; ++i) {
+    found = Line(reinterpret_cast<Site>(calls[i]));  // NOLINT(performance-no-int-to-ptr)
+  }
+  return found.is_outside_wrappers ? found : line;
+}
+
+void trace_interrupted_calls() {
+  struct Walk {
+    Calls calls{};
+    std::size_t count = 0;
+  } walk;
+  const auto step = [](_Unwind_Context* frame, void* argument) {
+    auto& [calls, count] = *static_cast<Walk*>(argument);
+    int interrupted = 0;  // then the address is no return address, but the instruction's own
+    const std::uintptr_t address = _Unwind_GetIPInfo(frame, &interrupted);
+    if (interrupted || count > 0) calls[count++] = address + interrupted;
+    return count < calls.size() ? _URC_NO_REASON : _URC_END_OF_STACK;
+  };
+  _Unwind_Backtrace(step, &walk);
+  trace_calls(scheduler.current->id, walk.calls);
 }
 
 void keep_wait_site(Site site) {

@@ -2,14 +2,21 @@
 /// Telling the trace where a thread waits, and with WEFT_WRAPPERS how it got there.
 #pragma once
 
+#include <weft/inspect/symbols.hpp>
 #include <weft/sched/thread.hpp>
 
 #pragma GCC visibility push(hidden)  // not part of the API
 namespace weft {
 
 /// With WEFT_WRAPPERS, records the calls that led the running thread to `site`. They belong to the
-/// record just before, which was about `subject`.
-void trace_callers(ThreadId subject, Site site);
+/// record just before, which was about `subject`, and told of the thread or object `made`.
+void trace_callers(ThreadId subject, const void* made, Site site);
+
+/// The first line outside WEFT_WRAPPERS among those calls, or else `line`.
+Line past_wrappers(const void* made, const Line& line);
+
+/// In a signal handler, records the place that the signal came at and the calls that led there.
+void trace_interrupted_calls();
 
 /// Keep the place of the running thread's wait for the censuses that it may outlast. The second
 /// also records and keeps the callers.

@@ -47,10 +47,10 @@ constexpr Nanos at_once = -1;  // the deadline of a `try`
 int wait_until(auto is_free, WaitQueue& queue, Reason reason, Nanos deadline, const Call& call) {
   const AtEnd forget([&] { call.self.overtaken = false; });
   for (; !is_free(); call.self.overtaken = true) {
-    if (deadline == at_once) return EBUSY;
     if (reason == Reason::mutex) {
       trace::record(trace::Kind::owner, scheduler.current->id, trace::address(&queue), queue.owner);
     }
+    if (deadline == at_once) return EBUSY;
     if (call.wait(reason, &queue, deadline) != 0 && !is_free()) return ETIMEDOUT;
   }
   return 0;

@@ -8,7 +8,6 @@ Status Mutex::wait_for_hand_over(bool interruptible, Site site) {
     if (!interruptible) blame("locks a mutex that it already holds");
     return Error{EDEADLK};
   }
-  trace::record(trace::Kind::owner, self.id, trace::address(&waiters_), waiters_.owner);
   const Cause cause = park({Reason::mutex, interruptible}, &waiters_, site);
   // An interrupt that comes after the hand-over is too late: the mutex is ours.
   return cause == Cause::interrupt ? take_interrupt(self) : Status{};

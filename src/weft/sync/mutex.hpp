@@ -24,8 +24,8 @@ class Mutex {
 
   /// Takes it if it is free, and says whether it did.
   [[nodiscard]] bool try_lock() {
+    trace::attempt(this_thread().id, &waiters_, waiters_.owner);
     if (locked()) return false;
-    trace::acquire(this_thread().id, Reason::mutex, &waiters_);
     waiters_.owner = this_thread().id;
     return true;
   }

@@ -48,6 +48,12 @@ inline void release(std::uint64_t thread, Reason reason, const void* lock) {
   record(Kind::release, thread, address(lock), 0, static_cast<unsigned>(reason));
 }
 
+/// A thread tries for a mutex, and takes it unless it has a holder.
+inline void attempt(std::uint64_t thread, const void* mutex, std::uint64_t holder) {
+  if (holder == 0) return acquire(thread, Reason::mutex, mutex);
+  record(Kind::owner, thread, address(mutex), holder);
+}
+
 /// A mutex, a condition or the like is used for the first time, at this place in the code.
 inline void object(std::uint64_t thread, Reason reason, const void* object, const void* site) {
   if (enabled) [[unlikely]]

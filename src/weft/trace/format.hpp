@@ -61,6 +61,8 @@ enum class Kind : std::uint8_t {
   store,
   value,
   call,
+  crash,
+  livelock,
 };
 
 /// Why a thread is parked. Traces, gdb and the deadlock report all show this.

@@ -14,7 +14,7 @@ struct Settings {
   char path[PATH_MAX];                 ///< WEFT_TRACE, made absolute; empty if no trace is wanted.
   std::uint64_t max_size;              ///< WEFT_TRACE_SIZE, in bytes, for each file.
   std::uint64_t run;                   ///< Tells this run's files from those of an earlier one.
-  char wrappers[sizeof Module::path];  ///< WEFT_WRAPPERS, which only the tools interpret.
+  char wrappers[sizeof Module::path];  ///< WEFT_WRAPPERS.
 };
 
 /// Read once, as the program loads: a daemon changes directory and forks before its first event.

@@ -17,6 +17,9 @@ SIGNALS = (Reason.CONDITION, Reason.SEMAPHORE, Reason.BARRIER, Reason.OTHER)
 _HELD, _EXPECTS = "held by", "not yet reached by"
 TOO_SOON = "signalled, before anyone waited, by"
 _SHARED = "never woken by a signal; its mutex is shared with"
+_UNHEARD: dict[int, str] = {Reason.CONDITION: "never woken by a signal",
+                            Reason.SEMAPHORE: "never given a unit",
+                            Reason.BARRIER: "which has never opened"}
 _FEW = 100  # A mutex with more users than this says nothing of who signals.
 _NEARBY = 16  # Records. One call writes fewer than this.
 
@@ -33,6 +36,7 @@ class Awaited:
     helpers: dict[int, int] = field(default_factory=dict)
     relation: str = "last signalled by"  # How it stands to the helpers.
     last_waker: int | None = None  # Even if that one now waits for it too, and so is no helper.
+    last_wake: int | None = None  # The position of the latest `wake` of one of its waiters.
 
     @property
     def held(self) -> bool:
@@ -127,6 +131,9 @@ class Blockers:
             if position > born.get(target, -1) and not (
                     awaited.reason == Reason.BARRIER and awaited.helpers):
                 awaited.helpers[thread] = position
+        waited_for, newest = np.unique(a[waits.event], return_index=True)
+        for target, position in zip(waited_for.tolist(), waits.stop[newest].tolist()):
+            wanted[target].last_wake = position if position > born.get(target, -1) else None
         for awaited in wanted.values():
             awaited.last_waker = next(iter(awaited.helpers), None)
             if awaited.reason == Reason.BARRIER and awaited.helpers:
@@ -207,16 +214,25 @@ class Blockers:
                     free += [awaited] * (lacking[awaited] == 0)
         return stuck
 
+    def is_unheard(self, thread: int) -> bool:
+        """Whether a thread waits for a signal that has never come, or reads the process's pipe."""
+        if (awaited := self.awaits.get(thread)) is None:
+            return bool(self.standing.reads_own[self.index_of[thread]])
+        return (awaited.reason in _UNHEARD and awaited.last_waker is None and not awaited.held
+                and not self.process.first)
+
     def note(self, thread: int) -> str:
         """Whom a thread depends on: 'held by ann #2', 'last signalled by cook #3, which ended'."""
         awaited = self.awaits.get(thread)
-        if awaited is None or awaited.reason in ENDS:
+        if awaited is None:
+            is_own = thread in self.index_of and self.is_unheard(thread)
+            return "whose other end is this process's too" * is_own
+        if awaited.reason in ENDS:
             return ""
         if not awaited.helpers and awaited.last_waker is not None:
             return f"last signalled by {self.process.label(awaited.last_waker)}, which waits too"
         if not awaited.helpers:
-            never = awaited.reason == Reason.CONDITION and not self.process.first
-            return "never woken by a signal" if never else ""
+            return _UNHEARD[awaited.reason] if self.is_unheard(thread) else ""
         helpers = list(awaited.helpers)
         shown = helpers[:3 if awaited.relation in (_HELD, _EXPECTS, _SHARED) else 1]
         more = f" and {len(helpers) - 3:,} more" if len(shown) == 3 < len(helpers) else ""

@@ -10,8 +10,8 @@ from weft.analysis.selection import Selection
 from weft.analysis.spans import State, starts_of_runs
 from weft.analysis.standing import Standing
 from weft.analysis.waits import NO_DEADLINE
-from weft.text import duration
-from weft.trace.format import IDLE, Array, Reason, byte_table
+from weft.text import duration, fatal_deed
+from weft.trace.format import IDLE, Array, Kind, Reason, byte_table
 
 _FEW = 3  # Like threads that wait for more objects than this share a row.
 # A thread is the more likely to be stuck, the earlier its reason is here.
@@ -33,6 +33,7 @@ class Waiters:
     duration_ns: int
     at_least: bool  # The wait began before a wrapped trace, so `event` is in a census.
     awaits_signal: bool  # With no deadline, so the trace cannot say whether one will come.
+    unheard: bool  # With no deadline, for a signal that has never come or a pipe of its own.
     note: str
 
 
@@ -53,6 +54,10 @@ def _sentence(standing: Standing) -> str:
     who = standing.process.label(standing.running) if standing.running != IDLE else ""
     if standing.is_deadlock:
         return "Deadlock: every thread is waiting, and no timer or descriptor can wake one"
+    if (crash := standing.crash) is not None:
+        if standing.process.kind[crash] == Kind.LIVELOCK:
+            return "Livelock: the schedule stopped a program that would never have ended"
+        return f"{who} {fatal_deed(int(standing.process.records['a'][crash]))}"
     if standing.fate == "live":
         silence = duration(standing.now - standing.selection.stop_time)
         return (f"The program is still running; its last event was {silence} ago"
@@ -108,6 +113,7 @@ def ending(selection: Selection, blockers: Blockers | None = None,
             standing.activity(int(waiting.state[first]), event), process.site(event),
             process.first + event, int(lengths[first]), bool(waiting.start[first] < event),
             deadline == NO_DEADLINE and waiting.state[first] in SIGNALS,
+            deadline == NO_DEADLINE and graph.is_unheard(thread),
             "; ".join(filter(None, notes)))
 
     return Ending("deadlock" if standing.is_deadlock else standing.fate, _sentence(standing),

@@ -156,6 +156,11 @@ class Objects:
         """Whether to wait until this descriptor is readable is to wait for a connection."""
         return self.descriptor(number, event).partition(" ")[0] == "listener"
 
+    def has_both_ends(self, number: int, event: int) -> bool:
+        """Whether a descriptor is of a pipe or a socket pair whose other end is the process's."""
+        at = self._in_force(*self._descriptors.around(number, event))
+        return at is not None and bool(self._from(at)["b"][0])
+
     def awaited(self, reason: int, value: int, event: int = _LATEST) -> str:
         """The object of a wait: 'mutex table', 'fd 5 (pipe)', '#3', or '' if it has none."""
         if reason in _ADDRESSED and (value or reason != Reason.OTHER):

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from weft.analysis.labels import Objects, thread_label
-from weft.text import count, duration, interest, printable
+from weft.text import count, duration, fatal_deed, interest, printable
 from weft.trace.format import (COROUTINE, FOREVER, IDLE, JOINABLE, PRESENCES, RECORDS_PER_TEXT,
                                REPEATED, SITED, Array, Aspect, Cause, Kind, Preemption, Presence,
                                Reason, one_of, text_at)
@@ -256,6 +256,13 @@ class Narrator:
         event.value, event.detail = used, "last" if is_last else ""
         has = "ends, having" if is_last else "has"
         return f"the process {has} used {duration(used)} of processor time"
+
+    def _crash(self, event: Event, _: int, signal: int, __: int) -> str:
+        event.value = signal
+        return f"{self._who(event.thread)} {fatal_deed(signal)}"
+
+    def _livelock(self, event: Event, *_: int) -> str:
+        return f"the schedule stops {self._who(event.thread)}: the program would never end"
 
     def _poll_begin(self, event: Event, epoll: int, timeout: int, _: int) -> str:
         event.detail = "epoll" if epoll else "sleep"

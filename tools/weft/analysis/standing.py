@@ -9,7 +9,9 @@ from weft.analysis.queues import current_spans
 from weft.analysis.selection import Selection
 from weft.analysis.spans import Spans, State, is_waiting
 from weft.analysis.waits import NO_DEADLINE
-from weft.trace.format import FOREVER, IDLE, Array, Kind, Reason, one_of
+from weft.trace.format import FOREVER, IDLE, MOST_CALLERS, Array, Kind, Reason, one_of
+
+_MOST_PIPES = 100  # With more readers than this, some are surely idle connections.
 
 
 class Standing:
@@ -75,6 +77,23 @@ class Standing:
         return needs
 
     @cached_property
+    def reads_own(self) -> Array:
+        """Which of `waiting` read a pipe or a socket pair of which this process has both ends."""
+        reads, process = self.waiting.state == Reason.READ, self.process
+        own = np.zeros(len(reads), bool)
+        for index in np.flatnonzero(reads)[:_MOST_PIPES].tolist():
+            own[index] = process.objects.has_both_ends(
+                int(self.awaited[index]), process.first + int(self.waiting.event[index]))
+        return own
+
+    @cached_property
+    def crash(self) -> int | None:
+        """The position of the `livelock` or `crash` record that says why the program died."""
+        tail = max(len(self.process) - MOST_CALLERS, 0)
+        found = tail + np.flatnonzero(one_of(self.process.kind[tail:], Kind.LIVELOCK, Kind.CRASH))
+        return int(found[0]) if len(found) and found[0] <= self.position else None
+
+    @cached_property
     def is_standstill(self) -> bool:
         """Whether threads wait, and no thread, timer or descriptor is left to wake one."""
         busy = one_of(self.spans.state, State.RUNNING, State.RUNNABLE, Reason.NAP, Reason.RESUME)
@@ -101,7 +120,8 @@ class Standing:
         if len(usage) and process.records["detail"][usage[-1]]:
             return "exited"
         asleep = process.kind[-1] == Kind.POLL_BEGIN
-        return "killed" if len(usage) or asleep or self.is_standstill else "unknown"
+        died = len(usage) or asleep or self.is_standstill or self.crash is not None
+        return "killed" if died else "unknown"
 
     @cached_property
     def unseen(self) -> int:

@@ -118,7 +118,12 @@ def _ending(ending: Fields) -> Iterator[str]:
 
 def _findings(findings: list[Fields], ending: Fields) -> Iterator[str]:
     yield f"\n  {count(len(findings), 'finding')}:" if findings else "\n  No findings."
-    if not findings and any(row["awaits_signal"] for row in ending["waiting"]):
+    unheard = [row for row in ending["waiting"] if row["unheard"]]
+    if not findings and unheard:
+        yield "  But these are stuck, unless they are spare or idle:"
+        yield from (f"    - {row['who']}, for {duration(row['duration_ns'])} in {row['what']}, "
+                    f"{row['note']}" for row in unheard)
+    elif not findings and any(row["awaits_signal"] for row in ending["waiting"]):
         yield "  A spare thread and one whose signal was lost look alike: see who waits, above."
     for finding in findings:
         yield f"\n  {finding['kind']}: {finding['summary']}"

@@ -2,19 +2,30 @@
 
 import os
 import re
+from contextlib import suppress
 from functools import cache
 
 import gdb
 
 from weft.debugger import machine
 from weft.sources import is_users_file
-from weft.symbols import is_lambda
+from weft.symbols import array_lengths, is_lambda, part_of, spellings
 
 _DEEPEST = 8 << 20  # Of the OS's stack.
 
 
 def _symbol(address: int) -> str:
     return re.sub(r"\.\w+", "", machine.symbol_at(address))  # C's static local is `lock.0`.
+
+
+def _variable(address: int) -> str:
+    name, _, into = _symbol(address).partition("+")
+    offset = int(into or 0)
+    for spelt in spellings(name):
+        with suppress(gdb.error, KeyError):  # It is not that, or is no array.
+            elements = array_lengths(machine.quietly(f"output &{spelt}"))[address - offset]
+            return part_of(name, offset, gdb.parse_and_eval(spelt).type.sizeof, elements)
+    return _symbol(address)
 
 
 def _functions_at(address: int) -> list[gdb.Symbol]:
@@ -61,7 +72,7 @@ def start_name(address: int) -> str:
 
 def variable_for(address: int) -> str:
     """The global that is the object at this address, or else one that points to it."""
-    if name := _symbol(address):
+    if name := _variable(address):
         return name
     stack_end = machine.address_of("__libc_stack_end")
     if stack_end and 0 <= machine.read_word(stack_end, 8) - address < _DEEPEST:
@@ -72,5 +83,5 @@ def variable_for(address: int) -> str:
         found = gdb.selected_inferior().search_memory(start, end - start,
                                                       address.to_bytes(8, "little"))
         if found is not None:
-            return _symbol(found)
+            return _variable(found)
     return ""

@@ -41,6 +41,8 @@ function showDiagnosis({diagnosis}, go) {
   const [first, ...more] = diagnosis.findings;
   byId("summary").textContent = first
     ? `${first.heading}: ${first.text}${more.length ? `; and ${figure(more.length)} more` : ""}`
-    : "No findings. See who waits at the end, and the longest waits.";
+    : `No findings. ${diagnosis.unheard.length
+      ? `But ${diagnosis.unheard.join(", ")} may be stuck: see who waits at the end.`
+      : "See who waits at the end, and the longest waits."}`;
   byId("summary").classList.toggle("alarm", Boolean(first));
 }

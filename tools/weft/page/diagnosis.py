@@ -36,6 +36,7 @@ class Diagnosis:
     findings: list[Entry]
     waiting: list[Entry]
     waiting_count: int
+    unheard: list[str]  # Who waits for what has never come.
     longest: list[Entry]
 
 
@@ -71,4 +72,5 @@ def diagnose(selection: Selection) -> Diagnosis:
     return Diagnosis(end.how, end.sentence, end.event, inquiry.standing.now - selection.stop_time,
                      [_finding(finding, end) for finding in examine(inquiry)],
                      list(map(_waiters, end.waiting)), end.waiting_count,
+                     [row.who for row in end.waiting if row.unheard],
                      list(map(_wait, longest_waits(selection, inquiry.standing))))

@@ -76,8 +76,8 @@ def _strip(canvas: Canvas, schedule: Schedule, row: int, colours: dict[int, str]
     if len(jobs) <= _MOST_MARKED:
         shades = np.array([colours[thread] for thread in jobs.thread.tolist()])
         ended = jobs.turnaround != UNKNOWN
-        _signs(canvas, "v", jobs.arrival, row - _BAR / 2 - 0.08, shades)
-        _signs(canvas, "^", (jobs.arrival + jobs.turnaround)[ended], row + _BAR / 2 + 0.08,
+        _signs(canvas, "o", jobs.arrival, row - _BAR / 2 - 0.08, shades)
+        _signs(canvas, "s", (jobs.arrival + jobs.turnaround)[ended], row + _BAR / 2 + 0.08,
                shades[ended])
 
 
@@ -129,7 +129,7 @@ def figure(schedules: Sequence[Schedule], title: str) -> Figure:
     title = shorten(printable(title), 56)
     sheet.text(_MARGIN / width, 1 - 0.22 / height, title, va="top", fontsize=26, color=style.INK,
                fontweight="bold", **literal(title))
-    marks = " ▼ arrives, ▲ ends." * (len(names) <= _MOST_MARKED)
+    marks = " ● arrives, ■ ends." * (len(names) <= _MOST_MARKED)
     key = (" Their arrivals differ!" if arrivals_differ(schedules)
            else " Colours repeat." * (len(names) > len(_COLOURS)))
     sheet.text(_MARGIN / width, 1 - 0.72 / height, f"{count(len(names), 'job')} on the virtual "

@@ -55,6 +55,8 @@ class Kind(IntEnum):
     STORE = 35
     VALUE = 36
     CALL = 37
+    CRASH = 38
+    LIVELOCK = 39
 
 
 class Reason(IntEnum):

@@ -1,21 +1,25 @@
-"""Turns a process's addresses into file:line with addr2line, and into names with nm."""
+"""Turns a process's addresses into file:line with addr2line, and into names with nm and gdb."""
 
 import linecache
 import os
 import re
+import shutil
 import subprocess
 from bisect import bisect
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
 from weft.sources import is_users_file
-from weft.symbols import SYSTEM_LIBRARIES, Wrappers, brief, is_lambda
+from weft.symbols import (SYSTEM_LIBRARIES, Wrappers, array_lengths, brief, is_lambda, part_of,
+                          spellings)
 from weft.trace.format import Array
 
 _FRAME = re.compile(r"^(.*)\n(.+):([1-9]\d*)(?: \(discriminator \d+\))?$", re.MULTILINE)
 _SYMBOL = re.compile(r"^([0-9a-f]{16}) ([0-9a-f]{16}) \w (.+)$", re.MULTILINE)
+_PLAIN = re.compile(r"(?!weft::|std::|_)[\w:]+")  # A name that may be of the program's own array.
+_PAGE = 1 << 10  # gdb is slow to start, so it is asked about all variables in so many bytes.
 
 
 class _Frame(NamedTuple):
@@ -37,6 +41,7 @@ class _Module:
     modified: int
     path: str
     failure: str = ""  # Why a tool could not be asked.
+    _arrays: dict[int, dict[int, int]] = field(default_factory=dict)  # By page.
 
     @property
     def name(self) -> str:
@@ -44,7 +49,7 @@ class _Module:
         return os.fsencode(os.path.basename(self.path)).decode(errors="replace")
 
     def ask(self, tool: str, *arguments: str, text: str = "") -> str:
-        """What one of binutils prints; nothing if it cannot be trusted or run."""
+        """What a tool prints; nothing if it cannot be trusted or run."""
         if not os.path.isfile(self.path) or os.stat(self.path).st_mtime_ns != self.modified:
             self.failure = f"{self.path} has changed or gone since the run"
             return ""
@@ -54,6 +59,18 @@ class _Module:
         except FileNotFoundError:
             self.failure = f"{tool} (from binutils) is not installed"
             return ""
+
+    def elements(self, variable: int) -> int:
+        """The length of the array that starts at this address; 1 if it is not known to be one."""
+        if (page := variable // _PAGE) not in self._arrays:
+            near = self.symbols[bisect(self.symbols, (page * _PAGE,)):
+                                bisect(self.symbols, ((page + 1) * _PAGE,))]
+            names = filter(_PLAIN.fullmatch, (brief(name) for _, _, name in near))
+            questions = [f"-ex=print &{each}" for name in names for each in spellings(name)]
+            self._arrays[page] = array_lengths(
+                self.ask("gdb", "-nx", "-batch", *questions, "-se", self.path)
+                if questions and shutil.which("gdb") else "")
+        return self._arrays[page].get(variable - self.bias, 1)
 
     @cached_property
     def symbols(self) -> list[tuple[int, int, str]]:
@@ -116,19 +133,21 @@ class Sites:
         return " ".join(linecache.getline(frame.source, int(frame.line)).split())
 
     def variable(self, address: int) -> str:
-        """The global that an address is in: 'counter', 'table+8', or '' if there is none."""
-        name, offset = self._symbol(address)
-        return f"{name}+{offset}" if offset else name
+        """The global that an address is in: 'counter', 'forks[1]', or '' if there is none."""
+        (name, offset, size), module = self._symbol(address), self._module_of(address)
+        is_own = name and module and not module.name.startswith(SYSTEM_LIBRARIES)
+        return part_of(name, offset, size,
+                       module.elements(address - offset) if module and is_own else 1)
 
     def starts(self, addresses: Iterable[int]) -> dict[int, str]:
         """What to call the threads that start at these addresses: the function, or a line."""
         symbols = {each: self._symbol(each) for each in set(addresses) - self._starts.keys()}
         # An address inside a function is the site that made the thread.
-        sites = [address for address, (_, offset) in symbols.items() if offset]
-        entries = [address + 1 for address, (name, offset) in symbols.items()
+        sites = [address for address, (_, offset, _) in symbols.items() if offset]
+        entries = [address + 1 for address, (name, offset, _) in symbols.items()
                    if not offset and (not name or is_lambda(name))]
         self._resolve(sites + entries)
-        self._starts.update({address: name for address, (name, _) in symbols.items()})
+        self._starts.update({address: name for address, (name, *_) in symbols.items()})
         self._starts.update({address: self[address] for address in sites})
         for site in entries:
             frames = self._frames.get(site)
@@ -146,13 +165,15 @@ class Sites:
         module = self._module_of(address)
         return f"{module.name}+{address - module.bias:#x}" if module else ""
 
-    def _symbol(self, address: int) -> tuple[str, int]:
+    def _symbol(self, address: int) -> tuple[str, int, int]:
+        """The name of what an address is in, how far in, and its size."""
         module = self._module_of(address)
         symbols = module.symbols if module else []
         before = bisect(symbols, (address + 1,))
         start, end, name = symbols[before - 1] if before else (0, 0, "")
         # C's static local is `lock.0`, and a library's variable `stderr@GLIBC_2.2.5`.
-        return (re.split("[.@]", brief(name))[0], address - start) if address < end else ("", 0)
+        name = re.split("[.@]", brief(name))[0]
+        return (name, address - start, end - start) if address < end else ("", 0, 0)
 
     def _resolve(self, addresses: Iterable[int]) -> list[tuple[_Module, list[int]]]:
         """Fill in `_frames`. Returns the addresses by module."""

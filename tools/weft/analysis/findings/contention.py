@@ -7,7 +7,7 @@ import numpy as np
 from weft.analysis.findings.evidence import EXAMPLES, Finding, at_line, lasted, since, some
 from weft.analysis.findings.inquiry import Inquiry
 from weft.analysis.holds import LOCKS, Holds
-from weft.analysis.spans import State
+from weft.analysis.spans import Spans, State
 from weft.text import count, duration
 from weft.trace.format import Array, Kind, Reason, one_of
 
@@ -26,9 +26,10 @@ def _commonest(values: Array) -> tuple[int, int]:
 
 
 class _Hold:
-    """Of a lock's holds, the one that overlaps most with a stretch, and what its thread did."""
+    """Of a lock's holds, the one that overlaps most with a wait, and what its thread did."""
 
-    def __init__(self, inquiry: Inquiry, holds: Holds, start: int, stop: int) -> None:
+    def __init__(self, inquiry: Inquiry, holds: Holds, wait: Spans) -> None:
+        self._waiter, start, stop = wait.thread[0], wait.start[0], wait.stop[0]
         self._inquiry, process, standing = inquiry, inquiry.process, inquiry.standing
         holds = holds[(holds.start <= stop) & (holds.stop >= start)] or holds
         overlaps = standing.between(holds.start.clip(min=start), holds.stop.clip(max=stop))
@@ -48,6 +49,11 @@ class _Hold:
     def guards_a_listener(self) -> bool:
         """Threads that take turns to accept are spare ones, like any that wait for a client."""
         process = self._inquiry.process
+        if Reason.READ in self._did.state and not (process.kind == Kind.LABEL).any():
+            # Format 1 knows no listener. The sign of one is that like threads queue behind it.
+            made = process.records[process.where(Kind.CREATE)]
+            twins = made["thread"][np.isin(made["b"], made["b"][made["thread"] == self.thread])]
+            return self._waiter in twins or not len(twins)
         return any(process.is_accept(state, event)
                    for state, event in zip(self._did.state.tolist(), self._did.event.tolist()))
 
@@ -76,7 +82,7 @@ def long_holds(inquiry: Inquiry) -> Iterator[Finding]:
         lock = int(locks[worst])
         if lock in inquiry.explained or not len(holds := process.holds.of(lock)):
             continue
-        hold = _Hold(inquiry, holds, waits.start[worst], waits.stop[worst])
+        hold = _Hold(inquiry, holds, waits[worst:worst + 1])
         if hold.guards_a_listener:
             inquiry.explained.add(lock)
         if hold.guards_a_listener or hold.overlap < min(lengths[worst], inquiry.stuck) // 2:
@@ -118,7 +124,7 @@ def contended_locks(inquiry: Inquiry) -> Iterator[Finding]:
     for index in contended[np.argsort(-totals[contended], kind="stable")][:2 * EXAMPLES]:
         these, lengths = waits[which == index], waited[which == index]
         threads, worst = np.unique(these.thread).tolist(), int(lengths.argmax())
-        hold = _Hold(inquiry, process.holds.of(locks[index]), these.start[worst], these.stop[worst])
+        hold = _Hold(inquiry, process.holds.of(locks[index]), these[worst:worst + 1])
         if hold.guards_a_listener:
             continue
         usual, times = _commonest(records["b"][these.event])

@@ -17,6 +17,11 @@ _LOCK_ORDER = "Take locks in the same order everywhere, and hold none across a j
 _SAY_GOODBYE = "Before a thread ends, have it tell those who wait for it that no more will come."
 _LOST_SIGNAL = ("A signal with no waiter is lost. Keep the fact in a variable, wait only while it "
                 "is false, and signal on every path that makes it true.")
+_BROADCAST = ("A signal wakes only one waiter, and the last passed these over. Broadcast when a "
+              "change concerns them all, or give each kind of waiter a condition of its own.")
+_FALSE_AGAIN = ("Signal on every path that makes the fact true, and let nobody make it false again "
+                "before those who wait for it have looked.")
+_SHORT_OF_THREADS = "A barrier needs as many threads as it was made for, in every round."
 
 
 class _Stuck:
@@ -88,12 +93,40 @@ class _Stuck:
                 and bool(self.inquiry.standing.needs_input.any())
                 and self.behind(awaited.waiters) == [PRIMORDIAL])
 
+    def whom(self, awaited: Awaited) -> str:
+        threads = awaited.waiters
+        return count(len(threads), "thread") if threads[1:] else self.process.label(threads[0])
+
+    def was_passed_over(self, thread: int) -> bool:
+        """Whether the last signal came during its wait, and woke a thread that is not its like."""
+        awaited, records = self.awaits[thread], self.process.records
+        if awaited.reason != Reason.CONDITION or (awaited.last_wake or 0) < self.event(thread):
+            return False
+        woken = int(records["thread"][awaited.last_wake])
+        return (self.awaits.get(woken) is not awaited
+                or records["b"][self.event(woken)] != records["b"][self.event(thread)])
+
+    def advice(self, threads: list[int], otherwise: str = _LOST_SIGNAL) -> str:
+        """By what has gone wrong with the signals that these threads wait for, if any."""
+        guesses = [thread for thread in threads if thread in self.awaits
+                   and not self.awaits[thread].certain and not self.awaits[thread].held]
+        if any(map(self.was_passed_over, guesses)):
+            return _BROADCAST
+        if any(self.awaits[thread].reason == Reason.BARRIER for thread in guesses):
+            return _SHORT_OF_THREADS
+        if any(map(self.blockers.is_unheard, guesses)):
+            return _LOST_SIGNAL
+        return _FALSE_AGAIN if guesses and otherwise != _SAY_GOODBYE else otherwise
+
     def cycle(self, threads: list[int]) -> Iterator[Finding]:
-        guessed = any(not self.awaits[t].certain and not self.awaits[t].held for t in threads)
         summary = (f"{len(threads):,} threads wait for each other in a cycle" if threads[1:]
                    else f"{self.process.label(threads[0])} waits for itself")
+        # Those who wait for the same signal are no less stuck.
+        threads = list(dict.fromkeys(threads + [
+            other for awaited in map(self.awaits.__getitem__, threads)
+            if not awaited.certain and not awaited.held for other in awaited.waiters]))
         return self.finding("deadlock", summary, threads, self.stories(threads),
-                            _LOST_SIGNAL if guessed else _LOCK_ORDER)
+                            self.advice(threads, _LOCK_ORDER))
 
     def missed_its_signal(self, awaited: Awaited) -> bool:
         """Whether the only waiter went straight to its wait, after the signal had been sent."""
@@ -118,11 +151,10 @@ class _Stuck:
         if missed or awaited.needs_all or PRIMORDIAL in threads or self.behind(threads):
             if awaited.relation == TOO_SOON:
                 evidence.append(f"that signal came at {moment(process, awaited.helpers[gone])}")
-            whom = count(len(threads), "thread") if threads[1:] else process.label(threads[0])
             return self.finding(
                 "deadlock" if self.inquiry.standing.is_deadlock else "never-woken",
-                f"nobody is left to wake {whom} from {what}",
-                threads, evidence + self.ended(gone), _LOST_SIGNAL if missed else _SAY_GOODBYE)
+                f"nobody is left to wake {self.whom(awaited)} from {what}",
+                threads, evidence + self.ended(gone), self.advice(threads, _SAY_GOODBYE))
         return iter(())
 
     def roots(self, stuck: set[int]) -> Iterator[Finding]:
@@ -168,27 +200,44 @@ class _Stuck:
                      for at, end in zip(exits[-1:], self.process.records[exits[-1:]])]
         threads = first + self.behind(first)
         return self.finding("deadlock", "every thread is waiting, and nothing is left to wake one",
-                            threads, evidence, _LOST_SIGNAL)
+                            threads, evidence, self.advice(first))
+
+    def is_joined(self, thread: int) -> bool:
+        return any(other.reason == Reason.JOIN for other in self.followers.get(thread, ()))
 
     def forgotten(self) -> Iterator[Finding]:
-        """A thread that is being joined, and waits alone for a signal, while only timers fire."""
-        process, standing = self.process, self.inquiry.standing
-        if standing.needs_input.any():
+        """Threads that do not look spare, and wait for what only the program itself could give."""
+        process, inquiry, standing = self.process, self.inquiry, self.inquiry.standing
+        suspects = inquiry.overdue & (standing.deadlines == NO_DEADLINE)
+        if not (suspects & (self.is_guess | standing.needs_input)).any() or (
+                standing.needs_input & ~standing.reads_own).any():
             return
         wakes = process.where(Kind.WAKE)
         wakes = wakes[(wakes <= standing.position)
                       & (process.records["detail"][wakes] != Cause.TIMER)]
-        quiet = standing.now - process.time[wakes[-1] if len(wakes) else 0]
-        old = (np.minimum(standing.lengths(self.waiting), quiet) >= self.inquiry.stuck)
-        for thread in self.waiting.thread[old & self.is_guess
-                                          & (standing.deadlines == NO_DEADLINE)].tolist():
-            awaited = self.awaits[thread]
-            if not awaited.helpers and len(awaited.waiters) == 1 and any(
-                    other.reason == Reason.JOIN for other in self.followers.get(thread, ())):
+        is_quiet = (standing.now - process.time[wakes[-1] if len(wakes) else 0]
+                    >= min(inquiry.long_enough, inquiry.stuck - standing.unseen))
+        peers = np.bincount(inquiry.role_of(process.threads))
+        for awaited in dict.fromkeys(self.awaits[thread] for thread in
+                                     self.waiting.thread[suspects & self.is_guess].tolist()):
+            first, alone = awaited.waiters[0], len(awaited.waiters) == 1
+            is_needed = is_quiet and any(map(self.is_joined, awaited.waiters))
+            is_unique = alone and peers[inquiry.role_of(np.array([first]))[0]] == 1
+            if is_needed and alone and not awaited.helpers or self.blockers.is_unheard(first) and (
+                    is_needed or is_unique or awaited.needs_all):
                 yield from self.finding(
-                    "never-woken", f"{process.label(thread)} is being joined, and nobody wakes it",
-                    [thread], [self.story(thread), "since then only timers have woken threads"],
-                    _LOST_SIGNAL)
+                    "never-woken", f"nobody wakes {self.whom(awaited)} from {self.target(first)}",
+                    awaited.waiters, self.stories(awaited.waiters, EXAMPLES),
+                    self.advice(awaited.waiters))
+        # Idle connections are all alike, and a pipe for signals has one reader.
+        readers = self.waiting.thread[suspects & standing.reads_own].tolist()
+        if is_quiet and readers[1:] and (
+                standing.unseen == NO_DEADLINE or PRIMORDIAL in readers
+                or any(map(self.is_joined, readers)) or np.ptp(inquiry.role_of(np.array(readers)))):
+            yield from self.finding(
+                "deadlock", f"{len(readers):,} threads each wait for the program itself to write",
+                readers, self.stories(readers),
+                "If each reads before it writes, none ever writes. Let one of them go first.")
 
 
 def deadlocks(inquiry: Inquiry) -> Iterator[Finding]:

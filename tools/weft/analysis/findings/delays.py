@@ -22,13 +22,15 @@ def _standstill(inquiry: Inquiry, turns: Turns) -> str:
     """Says so if one turn, which was no fault of its thread, fills most of a delay."""
     process, longest = inquiry.process, int(turns.length.argmax())
     thread, start, stop = turns.thread[longest], turns.start[longest], turns.stop[longest]
-    if turns.length[longest] < turns.length.sum() / 2:
+    if turns.length[longest] < max(turns.length.sum() / 2, (_HOGS - 1) * inquiry.hog):
         return ""
     if thread == IDLE:
         return (f"no thread ran from {moment(process, start)} to {moment(process, stop)}: "
                 "the idle thread was in the OS for longer than it asked")
     _, (away,), (blocked,) = inquiry.usage.of_runs(np.array([start]), np.array([stop]))
-    if not blocked and away > turns.length[longest] / 2 and thread not in inquiry.blamed:
+    # A thread that computed for long on a share of a busy machine did not stand still.
+    computed = process.time[stop] - process.time[start] - away
+    if not blocked and computed < min(away, inquiry.hog // 2) and thread not in inquiry.blamed:
         return (f"Linux ran other processes for {duration(away)}, while it was the turn of "
                 f"{process.label(thread)} from {moment(process, start)}")
     return ""
@@ -79,8 +81,9 @@ def delays(inquiry: Inquiry) -> Iterator[Finding]:
         these, left = left[meanwhile], left[~meanwhile]
         turns = Turns(process, began, ended[worst])
         hogged = turns.length[turns.length >= inquiry.hog].sum()
+        still = turns.length.max()
         if cause := _standstill(inquiry, turns):
-            kind, summary = "stall", f"the whole process stood still for {duration(delay[worst])}"
+            kind, summary = "stall", f"the whole process stood still for {duration(still)}"
             evidence = [cause]
             advice = _STOPPED
         elif inquiry.has_policy or hogged > delay[worst] / 2:

@@ -171,7 +171,8 @@ def _was_busy(inquiry: Inquiry) -> bool:
 def unfinished_run(inquiry: Inquiry) -> Iterator[Finding]:
     """A run with no end to measure: its thread still has the processor, or died with it."""
     process, standing, thread = inquiry.process, inquiry.standing, inquiry.standing.running
-    if thread == IDLE or thread not in inquiry.selection.threads or process.file.virtual_clock:
+    if (thread == IDLE or thread not in inquiry.selection.threads or process.file.virtual_clock
+            or standing.crash is not None):
         return
     run = int(process.spans.thread.searchsorted(np.uint32(thread), "right")) - 1
     start, last = int(process.spans.start[run]), len(process) - 1
@@ -199,7 +200,7 @@ def unfinished_run(inquiry: Inquiry) -> Iterator[Finding]:
     else:
         kind, summary = "cut-short", f"{who} still had the processor when the program died"
         advice = ("If the program hung, this thread loops or blocks in a system call; a report on "
-                  "the live program tells which. If it crashed, it crashed in this thread.")
+                  "the live program tells which.")
     evidence += some([f"{process.label(other)} {'gets no' if standing.is_live else 'got no more'} "
                       f"turn{'s' * (not standing.is_live)}" for other in held_up[:EXAMPLES - 2]],
                      len(held_up))

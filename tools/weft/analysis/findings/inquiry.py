@@ -29,6 +29,10 @@ class Inquiry:
         self.has_policy = bool((self.process.kind == Kind.POLICY).any())
         self.explained: set[int] = set()  # Locks that a graver finding is about.
         self.blamed: set[int] = set()  # Likewise, threads that keep the processor.
+        self.looping: set[int] = set()  # Likewise, threads that go round and round.
+        # How long something must have lasted, if it is still going at the end.
+        self.long_enough = min(stuck, max(stuck // 10,
+                                          (self.standing.now - selection.start_time) // 2))
 
     @cached_property
     def long_indices(self) -> Array:
@@ -48,11 +52,9 @@ class Inquiry:
     @cached_property
     def overdue(self) -> Array:
         """Which of those who wait at the end have had time enough to be woken."""
-        standing, selection = self.standing, self.selection
-        lengths = standing.lengths(standing.waiting)
-        most_of_it = max(self.stuck // 10, (standing.now - selection.start_time) // 2)
-        enough: Array = (lengths >= most_of_it) | (lengths >= self.stuck - standing.unseen)
-        return enough
+        standing = self.standing
+        return standing.lengths(standing.waiting) >= min(self.long_enough,
+                                                         self.stuck - standing.unseen)
 
     def long_waits(self, *reasons: Reason) -> tuple[Spans, Array]:
         """The selection's waits that look stuck, the longest first, and their lengths."""

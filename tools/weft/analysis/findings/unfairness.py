@@ -100,6 +100,10 @@ def inversions(inquiry: Inquiry) -> Iterator[Finding]:
         if holders >= urgency or turns.length[lesser].sum() < lengths[index] / 2:
             continue
         inquiry.explained.add(lock)
+        inquiry.blamed.update(turns.thread[lesser].tolist())
+        _, away, blocked = inquiry.usage.of_runs(turns.start[lesser], turns.stop[lesser])
+        taken = np.minimum(away, turns.length[lesser])[~blocked].sum()
+        load = [f"for {duration(taken)} of the wait, Linux ran other processes"]
         usurper = np.flatnonzero(lesser)[turns.length[lesser].argmax()]
         yield Finding(
             "priority-inversion", f"{process.label(thread)} waited {duration(lengths[index])} "
@@ -109,6 +113,7 @@ def inversions(inquiry: Inquiry) -> Iterator[Finding]:
              f"the holder, {process.label(holder)}, has priority {holders}, and sat in the run "
              f"queue for {duration(turns.length[lesser].sum())} of that",
              f"{process.label(turns.thread[usurper])}, with priority {others[usurper]}, ran "
-             f"instead from {moment(process, turns.start[usurper])}"],
+             f"instead from {moment(process, turns.start[usurper])}",
+             *load * bool(taken > lengths[index] / 4)],
             "Let the holder inherit its waiter's priority, or share no lock between priorities.",
             [thread, holder, int(turns.thread[usurper])], [process.first + event])
