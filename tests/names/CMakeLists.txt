@@ -6,6 +6,9 @@ foreach(program names_named names_wrapped names_forks)
   target_compile_options(${program} PRIVATE -O2 -g)
   target_link_libraries(${program} PRIVATE weft::weft)
 endforeach()
+add_executable(names_forks_shared forks.c)
+target_compile_options(names_forks_shared PRIVATE -O2 -g)
+target_link_libraries(names_forks_shared PRIVATE weft_shared)
 
 # With the helpers that run gdb and write traces.
 set(helpers "${PROJECT_SOURCE_DIR}/tools:${PROJECT_SOURCE_DIR}/tests/gdb")

@@ -20,6 +20,12 @@ def test_each_process_of_a_program_that_forks(run):
         assert "exited normally" in session["continue"]
 
 
+def test_a_child_of_a_program_that_uses_the_shared_library(run):
+    session = gdb([run.path("forks_shared")], ["weft break-switch 3 child 2.1", "run", "run"])
+    for stop in session.all("run"):
+        assert 'Switch 3 of child 2.1: thread 0 "idle" -> thread 2 "grandchild"' in stop
+
+
 def test_a_fork_that_has_gone_by_is_mentioned(run):
     session = gdb([run.path("forks")], ["weft break-switch 1", "run", "weft break-switch 2 child 1",
                                         "weft break-switch 2 child 0"])

@@ -6,6 +6,7 @@
 #include <cstdlib>
 #include <ctime>
 #include <map>
+#include <mutex>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -254,6 +255,16 @@ void crossed_pipes() {
   const weft::Task other = weft::spawn("talker", [&] { talk(1); });
 }
 
+void both_ends_read() {
+  weft::Socket listener = weft::Socket::listen(weft::Address::loopback()).value();
+  weft::Socket client = weft::Socket::connect(listener.local_address()).value();
+  weft::Socket server = listener.accept().value();
+  char byte[1];
+  weft::launch("server", [&] { server.read(byte).value(); });
+  give_up_later();
+  client.read(byte).value();  // awaits an answer
+}
+
 // Three threads meet twice at a barrier for `expected`, but for one that may leave early.
 void meet(int expected, bool one_leaves) {
   weft::WaitQueue gate;
@@ -283,6 +294,29 @@ void polite_deadlock() {
   }
   give_up_later();
   tick();
+}
+
+void leaked_units() {
+  weft::Semaphore connections(2);
+  for (int i = 0; i < 3; ++i) {
+    weft::launch("worker", [&] {
+      for (int query = 1;; ++query) {
+        connections.acquire().check();  // borrows
+        weft::sleep_for(1ms);
+        if (query % 3 != 0) connections.release().check();
+      }
+    });
+  }
+  give_up_later();
+  tick();
+}
+
+void reads_twice() {
+  weft::SharedMutex routes;
+  routes.lock_shared();
+  weft::launch("writer", [&] { const std::scoped_lock lock(routes); });
+  weft::yield();
+  routes.lock_shared();  // reads again
 }
 
 void yield_to_each_other() {
@@ -367,10 +401,13 @@ int main(int argc, char** argv) {
       {"unused-pool", [] { never_signalled(3); }},
       {"signal-for-broadcast", signal_for_broadcast},
       {"crossed-pipes", crossed_pipes},
+      {"both-ends-read", both_ends_read},
       {"barrier", [] { meet(3, false); }},
       {"barrier-too-big", [] { meet(4, false); }},
       {"barrier-left", [] { meet(3, true); }},
       {"polite-deadlock", polite_deadlock},
+      {"leaked-units", leaked_units},
+      {"reads-twice", reads_twice},
       {"yield-to-each-other", yield_to_each_other},
       {"aborts", [] { crash(fail_a_check); }},
       {"segfaults", [] { crash(write_to_nowhere); }},

@@ -51,6 +51,13 @@ def test_processor_time_says_whose_fault_a_long_run_is(report, used, stops, verd
     assert [thread["processor_ns"] for thread in found["threads"]] == [used, 0]
 
 
+def test_what_short_runs_lose_to_linux_is_not_taken_from_a_long_one(report):
+    trace = sample(Writer(step=0), 1, 0).create(2).wait(10 * MS).switch(2)
+    sample(trace, 1, 10 * MS).wait(9 * MS - 1000).switch(2).wait(1000)
+    found = report(sample(trace, 2, 11 * MS, preempted=1, last=True))
+    assert [thread["processor_ns"] for thread in found["threads"]] == [10 * MS, 1 * MS]
+
+
 def test_many_short_blocking_calls_add_up(report):
     trace = sample(Writer(step=0), 1, 0).create(2, "drip").switch(2)
     for call in range(1, 31):

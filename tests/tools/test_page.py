@@ -166,6 +166,19 @@ def test_who_is_stuck_is_answered_by_keyboard_alone(either, tmp_path):
     assert page["sentence"].text.startswith("a deadline has passed, so idle wakes bob #63")
 
 
+def test_h_goes_to_the_last_run_of_a_holder_that_has_ended(view, programs):
+    page = view(programs.trace("faults", "abandoned", clock="virtual")[0])
+    assert "held by holder #2 (ended)" in page["span-text"].text
+    page.press("h")
+    assert page["span-text"].text.startswith("holder #2: running")
+
+
+def test_a_wait_that_nothing_has_answered_is_pointed_out(view, programs):
+    page = view(programs.trace("faults", "unused-pool", clock="virtual")[0])
+    assert "waiter #2 and 2 more may be stuck" in page["summary"].text
+    assert "never woken by a signal" in page["waiting"].text
+
+
 def test_why_it_stalled_is_answered_by_keyboard_alone(either, tmp_path):
     page = either(scenes.stall().save(tmp_path / "t"))
     assert "2 s" in page["summary"].text

@@ -102,18 +102,28 @@ def test_a_pool_that_nobody_has_signalled_is_pointed_out(programs, weft_command)
     ("never-signalled", "never-woken", "in vain", ["nobody wakes waiter #2 from condition"]),
     ("signal-for-broadcast", "deadlock", "", ["worker #3 waits", "worker #4 waits", "Broadcast"]),
     ("crossed-pipes", "deadlock", "listens first", ["talker #3 waits", "talker #4 waits"]),
+    ("both-ends-read", "deadlock", "awaits an answer", ["main #1 waits", "server #2 waits"]),
     ("barrier-too-big", "never-woken", "meets", ["3 threads from barrier", "has never opened"]),
     ("barrier-left", "never-woken", "meets", ["not yet reached by walker #3 (ended)", "A barrier"]),
     ("polite-deadlock", "retrying", "tries again", ["diner #2 failed 30", "held by diner #2"]),
+    ("leaked-units", "deadlock", "borrows", ["has leaked", "and never gave it back"]),
+    ("reads-twice", "deadlock", "reads again", ["writer #2 waits", "asks to read again"]),
     ("yield-to-each-other", "spinning", "", ["2 threads did nothing but yield", "after you #2"]),
     ("aborts", "crash", "aborts", ["culprit #2 aborts the program at"]),
     ("segfaults", "crash", "segfaults", ["culprit #2 segfaults at"]),
 ])
 def test_a_stuck_thread_is_found(findings, programs, fault, verdict, line, phrases):
-    fails = verdict == "crash" or fault in ("lost-wakeup", "mixed-deadlock", "signal-for-broadcast")
+    fails = verdict == "crash" or fault in ("lost-wakeup", "mixed-deadlock", "reads-twice",
+                                            "signal-for-broadcast")
     (kind, text), = findings("faults", fault, clock="virtual", fails=fails)
     assert kind == verdict and all(phrase in text for phrase in phrases), text
     assert not line or programs.line("faults", line) in text
+
+
+@pytest.mark.parametrize("build, hinted", [("faults", False), ("faults_O0", True)])
+def test_a_line_of_the_standard_library_gets_a_hint(programs, weft_command, build, hinted):
+    trace, _ = programs.trace(build, "reads-twice", fails=True)
+    assert ("WEFT_WRAPPERS='std::*'" in weft_command("report", trace).err) == hinted
 
 
 def test_work_is_a_hog_only_with_no_policy(findings):

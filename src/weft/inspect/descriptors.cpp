@@ -72,15 +72,23 @@ bool has_both_ends(int fd, bool is_socket) {
   return false;
 }
 
+// What tells the tools whether the other end is this process's: 1 if it is, or for a connection
+// that may be, the local port.
+std::uint64_t other_end(int fd, std::string_view text) {
+  if (text == "pipe" || text == "unix socket") return has_both_ends(fd, text != "pipe");
+  if (!text.starts_with("peer 127.") && !text.starts_with("peer [::1]")) return 0;
+  Address local;
+  socklen_t size = sizeof local;
+  return getsockname(fd, &local.any, &size) == 0 ? local.port() : 0;
+}
+
 }  // namespace
 
 void trace_descriptor(int fd, bool repeated) {
   const KeepErrno keep;
   std::string text;
   allocating([&] { text = describe_descriptor(fd); });
-  const bool is_own =
-      (text == "pipe" || text == "unix socket") && has_both_ends(fd, text != "pipe");
-  trace::label(scheduler.current->id, trace::Aspect::descriptor, repeated, fd, is_own);
+  trace::label(scheduler.current->id, trace::Aspect::descriptor, repeated, fd, other_end(fd, text));
   trace::record_text(trace::Kind::text, scheduler.current->id, text);
 }
 

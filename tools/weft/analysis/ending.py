@@ -11,7 +11,7 @@ from weft.analysis.spans import State, starts_of_runs
 from weft.analysis.standing import Standing
 from weft.analysis.waits import NO_DEADLINE
 from weft.text import duration, fatal_deed
-from weft.trace.format import IDLE, Array, Kind, Reason, byte_table
+from weft.trace.format import IDLE, MOST_CALLERS, PRIMORDIAL, Array, Kind, Reason, byte_table
 
 _FEW = 3  # Like threads that wait for more objects than this share a row.
 # A thread is the more likely to be stuck, the earlier its reason is here.
@@ -85,6 +85,27 @@ def _rows(standing: Standing, chosen: Array) -> list[Array]:
     has_few = (np.bincount(kind, new_object) <= _FEW)[kind]
     starts = np.flatnonzero(new_kind | new_object & has_few)
     return [np.sort(group) for group in np.split(chosen[order], starts)[1:]]
+
+
+def wrapper_hint(standing: Standing) -> str:
+    """What to do, if the places of the last waits seem to be no lines that the user cares for."""
+    process, sites = standing.process, standing.process.file.sites
+    if (process.kind[:-MOST_CALLERS] == Kind.CALLER).any() or not len(standing.waiting):
+        return ""
+    again = "run the program again with WEFT_WRAPPERS"
+    places = np.unique(process.records["b"][standing.waiting.event])
+    if sites.wrappers:
+        return f"this trace has no callers: to see past a wrapper that is not inlined, {again} set"
+    if sites.in_standard_library(places.tolist()):
+        return f"to see past the standard library's lines, optimise, or {again}='std::*'"
+    # Every thread starts in one function, and each kind of wait has one line, which main shares.
+    parks = process.records[process.where(Kind.PARK)[:100_000]]
+    is_mains = parks["thread"] == PRIMORDIAL
+    if (np.isin(parks["b"][is_mains], parks["b"][~is_mains]).any()
+            and len(process.names.starts) == 1
+            and len(np.unique(parks["b"])) == len(np.unique(parks["detail"]))):
+        return f"if these lines are a wrapper's, {again}=FILE to see past them"
+    return ""
 
 
 def ending(selection: Selection, blockers: Blockers | None = None,

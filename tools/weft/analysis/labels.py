@@ -156,10 +156,13 @@ class Objects:
         """Whether to wait until this descriptor is readable is to wait for a connection."""
         return self.descriptor(number, event).partition(" ")[0] == "listener"
 
-    def has_both_ends(self, number: int, event: int) -> bool:
-        """Whether a descriptor is of a pipe or a socket pair whose other end is the process's."""
+    def ends(self, number: int, event: int) -> tuple[int, int]:
+        """A loopback connection's own port and its peer's; (1, 1) for a pipe or a socket pair of
+        which the process has both ends; else (0, 1)."""
         at = self._in_force(*self._descriptors.around(number, event))
-        return at is not None and bool(self._from(at)["b"][0])
+        own = 0 if at is None else int(self._from(at)["b"][0])
+        port = self.descriptor(number, event).rpartition(":")[2]
+        return own, int(port) if own and port.isdecimal() else 1
 
     def awaited(self, reason: int, value: int, event: int = _LATEST) -> str:
         """The object of a wait: 'mutex table', 'fd 5 (pipe)', '#3', or '' if it has none."""

@@ -78,12 +78,13 @@ class Standing:
 
     @cached_property
     def reads_own(self) -> Array:
-        """Which of `waiting` read a pipe or a socket pair of which this process has both ends."""
+        """Which of `waiting` read a pipe of this process's own, or the two ends of a connection."""
         reads, process = self.waiting.state == Reason.READ, self.process
-        own = np.zeros(len(reads), bool)
-        for index in np.flatnonzero(reads)[:_MOST_PIPES].tolist():
-            own[index] = process.objects.has_both_ends(
-                int(self.awaited[index]), process.first + int(self.waiting.event[index]))
+        own, some = np.zeros(len(reads), bool), np.flatnonzero(reads)[:_MOST_PIPES]
+        ends = [process.objects.ends(int(self.awaited[index]),
+                                     process.first + int(self.waiting.event[index]))
+                for index in some]
+        own[some] = [pair[::-1] in ends for pair in ends]
         return own
 
     @cached_property

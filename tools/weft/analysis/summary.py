@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from weft.analysis.ending import ending
+from weft.analysis.ending import ending, wrapper_hint
 from weft.analysis.findings import HOG, STUCK, Inquiry, examine
 from weft.analysis.jobs import UNKNOWN, Jobs, jobs_of, mean
 from weft.analysis.longest import longest_waits
@@ -116,6 +116,7 @@ def summarise(selection: Selection, most_rows: int | None = None, hog: int = HOG
     return {
         "process": process.number,
         "pid": process.file.pid,
+        "child": process.file.child,
         "virtual_clock": process.file.virtual_clock,
         "events": selection.stop - selection.first,
         "switches": selection.count(Kind.SWITCH),
@@ -124,4 +125,5 @@ def summarise(selection: Selection, most_rows: int | None = None, hog: int = HOG
         "longest_waits": [asdict(wait) for wait in longest_waits(selection, inquiry.standing)],
         "ending": asdict(ending(selection, inquiry.blockers, most_rows)),
         "findings": [asdict(finding) for finding in examine(inquiry)],
+        "hint": wrapper_hint(inquiry.standing),
     }

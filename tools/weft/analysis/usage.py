@@ -74,7 +74,12 @@ class Usage:
         own = np.isin(self.thread, selection.threads)
         used = (running - np.bincount(selection.threads.searchsorted(self.thread[own]),
                                       (self.away * inside)[own], len(running))).clip(min=0)
-        if selection.chosen.all() and used.any():
-            used *= max(1 - (self._away_before @ inside) / used.sum(), 0)
+        # What the long runs used is known. The rest of the time away is the short ones' loss.
+        lengths = time[self.stop] - time[self.start]
+        known = ((lengths - self.away) * inside * (lengths >= _PERIOD))[own]
+        short = (used - np.bincount(selection.threads.searchsorted(self.thread[own]), known,
+                                    len(running))).clip(min=0)
+        if selection.chosen.all() and short.any():
+            used = used - short * min((self._away_before @ inside) / short.sum(), 1)
         rounded: Array = used.round().astype(np.int64)
         return rounded

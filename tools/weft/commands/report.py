@@ -28,9 +28,21 @@ def _table(title: str, headings: Sequence[str], rows: list[list[str]], figures: 
     return f"\n  {title}\n" + aligned([shown, *rows], indent="    ", right=figures)
 
 
+def _process(report: Fields) -> str:
+    """'Process 0', or for a forked one 'Process 3 (child 2, pid 4711)'."""
+    fork = f" (child {report['child']}, pid {report['pid']})" * bool(report["child"])
+    return f"Process {report['process']}{fork}"
+
+
+def _verdict(reports: list[Fields]) -> str:
+    lines = [f"\n  {_process(report)}: {finding['kind']}: {finding['summary']}"
+             for report in reports for finding in report["findings"]]
+    return f"In all {len(reports):,} processes: {count(len(lines), 'finding')}" + "".join(lines)
+
+
 def _overview(report: Fields) -> Iterator[str]:
     clock = " of virtual time" * report["virtual_clock"]
-    yield (f"Process {report['process']}: {count(report['thread_count'], 'thread')}, "
+    yield (f"{_process(report)}: {count(report['thread_count'], 'thread')}, "
            f"{count(report['switches'], 'switch')}, {count(report['events'], 'event')} "
            f"in {duration(report['duration_ns'])}{clock}"
            + ", in which running takes none" * (bool(clock) and not report["running_ns"]))
@@ -158,6 +170,6 @@ def main(arguments: list[str]) -> int:
     if options.format == "json":
         print(json.dumps({"notes": run.notes, "processes": reports}))
     else:
-        print("\n\n".join(map(_text, reports)))
-    say(run.notes)
+        print("\n\n".join([*map(_text, reports), *[_verdict(reports)] * (len(reports) > 1)]))
+    say([*run.notes, *dict.fromkeys(filter(None, (report["hint"] for report in reports)))])
     return 0

@@ -16,7 +16,7 @@ class _State:
         self.wanted: Lineage = ()
         self.current: Lineage = ()  # Of the process that gdb has.
         self.forks = 0  # That it has made.
-        self.pid = 0
+        self.pid = self.inferior = 0
         self.is_entering = False  # The next new process is the child that gdb was told to follow.
         self.is_catching = False
 
@@ -72,3 +72,9 @@ def on_new_thread(event: gdb.NewThreadEvent) -> None:
     else:
         _state.current, _state.forks = (), 0
     _state.pid, _state.is_entering = pid, False
+    _state.inferior = event.inferior_thread.inferior.num
+
+
+def has_left(inferior: gdb.Inferior) -> bool:
+    """Whether it is a parent that gdb lets go of, to follow its child."""
+    return _state.is_entering or bool(_state.current) and inferior.num != _state.inferior

@@ -221,8 +221,10 @@ def on_stop(event: gdb.StopEvent) -> None:
         print(title())
 
 
-def on_exit(_event: object) -> None:
+def on_exit(event: gdb.ExitedEvent) -> None:
     """Get ready for the next run."""
+    if forks.has_left(event.inferior):
+        return
     if _state.in_library:  # gdb disables a breakpoint on an address that it cannot find.
         for stop in [stop for stop in _state.breakpoints if stop.is_valid() and stop.enabled]:
             _state.waiting.append(_state.breakpoints.pop(stop))

@@ -84,13 +84,15 @@ function jump() {
   select(model.firstSpan(lane, (span) => model.spans.stop[span] >= event));
 }
 
-/** Select what the holder of the lock that the selected span waits for is doing meanwhile. */
+/** Select what the holder of the lock that the selected span waits for is doing meanwhile, or
+ * if it has ended, its last run. */
 function goToHolder() {
   if (byId("holder").hidden) return;
   const event = model.within(timeline.selected, timeline.cursor);
   const lane = model.holds.lane[model.blockers(timeline.selected, event)[0]];
-  goTo(model.nearest(event), lane);
-  selectLane(lane);
+  const last = model.spans.firstOfLane[lane + 1] - 1, hasEnded = model.spanAt(lane, event) === null;
+  goTo(model.nearest(hasEnded ? model.spans.entered[last] : event), lane);
+  select(hasEnded ? last : model.spanAt(lane, timeline.cursor));
 }
 
 /** `entry`, from the diagnosis, says whose span to select there, and whether its length counts. */
@@ -140,7 +142,7 @@ function openPlace(place) {
   byId("process").selectedIndex = index < 0 ? trace.opensOn : index;
   model = new Model(trace, trace.processes[byId("process").selectedIndex]);
   const ailing = model.diagnosis.findings.length > 0;
-  byId("diagnosis").open = ailing;
+  byId("diagnosis").open = ailing || model.diagnosis.unheard.length > 0;
   showDiagnosis(model, (number, entry) => {
     goToNumber(number, entry);
     if (place.shown) byId("scroller").scrollIntoView({block: "nearest"});

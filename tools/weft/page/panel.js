@@ -30,7 +30,8 @@ function showList(id, places, entry) {
 
 /** ", held by ann #2", if `span` waits for a lock. */
 function heldBy(model, span, event) {
-  const holders = model.blockers(span, event).map((hold) => model.labels[model.holds.lane[hold]]);
+  const holders = model.blockers(span, event).map((hold) => model.holds.lane[hold])
+    .map((lane) => model.labels[lane] + (model.spanAt(lane, event) === null ? " (ended)" : ""));
   const more = holders.length > 2 ? ` and ${figure(holders.length - 2)} more` : "";
   return holders.length ? `, held by ${holders.slice(0, 2).join(", ")}${more}` : "";
 }
@@ -89,7 +90,8 @@ function showBreakpoint(model, event) {
   byId("gdb").textContent = !reachable ? "" : `weft break-switch ${
     model.events.switchNumber[nearest]}${model.child && ` child ${model.child}`}`;
   byId("gdb-hint").textContent = !reachable ? "" : `stops gdb at ${which} switch` +
-    (model.virtualClock ? ", with this run's WEFT_ settings." : ", if the run repeats.");
+    (model.virtualClock ? ", with this run's WEFT_ settings."
+      : ", if the run repeats. To be sure, trace and debug with WEFT_CLOCK=virtual.");
 }
 
 /** What `event` did, the queues after it, and how to stop gdb there. */

@@ -124,6 +124,12 @@ class Sites:
                 if any(is_users_file(frame.source)
                        for frame in self._unwrapped(self._frames[address]))]
 
+    def in_standard_library(self, addresses: list[int]) -> bool:
+        """Whether any of these sites is in a function of its headers that was not inlined."""
+        self._resolve(addresses)
+        return any("/include/c++/" in frame.source
+                   for address in addresses for frame in self._frames.get(address, [])[-1:])
+
     def code(self, address: int) -> str:
         """The text of a site's line, or '' if its source cannot be read."""
         place = self[address]

@@ -66,9 +66,10 @@ class _Hold:
                  f"since {since(process, self.start)}"]
         for state, event, stop in zip(self._did.state.tolist(), self._did.event, self._did.stop):
             note = self._inquiry.blockers.note(self.thread) if stop > standing.position else ""
-            doing = standing.activity(state, event)
+            place = at_line(process, event)
+            doing = standing.activity(state, event).removesuffix(place)
             lines.append(f"meanwhile {who} was mostly {'in ' * (state < State.RUNNING)}{doing}"
-                         f"{at_line(process, event)}{f' ({note})' * bool(note)}, "
+                         f"{place}{f' ({note})' * bool(note)}, "
                          f"from {since(process, event)}")
         return lines
 

@@ -1,6 +1,7 @@
 """Threads that will never be woken: they wait for each other, or for a thread that has ended."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import islice
 
 import numpy as np
@@ -21,6 +22,10 @@ _BROADCAST = ("A signal wakes only one waiter, and the last passed these over. B
               "change concerns them all, or give each kind of waiter a condition of its own.")
 _FALSE_AGAIN = ("Signal on every path that makes the fact true, and let nobody make it false again "
                 "before those who wait for it have looked.")
+_READS_TWICE = ("It asks to read again while it reads, and so queues behind a writer that waits "
+                "for it. Take a reader/writer lock only once.")
+_NESTED = ("It waits for a signal while it holds a lock that others need, perhaps to send that "
+           "signal. Unlock before waiting.")
 _SHORT_OF_THREADS = "A barrier needs as many threads as it was made for, in every round."
 
 
@@ -77,6 +82,10 @@ class _Stuck:
         return [f"{process.label(thread)} ended at {moment(process, at)}"
                 for at in exits[process.records["thread"][exits] == thread][-1:]]
 
+    def early_signal(self, awaited: Awaited) -> list[str]:
+        return [f"that signal was sent{at_line(self.process, at)}, at {moment(self.process, at)}"
+                for at in awaited.helpers.values() if awaited.relation == TOO_SOON]
+
     def finding(self, kind: str, summary: str, threads: list[int], evidence: list[str],
                 advice: str) -> Iterator[Finding]:
         behind = self.behind(threads)
@@ -110,6 +119,8 @@ class _Stuck:
         """By what has gone wrong with the signals that these threads wait for, if any."""
         guesses = [thread for thread in threads if thread in self.awaits
                    and not self.awaits[thread].certain and not self.awaits[thread].held]
+        if any(other.held for thread in guesses for other in self.followers.get(thread, ())):
+            return _NESTED
         if any(map(self.was_passed_over, guesses)):
             return _BROADCAST
         if any(self.awaits[thread].reason == Reason.BARRIER for thread in guesses):
@@ -121,12 +132,15 @@ class _Stuck:
     def cycle(self, threads: list[int]) -> Iterator[Finding]:
         summary = (f"{len(threads):,} threads wait for each other in a cycle" if threads[1:]
                    else f"{self.process.label(threads[0])} waits for itself")
-        # Those who wait for the same signal are no less stuck.
+        # Those who wait for the same signal are no less stuck. A reader waits behind a writer.
+        reads_twice = len(threads) == 1 and Reason.READ_LOCK == self.waiting.state[
+            self.blockers.index_of[threads[0]]]
         threads = list(dict.fromkeys(threads + [
             other for awaited in map(self.awaits.__getitem__, threads)
-            if not awaited.certain and not awaited.held for other in awaited.waiters]))
+            if reads_twice or not awaited.certain and not awaited.held
+            for other in awaited.waiters]))
         return self.finding("deadlock", summary, threads, self.stories(threads),
-                            self.advice(threads, _LOCK_ORDER))
+                            _READS_TWICE if reads_twice else self.advice(threads, _LOCK_ORDER))
 
     def missed_its_signal(self, awaited: Awaited) -> bool:
         """Whether the only waiter went straight to its wait, after the signal had been sent."""
@@ -143,14 +157,15 @@ class _Stuck:
         evidence = self.stories(threads, EXAMPLES - 2)
         if awaited.held:
             took = f"{who} had held it since {since(process, awaited.helpers[gone])}"
-            return self.finding("abandoned-lock", f"{who} ended while it held {what}", threads,
-                                [*evidence, took, *self.ended(gone)],
-                                "Nobody else can unlock it. Unlock on every path out of a thread.")
+            return (replace(found, threads=[threads[0], gone, *threads[1:]])
+                    for found in self.finding(
+                        "abandoned-lock", f"{who} ended while it held {what}", threads,
+                        [*evidence, took, *self.ended(gone)],
+                        "Nobody else can unlock it. Unlock on every path out of a thread."))
         # Spare threads outlive their signallers too. What differs is that nobody needs them to end.
         missed = self.missed_its_signal(awaited)
         if missed or awaited.needs_all or PRIMORDIAL in threads or self.behind(threads):
-            if awaited.relation == TOO_SOON:
-                evidence.append(f"that signal came at {moment(process, awaited.helpers[gone])}")
+            evidence += self.early_signal(awaited)
             return self.finding(
                 "deadlock" if self.inquiry.standing.is_deadlock else "never-woken",
                 f"nobody is left to wake {self.whom(awaited)} from {what}",
@@ -202,6 +217,30 @@ class _Stuck:
         return self.finding("deadlock", "every thread is waiting, and nothing is left to wake one",
                             threads, evidence, self.advice(first))
 
+    def drained(self) -> Iterator[Finding]:
+        """Semaphores of which threads borrow units, when all who ever gave one back wait too."""
+        process, standing = self.process, self.inquiry.standing
+        late = self.waiting.thread[self.inquiry.overdue & (self.waiting.state == Reason.SEMAPHORE)]
+        for awaited in dict.fromkeys(map(self.awaits.__getitem__, late.tolist())):
+            if awaited.helpers or process.first:
+                continue
+            uses = np.flatnonzero(one_of(process.kind[:standing.position + 1], Kind.ACQUIRE,
+                                         Kind.RELEASE))
+            uses = uses[process.records["a"][uses] == awaited.address]
+            uses = uses[np.argsort(process.records["thread"][uses], kind="stable")]
+            takes, thread = process.kind[uses] == Kind.ACQUIRE, process.records["thread"][uses]
+            returned = np.append(~takes[1:] & (thread[1:] == thread[:-1]), False) & takes
+            kept = np.sort(uses[takes & ~returned])
+            # Where a unit stands for a job, threads give what they never took.
+            if len(kept) and 0 < returned.sum() == (~takes).sum():
+                self.inquiry.explained.add(awaited.address)
+                leaks = [f"{process.label(process.records['thread'][at])} took a unit at "
+                         f"{moment(process, at)}, and never gave it back" for at in kept[:EXAMPLES]]
+                yield from self.finding(
+                    "deadlock", f"every unit of {self.target(awaited.waiters[0])} has leaked",
+                    awaited.waiters, self.stories(awaited.waiters, EXAMPLES - 2)
+                    + some(leaks, len(kept)), "Give a unit back on every path that took one.")
+
     def is_joined(self, thread: int) -> bool:
         return any(other.reason == Reason.JOIN for other in self.followers.get(thread, ()))
 
@@ -227,7 +266,8 @@ class _Stuck:
                     is_needed or is_unique or awaited.needs_all):
                 yield from self.finding(
                     "never-woken", f"nobody wakes {self.whom(awaited)} from {self.target(first)}",
-                    awaited.waiters, self.stories(awaited.waiters, EXAMPLES),
+                    awaited.waiters,
+                    self.stories(awaited.waiters, EXAMPLES) + self.early_signal(awaited),
                     self.advice(awaited.waiters))
         # Idle connections are all alike, and a pipe for signals has one reader.
         readers = self.waiting.thread[suspects & standing.reads_own].tolist()
@@ -248,6 +288,7 @@ def deadlocks(inquiry: Inquiry) -> Iterator[Finding]:
     if (stuck.is_guess & inquiry.overdue).any() and len(found) < 2 * EXAMPLES:
         likely = inquiry.blockers.hopeless(~stuck.is_guess | inquiry.overdue)
         found += islice(stuck.roots(likely), 2 * EXAMPLES - len(found))
+    found += islice(stuck.drained(), EXAMPLES)
     if not found:
         rest = stuck.standstill() if inquiry.standing.is_deadlock else stuck.forgotten()
         found = list(islice(rest, EXAMPLES))
