@@ -91,7 +91,7 @@ function showBreakpoint(model, event) {
     model.events.switchNumber[nearest]}${model.child && ` child ${model.child}`}`;
   byId("gdb-hint").textContent = !reachable ? "" : `stops gdb at ${which} switch` +
     (model.virtualClock ? ", with this run's WEFT_ settings."
-      : ", if the run repeats. To be sure, trace and debug with WEFT_CLOCK=virtual.");
+      : ", if the run repeats, as with WEFT_CLOCK=virtual.");
 }
 
 /** What `event` did, the queues after it, and how to stop gdb there. */
