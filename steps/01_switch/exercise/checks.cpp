@@ -48,8 +48,8 @@ void check_float_mode_load([[maybe_unused]] const Crash& crash) {
   const auto* code = static_cast<const unsigned char*>(crash.program_counter);
   const bool is_ldmxcsr = code[0] == 0x0f && code[1] == 0xae && (code[2] >> 3 & 7) == 2;
   expect(!is_ldmxcsr || crash.unmapped_address,
-         "ldmxcsr is given something that is no float mode: the 4 bytes of stmxcsr are not in that "
-         "place, or another store, such as fnstcw's, has overlapped them");
+         "ldmxcsr is given something that is no float mode: it must load the 4 bytes that stmxcsr "
+         "stored, unchanged, from the same offset of the new frame");
 #endif
 }
 
@@ -75,10 +75,9 @@ void check_float_mode_saved(const char* name, const void* bytes, std::size_t siz
   char detail[160] = "";
   for (int i = 0; i < register_count; ++i) {
     if (probe_out.values[i] == from.value(i)) {
-      std::snprintf(detail, sizeof detail, ". %s is never popped", register_names[i]);
+      std::snprintf(detail, sizeof detail, ". %s keeps the old thread's value", register_names[i]);
     } else if (mode_bits != 0 && static_cast<std::uint32_t>(probe_out.values[i]) == mode_bits) {
-      std::snprintf(detail, sizeof detail,
-                    ". The float mode's slot is not dropped before the pops, and ends up in %s",
+      std::snprintf(detail, sizeof detail, ". The float mode's slot ends up in %s",
                     register_names[i]);
     }
   }
@@ -174,10 +173,8 @@ CHECK("the frame is the one that first_frame forges") {
   std::fesetround(FE_UPWARD);
   weft::FloatMode mode{};
   weft::store_float_mode(mode);
-  a.upper_half = 0x7700'0000;  // the top byte shows a push, even if a float mode is stored over it
+  a.upper_half = 0x7700'0000;
   switch_to_nobody();
-  const auto pushed =
-      std::ranges::count_if(a.stack.words, [](std::uintptr_t word) { return word >> 56 == 0x77; });
   const std::ptrdiff_t size = top_of(a) - static_cast<char*>(saved(a));
   for (int i = 0; i < register_count; ++i) {
     const std::uintptr_t value = a.value(i);
@@ -186,13 +183,10 @@ CHECK("the frame is the one that first_frame forges") {
         depth != 0 || std::count(b.stack.words, std::end(b.stack.words), value) == 0,
         "%s is saved on the new thread's stack: all saving comes before the stack pointer changes",
         register_names[i]);
-    expect(depth != 0 || pushed < register_count || depth_of(&mode, 2) == 0,
-           "%s is pushed, but then the float mode is stored over it: that needs a whole slot of "
-           "its own, below the registers, and all of it must lie inside that slot",
-           register_names[i]);
     expect(depth != 0,
            "%s is not saved: its value is in no slot of the frame. Each callee-saved register must "
-           "be pushed, before anything changes it, and have that slot to itself",
+           "be pushed, before anything changes it, and have that slot to itself, with neither "
+           "another register nor the float mode stored over it",
            register_names[i]);
     expect(depth <= size,
            "%s is saved below the stack pointer that is stored in *from, and so outside the frame: "

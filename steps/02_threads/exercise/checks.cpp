@@ -40,7 +40,7 @@ void make_probe() {
          "stack, below `top`. (The compiler may turn the address of a local variable into null.)");
   expect(probe_sp != probe_top - 1,
          "the frame begins one byte below `top`, and so lies above its stack: it must begin a "
-         "whole SavedFrame below, and arithmetic on `top` counts in bytes");
+         "whole SavedFrame below");
   expect(std::count(probe_top, probe_top + margin, untouched) == margin,
          "the frame lies above `top`, outside the stack: a stack grows down, so the frame must "
          "begin a whole SavedFrame below `top`");
@@ -57,7 +57,7 @@ void make_probe() {
          probe_top - static_cast<std::byte*>(probe_sp), sizeof(weft::SavedFrame));
   expect(probe_sp >= probe_top - 1024,
          "the frame is %td bytes below `top`, and all above it is lost to the thread: it belongs "
-         "just below. Arithmetic on a SavedFrame* counts whole frames, not bytes",
+         "just below",
          probe_top - static_cast<std::byte*>(probe_sp));
   expect(std::count(probe_memory, probe_top, untouched) < stack_bytes,
          "first_frame writes nothing on the thread's stack: the frame must be filled in where it "
@@ -140,8 +140,8 @@ void wait_for_2(const char* cause) {
   check::expecting("wait_for lets the other threads run, and returns when its thread has ended");
   check::on_trouble([](check::Trouble trouble) {
     expect(threads[1].alive,
-           "wait_for makes its caller not `alive`, so it is never picked again: a waiter stays "
-           "alive, and yields");
+           "a thread stops being `alive` while it is in wait_for, so it is never picked again: a "
+           "waiter stays alive, and yields");
     if (trouble != check::Trouble::loop) return;
     expect(switches != switches_before,
            "wait_for goes round its loop without a yield, so the thread that it waits for never "
@@ -160,17 +160,14 @@ constexpr const char* end_is_missed =
     "thread `current`, before its last yield";
 
 void end_from_within() {
-  const int self = current, before = switches;
+  const int before = switches;
   end_thread();
   expect(switches != before,
          "end_thread returns to its caller without a switch: after clearing `alive` it must yield, "
          "and so never come back");
-  expect(threads[self].alive,
-         "end_thread returns to its caller: it yields while the thread is still `alive`, and "
-         "clears that too late");
   check::fail(
-      "end_thread returns to its caller: it yields, but `threads[current].alive` is still true, so "
-      "the thread is picked again");
+      "end_thread returns to its caller after a switch: `threads[current].alive` must be false "
+      "before it yields, and nothing may run that thread again");
 }
 
 void take_three_turns(const char* name) {
@@ -185,9 +182,9 @@ void outlast_the_waiter(const char* /*name*/) {
   if (++lives == 1) return;
   for (int turn = 0; turn < 5; ++turn) yield();
   check::fail(
-      "wait_for goes on waiting, for a later thread that was given the same number: nothing in "
-      "`threads[n]` tells the two apart, not even `alive`, so an ending must leave a record that "
-      "`create` does not undo");
+      "wait_for goes on waiting, for a later thread that was given the same number: it must return "
+      "on its first turn after the first one's end, whatever `create` and the new thread have done "
+      "since");
 }
 
 }  // namespace
@@ -290,10 +287,14 @@ CHECK("end_thread ends a thread from inside its calls") {
   yield_from_main();
   expect(threads[1].alive && threads[3].alive,
          "end_thread clears `alive` of another thread than the running one, which is `current`");
+  const bool lingers = threads[2].alive;
   yield_from_main();
   expect(!threads[2].alive,
          "a thread that has called end_thread is still alive, so it will be picked again: "
          "`threads[current].alive` must be false from its last yield on");
+  expect(!lingers,
+         "end_thread lets other threads run while its own is still `alive`: it must end the thread "
+         "before any switch");
   expect(check::noted("bb"),
          "an ending thread must pass on to the next, by a yield, not straight to main");
 }
@@ -365,8 +366,8 @@ CHECK("a thread that has yet to run can be waited for") {
   create([](const char* name) { take_three_turns(name), end_from_within(); }, "a");
   wait_for_2(end_is_missed);
   expect(check::noted("a"),
-         "wait_for works for a thread that has begun, but returns early for one that has yet to "
-         "run: what it watches must change when a thread ends, not when it starts");
+         "wait_for returns before the end of a thread that had yet to run when it was called: it "
+         "must wait for the end, whether or not the thread has started");
 }
 
 CHECK("every other thread runs during the wait") {

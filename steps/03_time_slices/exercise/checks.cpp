@@ -129,14 +129,10 @@ void let_others_run() {
 
 void withdraw_one() {
   take(1);
-  expect(balance >= 0 || paperwork_switches == 0,
-         "two threads withdrew the same money: ticks are let in during withdraw's do_paperwork, so "
-         "another thread ran between its last look at the balance and its taking. All three must "
-         "be in one critical section");
   expect(balance >= 0,
-         "two threads withdrew the same money: one ran between the other's last look at the "
-         "balance and its taking. The look that finds enough and the taking must be in one "
-         "critical section, with no yield and no tick let in between");
+         "two threads withdrew the same money: the look that finds enough and the taking must be "
+         "in one critical section, with no yield and no tick let in between, not even during "
+         "do_paperwork");
   note('w');
 }
 
@@ -194,7 +190,7 @@ extern "C" int clock_gettime(clockid_t /*clock*/, timespec* time) noexcept {
   const bool withdrawing = place && std::strcmp(place, "withdraw") == 0;
   if (withdrawing && grading::on_withdrawals_paperwork) grading::on_withdrawals_paperwork();
   if (grading::tick_in_paperwork()) grading::tick();
-  grading::paperwork_switches += withdrawing && switches != before;
+  grading::paperwork_switches += switches != before;
   return 0;
 }
 
@@ -244,6 +240,20 @@ CHECK("the interrupted thread keeps its errno") {
       [] { errno = ERANGE; });
 }
 
+CHECK("an errno of 0 is kept too") {
+  run(
+      [] {
+        volatile int& error_number = errno;
+        error_number = 0;
+        tick();
+        expect(error_number == 0,
+               "errno was 0 before a tick, and is %d after it: on_tick must put back whatever it "
+               "found",
+               error_number);
+      },
+      [] { errno = ERANGE; });
+}
+
 CHECK("two interrupted threads each keep their own errno") {
   const auto keep_own = [] {
     volatile int& error_number = errno;
@@ -282,10 +292,14 @@ CHECK("deposit_safely makes one deposit, and leaves ticks let in") {
 
 CHECK("no deposit is lost") {
   run(deposit_twice, deposit_twice);
-  expect(balance == 4,
+  expect(balance == 4 || paperwork_switches == 0,
          "a tick got into the critical section, and another thread ran in the middle of deposit: 4 "
          "deposits made a balance of %d. Ticks must be held back, by allow_ticks(false), from "
          "before deposit begins until it has returned",
+         balance);
+  expect(balance == 4,
+         "4 calls of deposit_safely, with a tick in each, made a balance of %d: each must call "
+         "deposit once, and change nothing else",
          balance);
   expect(turns_given_up[2] > 2,
          "a tick that came during the deposit never leads to a switch, so the thread keeps the "
@@ -322,7 +336,7 @@ CHECK("each deposit leaves ticks as that call found them") {
       deposit_twice);
 }
 
-CHECK("withdraw takes the money, after the paperwork") {
+CHECK("withdraw takes the money, and does the paperwork") {
   tick_in_paperwork = [] { return false; };
   static int amount;
   const auto take_at_once = [] {
@@ -389,8 +403,8 @@ CHECK("withdraw waits for the money") {
   const auto pay_slowly = [] {
     for (int turn = 0; turn < 20; ++turn) {
       expect(balance >= 0 || finished[2],
-             "withdraw subtracts first and waits afterwards, so other threads see a negative "
-             "balance: it must wait until there is enough, and only then take it");
+             "another thread sees a negative balance before withdraw has returned: it must wait "
+             "until there is enough, and only then take it");
       if (turn % 10 == 9) ++paid, deposit_one();
       let_others_run();
     }
@@ -421,12 +435,38 @@ CHECK("withdraw leaves ticks as it found them") {
       both_ways, [] {}, nullptr, withdrawals_end);
 }
 
+CHECK("any amount that is there is withdrawn at once") {
+  tick_in_paperwork = [] { return false; };
+  run(
+      [] {
+        for (const int amount : {1, 0, 2'000'000'000}) {
+          balance = amount;
+          clock_readings = 0;
+          check::expecting("withdraw(%d) returns at once, when that is just the balance", amount);
+          take(amount);
+          expect(balance == 0 && clock_readings == 2,
+                 "withdraw(%d) from a balance of as much leaves %d, after %d calls of "
+                 "do_paperwork: whatever the amount, it must take it all, and call that once",
+                 amount, balance, clock_readings / 2);
+        }
+        const int before = switches;
+        tick();
+        expect(switches != before,
+               "after withdraw has returned, a tick no longer lets the next thread run: its "
+               "critical section must end");
+      },
+      [] {
+        while (alive[2]) let_others_run();
+      });
+}
+
 CHECK("a deposit that comes during a withdrawal is kept") {
   balance = 1;
   run([] { take(1); }, deposit_one, nullptr, withdrawals_end);
   expect(balance == 1,
-         "a tick came in withdraw's do_paperwork, and another thread's deposit was lost: withdraw "
-         "must read and write the balance in one critical section, with no tick let in between");
+         "from a balance of 1, a withdrawal and a deposit of 1 do not leave 1 when a tick comes in "
+         "do_paperwork: withdraw must read and write the balance in one critical section, with no "
+         "tick let in between");
 }
 
 CHECK("two threads never withdraw the same money") { compete_for_coins(); }

@@ -185,8 +185,9 @@ void go_back(Subject& from, Subject& to, const char* name, Function* function,
          "is after the return, so it must be exactly that at the jump, with nothing added, pushed "
          "or popped",
          name, std::abs(off));
-  expect(*to.stack.middle() == callers_variable,
-         "%s writes at the restored stack pointer, over a variable of weft_save's caller", name);
+  expect(*to.stack.middle() == callers_variable && to.stack.is_untouched_from(1),
+         "%s writes at or above the restored stack pointer, over a variable of weft_save's caller",
+         name);
   check_registers(from, to, name);
   expect(
       result() != static_cast<int>(to.return_address()) && result() != static_cast<int>(top_of(to)),
@@ -231,24 +232,10 @@ int result_with(Subject& from, Subject& to, int value, std::uintptr_t upper_half
 
 void restore_with(Subject& from, Subject& to, int value) {
   const int got = result_with(from, to, value), wanted = value == 0 ? 1 : value;
-  if (got == wanted) return;
-  const char* cause = "every value but 0 must come back unchanged, in the result register";
-  if (value == 0)
-    cause = "0 would look like the first return, so it must become 1";
-  else if (got == 1 && value < 0)
-    cause = "only 0 becomes 1, and a negative value must come back unchanged";
-  else if (got == 1 && value % 256 == 0)
-    cause = "only 0 becomes 1, and all 32 bits of `value` count, not only the low bits";
-  else if (got == (value & 0xff) || got == (value & 0xffff))
-    cause = "only the low bits of `value` are passed on, and an int has 32";
-  else if (got == (value | 1))
-    cause = "the lowest bit is set in every value, but only 0 may be changed";
-  else if (got == value + 1)
-    cause = "1 is added to a value that is not 0, but only 0 may be changed";
-  else if (got == static_cast<int>(std::bit_cast<std::uintptr_t>(to.record.middle())))
-    cause = "that is the first argument, the buffer's address, and `value` is the second";
-  fail("weft_restore_with(buffer, %d) must make the save return %d, not %d: %s", value, wanted, got,
-       cause);
+  expect(got == wanted,
+         "weft_restore_with(buffer, %d) must make the save return %d, not %d: only 0 becomes 1, "
+         "and every other `value` comes back unchanged, with its sign and all its 32 bits",
+         value, wanted, got);
 }
 
 }  // namespace
@@ -284,14 +271,19 @@ CHECK("a buffer made by hand starts a thread") {
 
 CHECK("weft_restore_with makes it return a value, but never 0") {
   save(a);
-  if (result_with(b, a, 7) == 1) {
-    check_test_is_not_inverted(b, a);
-    fail(
-        "weft_restore_with(buffer, 7) must make the save return 7, not 1: only 0 becomes 1, and "
-        "every other `value` must come back unchanged");
+  if (result_with(b, a, 7) == 1) check_test_is_not_inverted(b, a);
+  for (const int value : {7, 1, 2, 6, -3, -1, 256, 1 << 16, INT32_MAX, INT32_MIN, 0}) {
+    restore_with(b, a, value);
   }
-  for (const int value : {7, 1, 6, -3, 256, 1 << 16, 0}) restore_with(b, a, value);
   expect(result_with(b, a, 0, 1) == 1,
          "weft_restore_with(buffer, 0) does not give 1 when the upper half of the argument's "
-         "register is not zero: the test looks at all 64 bits, but an int is only the lower 32");
+         "register is not zero: an int is only the lower 32 bits, and the others must not count");
+}
+
+CHECK("weft_restore_with restores all that weft_restore does") {
+  a.upper_half = b.upper_half = c.upper_half = 0x77;
+  save(a);
+  save(b);
+  restore_with(c, a, 7);
+  restore_with(a, b, 0);
 }

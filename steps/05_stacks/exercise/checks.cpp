@@ -54,9 +54,9 @@ bool faults(std::byte* address) {
 long number_of(const Slab& slab, const Stack* stack) { return stack - slab.stacks.data(); }
 
 const char* in_32_bits(long number) {
-  return number >= 31 ? ". From stack 31 on, a mask needs all 64 bits, and an int, such as a plain "
-                        "1 << n, has only 32 bits"
-                      : "";
+  return number == 31 || number == 32
+             ? ". The stacks before it passed, but a slab has up to 64, and an int has only 32 bits"
+             : "";
 }
 
 void check_bits(const char* name, std::uint64_t before, std::uint64_t after, long number) {
@@ -79,13 +79,9 @@ Stack& take(Slab& slab) {
   const int in_use = slab.in_use;
   guarding = {};
   expecting("take finds a stack whose bit in `taken` is clear, and returns it");
-  const bool needs_64_bits = !slab.full() && std::countr_one(taken) >= 31;
-  if_it_ends_in(
-      Trouble::loop,
-      needs_64_bits
-          ? "take's search for a free stack never ends once the first 31 or 32 are taken: it must "
-            "reach all 64 bits of `taken`, and an int, such as a plain 1 << n, has only 32 bits"
-          : "take's search for a free stack never ends, although one has a clear bit in `taken`");
+  if_it_ends_in(Trouble::loop,
+                "take's search for a free stack never ends, although one has a clear bit in "
+                "`taken`: it must reach each of that mask's 64 bits");
   const Result<Stack*> stack = slab.take();
   expect(stack || !guarding.error,
          "install_guard refuses the range that take gives it, %td bytes from `base` and %zu long: "
@@ -95,12 +91,11 @@ Stack& take(Slab& slab) {
          "take fails with %s although the slab has a free stack, one whose bit in `taken` is clear "
          "(`taken` is %#lx)%s",
          error_name(stack.error().code), taken, in_32_bits(std::countr_one(taken)));
-  expect(*stack != nullptr || guarding.calls == 0,
-         "install_guard succeeded, and take returns no stack and no error: a Status is true on "
-         "success, and then the stack must be returned");
-  expect(*stack != nullptr,
-         "take returns null, not the address of the record in `stacks`. (The compiler may turn the "
-         "address of a local copy into null.)");
+  expect(
+      *stack != nullptr,
+      "take returns no stack and no error, %s it has marked one in `taken`: unless install_guard "
+      "fails, it must go on to return the address of the record in `stacks`, not that of a copy",
+      slab.taken == taken ? "before" : "after");
   const long number = number_of(slab, *stack);
   expect(number >= 0 && number <= 64,
          "take returns a record that is not one of the slab's own `stacks`: put_back finds a "
@@ -120,29 +115,6 @@ Stack& take(Slab& slab) {
          "knows that a slab is full",
          in_use, slab.in_use);
   return **stack;
-}
-
-void check_count(int count, std::size_t size, int fit) {
-  const auto uncapped = static_cast<int>((16 << 20) / (guard_size + size));
-  const char* cause =
-      "it is how many whole pairs of a guard and a stack fit in 16 MiB (16 << 20 bytes), but at "
-      "least 1 and at most 64";
-  if (count == uncapped && count > 64)
-    cause = "it is not held to 64, and `stacks` has no more records, nor `taken` more bits";
-  else if (count == 0 && fit == 1)
-    cause = "a stack too large for 16 MiB must still get a slab, so it is at least 1";
-  else if (count == 0)
-    cause = "it must be set to how many whole pairs of a guard and a stack fit in 16 MiB";
-  else if (count == static_cast<int>((16 << 20) / size))
-    cause =
-        "with their guards, that many take more than 16 MiB, and it counts only the whole pairs of "
-        "a guard and a stack that fit";
-  else if (count == fit + 1)
-    cause =
-        "that is one too many. It is how many whole pairs of a guard and a stack fit in 16 MiB, "
-        "but at least 1 and at most 64";
-  expect(count == fit, "for stacks of %zu KiB, `count` is %d instead of %d: %s", size >> 10, count,
-         fit, cause);
 }
 
 void check_mmap_call() {
@@ -178,7 +150,8 @@ Slab& new_slab(std::size_t size = stack_size) {
          error_name(made.error().code), size >> 10);
   check_mmap_call();
   expect(mapped.bytes != 0 || fit > 1,
-         "mmap is asked for 0 bytes when no pair fits in 16 MiB: `count` must be at least 1");
+         "mmap is asked for 0 bytes when no pair fits in 16 MiB: the mapping must hold at least 1 "
+         "pair");
   expect(mapped.bytes != 0,
          "mmap is asked for 0 bytes: its length must be that of all the slab's pairs of a guard "
          "and a stack");
@@ -196,7 +169,10 @@ Slab& new_slab(std::size_t size = stack_size) {
          "the slab's `size` is %zu instead of %zu: it must be set to the size of one stack, "
          "without its guard",
          slab.size, size);
-  check_count(slab.count, size, fit);
+  expect(slab.count == fit,
+         "for stacks of %zu KiB, `count` is %d instead of %d: it must be how many whole pairs of a "
+         "guard and a stack fit in 16 MiB (16 << 20 bytes), but at least 1 and at most 64",
+         size >> 10, slab.count, fit);
   expect(mapped.bytes != fit * size,
          "the mapping has room for the stacks alone: each needs `guard_size` more, for its guard");
   expect(mapped.bytes == fit * (guard_size + size),
@@ -317,6 +293,10 @@ extern "C" int madvise(void* start, std::size_t size, int how) noexcept {
 
 CHECK("a slab is one mapping, with room for its stacks and their guards") {
   for (const std::size_t size : {8 * stack_size, stack_size, 256 * stack_size}) new_slab(size);
+  for (const std::size_t pair : {1 << 18, 1 << 20, 8 << 20, 16 << 20}) {  // these fit exactly
+    new_slab(pair - guard_size);
+    new_slab(pair - guard_size + page_size());
+  }
 }
 
 CHECK("each slab is new, and has no memory yet") {
@@ -346,6 +326,17 @@ CHECK("a slab that cannot be mapped is refused") {
          error_name(slab.error().code));
 }
 
+CHECK("a stack may be larger than an int can count") {
+  constexpr std::size_t size = std::size_t{5} << 30;
+  new_slab();
+  mmap_error = ENOMEM;  // so that the machine need not have that much
+  static_cast<void>(Slab::map(size));
+  expect(mapped.bytes == guard_size + size,
+         "for a stack of 5 GiB, mmap is asked for %zu bytes, not for one pair, %zu: sizes need all "
+         "the bits of a std::size_t",
+         mapped.bytes, guard_size + size);
+}
+
 CHECK("a stack has memory of the right size, and a guard below it") {
   Slab& slab = new_slab();
   const Stack& stack = take(slab);
@@ -366,7 +357,7 @@ CHECK("every stack of a slab has its own memory and its own guard") {
 
 CHECK("each slab has its own stacks") {
   rule("all that take knows must be in its own slab, since there are many, of different sizes");
-  for (const std::size_t size : {stack_size, 8 * stack_size}) {
+  for (const std::size_t size : {stack_size, 8 * stack_size, 5 * page_size()}) {
     Slab& slab = new_slab(size);
     for (int i = 0; i < 2; ++i) {
       const Stack& stack = take(slab);
@@ -434,4 +425,14 @@ CHECK("a stack that cannot be guarded is refused") {
       "after install_guard has failed, the next take skips the guard: a stack must not count as "
       "used before its guard has been made, so a take that fails must leave its record as it was");
   check_guard(slab, next);
+}
+
+CHECK("a refusal leaves the other stacks as they were") {
+  Slab& slab = new_slab();
+  take(slab);
+  const std::uint64_t taken = slab.taken;
+  guards_fail = true;
+  expect(!slab.take() && slab.taken == taken && slab.touched == taken && slab.in_use == 1,
+         "install_guard fails for a slab's second stack: take must return that error, and leave "
+         "`taken`, `touched` and `in_use` as they were, with the first stack counted");
 }

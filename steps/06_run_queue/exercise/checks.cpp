@@ -1,3 +1,5 @@
+#include <sys/resource.h>
+
 #include <cstdlib>
 #include <cstring>
 
@@ -31,8 +33,8 @@ Thread& thread_of(const Result<Thread*>& thread, const char* maker) {
          "acquire_stack",
          maker, error_name(thread.error().code));
   expect(*thread != nullptr,
-         "%s returns neither a thread nor an error, although a stack is to be had: a Result is "
-         "true on success, and then the record's address must be returned",
+         "%s returns neither a thread nor an error, although a stack is to be had: when nothing "
+         "has failed, it must return the record's address",
          maker);
   return **thread;
 }
@@ -134,8 +136,8 @@ void explain_ending(Trouble trouble) {
          "exit_thread loops, and never lets the next thread run: it must make the thread a zombie, "
          "and call schedule");
   expect(trouble != Trouble::crash || ending->state != State::zombie,
-         "exit_thread makes the thread a zombie, but crashes or returns without having switched "
-         "away: it has no caller to return to, so it must call schedule");
+         "exit_thread crashes, or runs off its end, before it has switched away: it must run the "
+         "next thread, by schedule, and never return");
   expect(ending->state != State::running || scheduler.switches < 3,
          "a thread that has ended is run again: it must become State::zombie and call schedule, "
          "without joining the run queue");
@@ -183,13 +185,17 @@ CHECK("make_thread puts a record and a first frame on a stack") {
 
 CHECK("a used stack gets a fresh record") {
   this_thread();
-  Stack& used = *make(note_letter, "A").stack;
+  const Thread& first = make(note_letter, "A");
+  expect(!first.kept, "make_thread marks the thread as `kept`, so it would never be freed");
+  const State state = first.state;
+  Stack& used = *first.stack;
   std::memset(used.high - 2048, 1, 2048);
   release_stack(used);
   const Thread& thread = make(note_letter, "A");
-  expect(!thread.kept && !thread.interrupted && !thread.waiting_in && !thread.attachments.first,
-         "the record still holds what was on the used stack: every field must get its starting "
-         "value, as `new (address) Thread` gives them and a cast does not");
+  expect(!thread.kept && !thread.interrupted && !thread.waiting_in && !thread.attachments.first &&
+             thread.id != 0x01010101 && thread.state == state,
+         "on a used stack, a field that make_thread has no need to set is not as in a new record: "
+         "every one must get its starting value, as `new (address) Thread` gives them");
 }
 
 CHECK("make_thread fills in the record, and puts it in no list") {
@@ -214,9 +220,20 @@ CHECK("make_thread fills in the record, and puts it in no list") {
          "make_thread numbers the thread or puts it in scheduler.all: admitting it is "
          "create_thread's job");
   expect(thread.state == State::parked,
-         "make_thread changes the record's `state`: a thread that is in no queue yet must stay "
-         "State::parked, and make_runnable changes that");
-  expect(!thread.kept, "make_thread marks the thread as `kept`, so it would never be freed");
+         "the new record's `state` is not State::parked: that is its starting value, which it must "
+         "keep until make_runnable");
+}
+
+CHECK("each record is filled in afresh") {
+  rule(
+      "a first call passed. Any `argument` and any small `stack_size` will do, and each record "
+      "gets this call's values, and the scheduler's as they are now");
+  this_thread();
+  make(note_letter, "A");
+  scheduler.detour = [](Thread&, Thread&) {};
+  const Thread& thread = make(note_and_park, nullptr, 0);
+  expect(thread.entry == note_and_park && !thread.argument && thread.detour == scheduler.detour,
+         "a second record, with a null `argument`, has a wrong `entry`, `argument` or `detour`");
 }
 
 CHECK("make_thread can be the first call to Weft") {
@@ -305,6 +322,19 @@ CHECK("with no stack to be had, the error is returned") {
          "a thread that could not be made is counted, but a failure must change nothing");
 }
 
+CHECK("a lack of memory is passed on too") {
+  create(note_and_park, "A");
+  const rlimit no_more = {0, 0};
+  if (setrlimit(RLIMIT_AS, &no_more) != 0 || acquire_stack(1 << 24)) return;  // as under qemu
+  const int made = make_thread(note_letter, nullptr, 1 << 24).error().code;
+  const int created = create_thread(note_letter, nullptr, 1 << 24).error().code;
+  expect(made == ENOMEM && created == ENOMEM,
+         "acquire_stack fails with ENOMEM, but %s returns %s: it must pass on the error that it is "
+         "given",
+         made == ENOMEM ? "create_thread" : "make_thread",
+         error_name(made == ENOMEM ? created : made));
+}
+
 CHECK("an ended thread is a zombie, and waits to be freed") {
   const Thread& thread = create(note_and_end, "A");
   const Stack* stack = thread.stack;
@@ -324,6 +354,17 @@ CHECK("an ended thread is a zombie, and waits to be freed") {
   expect(count_all() == 1,
          "the ended thread is still in scheduler.all, which will point at a freed record: one that "
          "is not `kept` must leave that list");
+}
+
+CHECK("only the thread that ends leaves the list") {
+  const Thread& older = create(note_and_park, "A");
+  create(note_letter, "B");
+  const Thread& younger = create(note_and_park, "C");
+  let_them_end();
+  expect(count_all() == 3 && scheduler.all.first == &this_thread() &&
+             older.in_all.next == &younger && scheduler.all.last == &younger,
+         "one of several threads has ended, and scheduler.all does not hold just the others: "
+         "exit_thread must take out the running thread, and no other");
 }
 
 CHECK("the next thread to end frees it") {

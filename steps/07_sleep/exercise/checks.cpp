@@ -271,8 +271,6 @@ Timer& set(Timer& timer, Nanos deadline) {
         "`heap_`, and settles from there, which is size() - 1");
   queue.heap_.reserve(64);  // so that a write just past the end does no harm
   timer.provisional = true;
-  if (!had_entry)
-    if_it_ends_in(Trouble::crash, "set uses a place far outside the heap, as Timer::nowhere is");
   const Status status = queue.set(timer, deadline);
   expect(timer.index != queue.heap_.size(),
          "set settles from place %zu, which is just past the end of the heap", timer.index);
@@ -281,8 +279,8 @@ Timer& set(Timer& timer, Nanos deadline) {
   expect(bool(status), "set returns %s for %s, but success is {}", error_name(status.error().code),
          kind);
   expect(timer.due.deadline == deadline,
-         "for %s, set does not store the deadline in the timer's own `due`, which is what wake_due "
-         "goes by",
+         "for %s, set does not store the deadline, with all its 64 bits, in the timer's own `due`, "
+         "which is what wake_due goes by",
          kind);
   expect(timer.due.order > last_order,
          "for %s, set gives the `order` %lu, which is not above the last one, %lu, so ties have no "
@@ -369,7 +367,7 @@ void wake_due(Nanos time) {
            "that");
     expect(due.deadline <= time,
            "wake_due(%ld) wakes a thread that is not due until %ld: a thread may be woken only if "
-           "its own timer is due at `time` or before. `remove` puts another on top",
+           "its own timer is due at `time` or before",
            time, due.deadline);
     expect(timer->thread.cause == Cause::timer,
            "a sleeper is not woken with Cause::timer, so its wait would not know that it has timed "
@@ -382,17 +380,13 @@ void wake_due(Nanos time) {
            "still set, and its entry must be settled with the timer's `due`");
     expect(due.deadline > time,
            "the entry of a timer that is due is lost, and its thread is not woken: every timer "
-           "that is due and leaves the heap must have its own thread woken. After `remove`, a "
-           "timer looks cancelled, and another is on top");
+           "that is due and leaves the heap must have its own thread woken");
     fail(
         "wake_due takes out the entry of a timer that is not due yet: only a timer that has "
         "expired, or is cancelled, may leave the heap");
   }
   check_heap("wake_due");
   check_top("leaves work undone");
-  const bool any_dealt_with =
-      queue.heap_.size() < all.size() ||
-      std::ranges::any_of(all, [](const Before& each) { return each.due != each.entry; });
   for (const auto& [timer, due, entry, woken] : all) {
     if (due.deadline > time) {
       expect(timer->due == due,
@@ -404,13 +398,9 @@ void wake_due(Nanos time) {
            "wake_due(%ld) does not wake a thread that is due at exactly %ld: due means at `time` "
            "or before",
            time, time);
-    expect(woken || !any_dealt_with,
-           "wake_due stops after dealing with one entry, while a thread that is due at %ld still "
-           "sleeps: it must go on with the new top, until that is not due",
-           due.deadline);
     expect(woken,
-           "wake_due(%ld) does not wake a thread that is due at %ld: it must go on for as long as "
-           "the top entry's deadline is `time` or earlier",
+           "wake_due(%ld) does not wake a thread that is due at %ld: it must go on, with each new "
+           "top, for as long as the top entry's deadline is `time` or earlier",
            time, due.deadline);
     Thread& thread = scheduler.run_queue.pop_front();
     if (&thread != &timer->thread) {
@@ -518,4 +508,20 @@ CHECK("equal deadlines wake in the order in which they were set") {
   for (const char letter : {'B', 'C', 'D', 'E'}) set(new_timer(letter), 10);
   first.due.order = ++queue.last_order_;  // as a set that leaves the entry stale does
   wake_due(10);
+}
+
+CHECK("a cancelled timer is removed even if no other is set") {
+  queue.cancel(set(new_timer('A'), 10));
+  wake_due(10);
+}
+
+CHECK("a deadline may be 0, or years away") {
+  rule("small deadlines passed. A time is any Nanos from 0 up, and all its 64 bits count");
+  constexpr Nanos far = Nanos{1} << 60, step = Nanos{1} << 32;
+  char letter = 'A';
+  for (const Nanos deadline :
+       {far + 1, 3 * step, far, step + 5, Nanos{0}, 2 * step + 1, step / 2}) {
+    set(new_timer(letter++), deadline);
+  }
+  for (const Nanos time : {Nanos{0}, step, 3 * step, far, far + 1}) wake_due(time);
 }

@@ -16,9 +16,9 @@ static_assert(sizeof(Mutex) >= sizeof(WaitQueue));
 
 // A template, since the shipped Mutex has no lock_for.
 template <class AnyMutex>
-Status lock_for(AnyMutex& any, int length) {
+Status lock_for(AnyMutex& any, Timeout timeout) {
   if constexpr (requires { any.lock_for(forever); }) {
-    return any.lock_for(milliseconds(length));
+    return any.lock_for(timeout);
   } else {
     fail("Mutex has no lock_for(Timeout)");
   }
@@ -92,22 +92,22 @@ Status lock_and_look(int length) {
   const Nanos before = now();
   expecting(
       "lock_for waits once, until the hand-over, the timeout or an interrupt, and then returns");
-  const Status status = lock_for(mutex, length);
+  const Status status = lock_for(mutex, milliseconds(length));
   const Thread& self = this_thread();
   timed = {true, queue.owner == self.id, self.interrupted, status.error().code, now() - before};
   expect(timed.held || !status || !mutex.locked(),
-         "lock_for succeeds although its caller does not hold the mutex: if the wait ends without "
-         "a hand-over, its error must be returned");
+         "lock_for succeeds although its caller does not hold the mutex: it may succeed only if it "
+         "has taken a free mutex, or been handed it, and otherwise must return an error");
   expect(timed.held || !status,
          "lock_for succeeds, but the mutex has no owner: it must be taken, as try_lock does, and "
          "kept");
   expect(!timed.held || !status.interrupted(),
          "lock_for fails with EINTR although its caller holds the mutex, which nobody would then "
-         "unlock: `wait` reports an interrupt even after the hand-over, and a failure must never "
-         "leave its caller the `owner`");
+         "unlock: even if an interrupt comes after the hand-over, a failure must never leave its "
+         "caller the `owner`");
   expect(!timed.held || status,
-         "lock_for fails with %s although its caller holds the mutex: the hand-over has made it "
-         "the owner already, so it must succeed",
+         "lock_for fails with %s although its caller holds the mutex: whether it took a free mutex "
+         "or was handed it, it must then succeed",
          error_name(timed.error));
   return status;
 }
@@ -153,8 +153,8 @@ void check_hand_over(const Thread& longest, const Thread* second) {
   expecting("hand_over wakes the longest waiter, and makes it the owner");
   if (!second) {
     if_it_ends_in(Trouble::null_pointer,
-                  "hand_over uses a null pointer when it wakes the only waiter: wake takes that "
-                  "thread out of the queue, so it is no longer `first`");
+                  "hand_over uses a null pointer when it wakes the only waiter: that thread must "
+                  "be woken and become the owner, although no other is behind it");
   }
   Mutex::hand_over(queue);
   expect(scheduler.switches == switches,
@@ -176,7 +176,7 @@ void check_hand_over(const Thread& longest, const Thread* second) {
          "and nothing else may");
   expect(!second || queue.owner != second->id,
          "hand_over wakes one thread and makes another waiter the owner: `owner` must get the id "
-         "of the one that is woken, which is no longer `first` once it has been");
+         "of the one that is woken");
   expect(queue.owner != 0,
          "hand_over wakes a waiter, but leaves the mutex free until that runs, so another thread "
          "can take it as well: `owner` must get the waiter's id at once");
@@ -192,10 +192,7 @@ void check_hand_over(const Thread& longest, const Thread* second) {
 }  // namespace
 
 CHECK("try_lock takes a free mutex, and no other") {
-  expecting("try_lock takes a free mutex, as the program's first call to Weft");
-  if_it_ends_in(Trouble::null_pointer,
-                "try_lock uses a null pointer when no scheduler has started: this_thread() starts "
-                "one, and `scheduler.current` does not");
+  this_thread();
   take();
   start("A", [](void*) -> void* {
     expect(!mutex.try_lock(),
@@ -215,6 +212,11 @@ CHECK("try_lock takes a free mutex, and no other") {
          "caller, means false");
 }
 
+CHECK("try_lock can be the first call to Weft") {
+  rule("no scheduler may have started yet. this_thread() starts one");
+  take();
+}
+
 CHECK("hand_over wakes the longest waiter, which holds the mutex from that moment") {
   take();
   const Thread& first = start("A", park_in_queue);
@@ -225,16 +227,23 @@ CHECK("hand_over wakes the longest waiter, which holds the mutex from that momen
   check_hand_over(second, nullptr);
 }
 
+CHECK("with no waiter, hand_over frees the mutex") {
+  take();
+  if_it_ends_in(Trouble::null_pointer,
+                "hand_over uses a null pointer when nobody waits: an empty queue's `first` is "
+                "null, and then it must only free the mutex");
+  Mutex::hand_over(queue);
+  expect(!mutex.locked(),
+         "nobody is waiting, but the mutex stays locked: hand_over must then set `owner` to 0");
+}
+
 CHECK("with no waiter, unlocking frees the mutex") {
   take();
   expecting("unlock returns when nobody waits");
-  if_it_ends_in(Trouble::null_pointer,
-                "unlocking uses a null pointer when nobody waits: an empty queue's `first` is "
-                "null, and then hand_over must only free the mutex");
   let_go();
   expect(!mutex.locked(),
-         "nobody is waiting, but the mutex stays locked after unlock: with no waiter, hand_over "
-         "must set `owner` to 0");
+         "nobody is waiting, but the mutex stays locked after unlock: it must have hand_over free "
+         "it, and leave it so");
 }
 
 CHECK("only the owner can unlock") {
@@ -299,7 +308,7 @@ CHECK("lock_for takes a free mutex at once, and only once") {
   expect(locked, "lock_for fails with %s on a free mutex, but must take it",
          error_name(timed.error));
   expecting("lock_for fails with EDEADLK when its caller holds the mutex already");
-  const int code = lock_for(mutex, 50).error().code;
+  const int code = lock_for(mutex, milliseconds(50)).error().code;
   expect(scheduler.switches == switches,
          "lock_for waits for a mutex that its caller holds already: when `owner` is the caller's "
          "id, it must fail with EDEADLK at once");
@@ -365,7 +374,8 @@ CHECK("nothing is remembered from one lock_for to the next") {
   rule(
       "each of these calls passed when it was the first. The caller, and how its wait ended, hold "
       "for that call alone");
-  expect(lock_for(mutex, 50).error().code == EDEADLK, "the holder's lock_for gives no EDEADLK");
+  expect(lock_for(mutex, milliseconds(50)).error().code == EDEADLK,
+         "the holder's lock_for gives no EDEADLK");
   wake(timed_waiter(), Cause::timer);
   yield();
   expect(timed.error == ETIME, "a later caller's lock_for does not time out");
@@ -459,9 +469,11 @@ CHECK("a pending interrupt matters only if lock_for has to wait") {
   expect(timed.pending,
          "lock_for takes a free mutex, and loses the interrupt that was pending: only a wait may "
          "consume one");
-  expect(lock_for(mutex, 50).error().code == EDEADLK,
+  expect(lock_for(mutex, milliseconds(50)).error().code == EDEADLK,
          "with an interrupt pending, lock_for does not fail with EDEADLK for the mutex's holder: "
          "only a wait can be interrupted");
+  expect(this_thread().interrupted,
+         "lock_for fails with EDEADLK, and loses the interrupt that was pending");
   start("T", [](void* letter) {
     interrupt(this_thread());
     return lock_for_50(letter);
@@ -497,4 +509,49 @@ CHECK("two threads in lock_for each have their own wait") {
   expect(
       first.state == State::zombie && (noted("T") ? first.interrupted : timed.error == EINTR),
       "with other waiters about, the first does not get its own hand-over and its own interrupt");
+}
+
+CHECK("a timeout of zero is like any other") {
+  take();
+  const int code = lock_for(mutex, milliseconds(0)).error().code;
+  expect(code == EDEADLK, "with a timeout of zero, the holder's lock_for gives %s, not EDEADLK",
+         error_name(code));
+  start("T", [](void*) -> void* { return lock_and_look(0), nullptr; });
+  sleep_for(milliseconds(200));
+  expect(timed.error == ETIME && timed.took < ms,
+         "with a timeout of zero and another thread's mutex, lock_for must fail with ETIME in no "
+         "time");
+}
+
+CHECK("a timeout may be very long, or `forever`") {
+  take();
+  sleep_for(milliseconds(1000));
+  for (static Timeout timeout; const Timeout each : {Timeout(std::chrono::days(99)), forever}) {
+    timeout = each;
+    start("T", [](void*) -> void* {
+      expect(bool(lock_for(mutex, timeout)),
+             "with a timeout of %s, lock_for gives up within 98 days: it must wait for the whole "
+             "`timeout`",
+             is_endless(timeout) ? "`forever`" : "99 days");
+      return let_go(), nullptr;
+    });
+    sleep_for(std::chrono::days(98));
+    let_go();
+    mutex.lock();
+  }
+}
+
+CHECK("what ends the wait first decides, even if the mutex is then freed") {
+  for (const int code : {ETIME, EINTR}) {
+    take();
+    timed.returned = false;
+    Thread& thread = timed_waiter();
+    code == ETIME ? wake(thread, Cause::timer) : interrupt(thread);
+    let_go();
+    yield();
+    expect(timed.error == code && !mutex.locked(),
+           "a wait ended with %s, and the mutex was freed before the waiter ran: lock_for must "
+           "fail with that error and leave it free, but gives %s",
+           error_name(code), error_name(timed.error));
+  }
 }

@@ -97,8 +97,8 @@ void check_told(Status told) {
          "descriptor and the address of an epoll_event, with no flag that these do not allow",
          error_name(refusal));
   expect(bool(told),
-         "tell_epoll fails with %s although no call to epoll has failed: they give -1 on failure, "
-         "and errno means something only then",
+         "tell_epoll fails with %s although no call to epoll has failed: it must succeed unless "
+         "one of them gives -1",
          error_name(told.error().code));
 }
 
@@ -150,9 +150,9 @@ void dispatch(int fd, std::uint32_t events) {
   const std::size_t watch_count = poller->watch_count;
   const std::uint64_t switches = scheduler.switches;
   expecting("dispatch visits each watch of the descriptor once");
-  check::if_it_ends_in(Trouble::loop,
-                       "dispatch never ends: a wake leaves the watch in its list, so the list "
-                       "never empties, and each watch must be visited just once");
+  check::if_it_ends_in(
+      Trouble::loop,
+      "dispatch never ends: each watch must be visited just once, and stays in its list");
   poller->dispatch(fd, events);
   expect(
       scheduler.switches == switches,
@@ -229,31 +229,18 @@ void timed_wait(Nanos timeout) {
 void check_timeout(int given) {
   const Nanos timeout = overheard.timeout;
   if (timeout == never) {
-    return expect(
-        given == -1,
-        "for a timeout of `never`, epoll_wait is given %d ms: `never` means no limit, which for "
-        "epoll_wait is -1. It is the largest Nanos, on which arithmetic overflows",
-        given);
+    return expect(given == -1,
+                  "for a timeout of `never`, epoll_wait is given %d ms: `never` means no limit, "
+                  "which for epoll_wait is -1",
+                  given);
   }
-  const Nanos wanted = (timeout + ms - 1) / ms;
-  if (given == wanted || (given == wanted + 1 && wanted > 0)) return;
-  const char* cause = "it must be `timeout` in milliseconds, of 1,000,000 ns each, rounded up";
-  if (timeout > INT32_MAX)
-    cause =
-        "a long timeout too must be given whole, in milliseconds, although as nanoseconds it does "
-        "not fit in an int";
-  else if (given < 0)
-    cause = "that means for ever, which is only for a timeout of `never`";
-  else if (wanted == 0 && given == 1)
-    cause = "a timeout of 0 only looks, and has no part of a millisecond to round up";
-  else if (wanted == 0)
-    cause = "a timeout of 0 only looks";
-  else if (given >= 100 * wanted)
-    cause = "`timeout` is in nanoseconds, and a millisecond has 1,000,000 of them";
-  else if (given == wanted - 1 && timeout % ms != 0)
-    cause = "the wait would end early: even the least part of a millisecond counts as a whole one";
-  fail("for a timeout of %ld ns, epoll_wait is told to wait for %d ms, not for %ld: %s", timeout,
-       given, wanted, cause);
+  const Nanos wanted = std::min<Nanos>((timeout + ms - 1) / ms, INT32_MAX);
+  expect(given == wanted || (given == wanted + 1 && wanted > 0),
+         "for a timeout of %ld ns, epoll_wait is told to wait for %d ms, not for %ld: %s", timeout,
+         given, wanted,
+         timeout == 0 ? "a timeout of 0 only looks"
+                      : "it must be `timeout` in milliseconds, of 1,000,000 ns each, rounded up, "
+                        "and held to INT_MAX if it is more");
 }
 
 void check_set(const char* call, int set) {
@@ -339,7 +326,7 @@ extern "C" int epoll_pwait(int set, epoll_event* reports, int most, int timeout,
 extern "C" int epoll_pwait2(int set, epoll_event* reports, int most, const timespec* timeout,
                             const sigset_t* /*mask*/) {
   const Nanos length = timeout ? timeout->tv_sec * 1000 + (timeout->tv_nsec + ms - 1) / ms : -1;
-  return epoll_wait(set, reports, most, static_cast<int>(length));
+  return epoll_wait(set, reports, most, static_cast<int>(std::min<Nanos>(length, INT32_MAX)));
 }
 
 CHECK("tell_epoll gives a descriptor to epoll") {
@@ -402,9 +389,9 @@ CHECK("a failure to make the set is passed on") {
 CHECK("dispatch wakes a thread only for what it asked for") {
   const bool reader = wakes(POLLIN, EPOLLIN), writer = wakes(POLLOUT, EPOLLOUT);
   const bool wrong_reader = wakes(POLLIN, EPOLLOUT), wrong_writer = wakes(POLLOUT, EPOLLIN);
-  expect(
-      reader || !wrong_reader,
-      "dispatch wakes a reader for EPOLLOUT, and not for EPOLLIN: its test is the wrong way round");
+  expect(reader || !wrong_reader,
+         "dispatch wakes a reader for EPOLLOUT, and not for EPOLLIN: a watch must be woken if its "
+         "own `events` share a bit with the report's, and not for others");
   expect(reader || writer || !wakes(POLLIN, EPOLLIN | EPOLLERR | EPOLLHUP),
          "dispatch wakes a thread only if there is an error or a hang-up: an event that it asked "
          "for is enough by itself");
@@ -447,9 +434,23 @@ CHECK("an error or a hang-up wakes everyone") {
   expect(wakes(POLLOUT, EPOLLIN | EPOLLHUP) && wakes(POLLIN, EPOLLOUT | EPOLLERR),
          "dispatch overlooks an error or a hang-up that is reported together with another event: "
          "its bit must wake everyone, whatever other bits are set");
-  expect(!wakes(POLLOUT, EPOLLIN | EPOLLRDHUP),
-         "dispatch wakes a writer for EPOLLIN with EPOLLRDHUP, which says only that the peer will "
-         "send no more: of the events that nobody asks for, only EPOLLERR and EPOLLHUP wake all");
+}
+
+CHECK("any other event wakes just those who asked for it") {
+  for (const auto& [event, name] : {std::pair(EPOLLRDHUP, "EPOLLRDHUP"),
+                                    {EPOLLPRI, "EPOLLPRI"},
+                                    {EPOLLRDNORM, "EPOLLRDNORM"},
+                                    {EPOLLWRNORM, "EPOLLWRNORM"}}) {
+    expect(!wakes(POLLOUT, EPOLLIN | event) && !wakes(POLLIN, EPOLLOUT | event),
+           "for %s, dispatch wakes a thread that did not ask for it: only EPOLLERR and EPOLLHUP "
+           "wake every waiter",
+           name);
+    const auto wanted = static_cast<short>(event);
+    expect(wakes(wanted, event) && wakes(wanted, EPOLLHUP),
+           "dispatch does not wake a thread that asked for %s, for that or for a hang-up: every "
+           "bit of a watch's `events` counts, and a hang-up wakes all",
+           name);
+  }
 }
 
 CHECK("every waiter that a report concerns is woken, oldest first") {
@@ -610,6 +611,12 @@ CHECK("a long timeout is not cut short") {
   waiter(pipe_ends().near, POLLIN);
   overheard.only_timeout_matters = true;
   timed_wait(3600 * one_second);
+}
+
+CHECK("a timeout that is too long for epoll_wait is held to its most") {
+  waiter(pipe_ends().near, POLLIN);
+  overheard.only_timeout_matters = true;
+  timed_wait(((Nanos{1} << 32) + 5) * ms);  // 49 days, of which an int would keep 5 ms
 }
 
 CHECK("a wait with no limit lasts until there is a report") {

@@ -35,7 +35,7 @@ struct {
   int waits, attempts_at_wait;
   int call_error, wait_error;  // the last of each
   int errno_after;
-  bool succeeded, timed_out;
+  bool succeeded, timed_out, identity_lost;
 } seen;
 
 ssize_t failing(int code) {
@@ -66,7 +66,9 @@ ssize_t counted_call() {
   expect(attempts < 100 || seen.waits > 0,
          "retry spins: it repeats the call over and over after EAGAIN, and never parks in "
          "wait_for_descriptor");
-  expect(attempts < 100, "retry spins: it parks after the first EAGAIN, but must after every one");
+  expect(attempts < 100,
+         "retry spins: it makes the call over and over, but after each EAGAIN it must either park "
+         "or, once a wait has timed out, return ETIME");
   const ssize_t result = system_call();
   seen.succeeded = result >= 0;
   seen.call_error = result < 0 ? errno : 0;
@@ -214,6 +216,7 @@ Status weft::watched_wait(std::span<const pollfd> wanted, Identity identity, Nan
   expect(wanted[0].fd == seen.readiness.fd && wanted[0].events == seen.readiness.events,
          "retry does not wait for the `readiness` that it was given: a write waits for POLLOUT, "
          "and a read for POLLIN, each on this call's own descriptor");
+  seen.identity_lost |= identity != seen.readiness.identity;
   check_deadline(deadline);
   ++seen.waits;
   seen.attempts_at_wait = attempts;
@@ -247,6 +250,9 @@ CHECK("the end of the file is a success") {
 
 CHECK("an error is passed on") {
   static_cast<void>(run([] { return failing(ECONNRESET); }));
+  for (static int code = 1; code <= EHWPOISON; ++code) {
+    if (code != EAGAIN && code != EINTR) static_cast<void>(run([] { return failing(code); }));
+  }
 }
 
 CHECK("a call that would block parks its thread until it can go on") {
@@ -277,6 +283,8 @@ CHECK("a write waits for room, not for bytes") {
   expect(now() < 500 * ms,
          "`readiness.events` is POLLOUT and there is room, but the caller is not woken for it: the "
          "wait must be for this call's own `readiness`");
+  expect(!seen.identity_lost,
+         "the wait is given `readiness` without its `identity`: it must be passed on whole");
 }
 
 CHECK("a signal does not end the call") {
@@ -346,12 +354,18 @@ CHECK("the last try is judged like any other") {
   static_cast<void>(run([] { return failing(attempts == 1 ? EAGAIN : ECONNRESET); }, 50ms));
   expect_count(
       run([] { return attempts == 4 ? 7 : failing(attempts == 1 ? EAGAIN : EINTR); }, 50ms), 7);
+  static_cast<void>(run([] { return failing(attempts == 2 ? EINTR : EAGAIN); }, 50ms));
+  expect(attempts == 3,
+         "the last try gave EINTR and then EAGAIN, and retry goes on: the time is still up, so the "
+         "result is ETIME");
 }
 
 CHECK("a timeout of zero still tries") {
   rule("a timeout of zero is like any other: the call is tried first, and has a last try");
   expect_count(run([]() -> ssize_t { return 7; }, 0ms), 7);
   static_cast<void>(run(read_byte, 0ms));
+  expect(attempts == 2,
+         "with a timeout of zero, a call that says EAGAIN is made %d times, not twice", attempts);
 }
 
 CHECK("an interrupt ends the wait") {
@@ -361,6 +375,13 @@ CHECK("an interrupt ends the wait") {
          "an interrupt from another thread must give EINTR, but retry returns %s: a wait's error "
          "is in its Status",
          error_name(code));
+}
+
+CHECK("a pending interrupt matters only to a wait") {
+  rule("an interrupt was pending. The call is still tried first, and only a wait reports it");
+  interrupt(this_thread());
+  expect_count(run([]() -> ssize_t { return 7; }), 7);
+  expect(run(read_byte).interrupted(), "the next call that has to wait does not give EINTR");
 }
 
 CHECK("a descriptor that is closed ends the wait") {
@@ -373,7 +394,9 @@ CHECK("a descriptor that is closed ends the wait") {
 
 CHECK("errno is as the caller left it") {
   start("writer", send_byte);
-  for (ssize_t (*const call)() : {read_byte, +[] { return failing(EPIPE); }}) {
+  for (ssize_t (*const call)() :
+       {read_byte, +[] { return failing(EPIPE); }, +[] { return failing(EAGAIN); },
+        +[] { return interrupt(*caller), failing(EAGAIN); }}) {
     static_cast<void>(run(call));
     expect(seen.errno_after == EDOM,
            "retry leaves %s behind in errno, but must leave it as the caller had it, on every way "

@@ -86,8 +86,8 @@ void stop_and_copy(SharedThread& thread, int live) {
            "until resize_buffer makes one, so that comes before the copy, whenever the frames need "
            "more than `capacity`");
     expect(trouble != Trouble::abort || stopped->saved,
-           "copy_out asks for a buffer too large to be had, or aborts before it has one: a stack "
-           "grows down, so the size is `high` minus the stack pointer");
+           "copy_out aborts before it has a buffer: it needs one for just the bytes from the stack "
+           "pointer up to `high`");
   });
   copy_out(thread);
   on_trouble(nullptr);
@@ -185,9 +185,8 @@ void move_in(SharedThread& thread, const char* when) {
   const void* stack_pointer = thread.context.stack_pointer;
   if (!stack_pointer) {
     const char* cause =
-        "replace_occupant crashes or aborts for a thread that has never run: its stack pointer is "
-        "null, so it has no frames to copy, and needs make_first_frame; and there may be no "
-        "occupant to evict";
+        "replace_occupant crashes or aborts for a thread that has never run: that has no frames to "
+        "copy, and must be given a first frame, after any occupant has been evicted";
     for (const Trouble trouble : {Trouble::null_pointer, Trouble::crash, Trouble::abort})
       if_it_ends_in(trouble, cause);
   } else if (!old) {
@@ -197,8 +196,8 @@ void move_in(SharedThread& thread, const char* when) {
   }
   replace_occupant(thread);
   expect(!stack_pointer || thread.context.stack_pointer == stack_pointer,
-         "replace_occupant gives a first frame to a thread that has run before, which would start "
-         "again: one with a stack pointer must get its frames back, by copy_in");
+         "replace_occupant changes the stack pointer of a thread that has run before: such a "
+         "thread must get its own frames back, by copy_in, and no first frame");
   expect(stack.occupant,
          "afterwards the stack's `occupant` is null, not `next`, so nobody would save its frames: "
          "the stack itself must name `next` when replace_occupant returns, and evict clears it");
@@ -397,4 +396,20 @@ CHECK("real threads take turns on one stack") {
   expect(noted("+++"),
          "a thread's locals changed while it was evicted: each eviction must save all its frames "
          "as they are then");
+}
+
+CHECK("frames may fill much of a large stack") {
+  rule(
+      "small frames passed. A copy must hold all the bytes in use, however many: here over 65,536");
+  const SharedStacks stacks(1);
+  const auto keep_much = [] {
+    const int own = static_cast<int>(this_thread().id);
+    volatile int local[17'000];
+    for (volatile int& each : local) each = own;
+    yield();
+    for (const volatile int& each : local)
+      expect(each == own, "a thread's locals changed while it was evicted");
+  };
+  for (const char* name : {"A", "B"}) start(name, keep_much, {.shared = stacks});
+  while (!scheduler.run_queue.empty()) yield();
 }

@@ -127,9 +127,8 @@ ssize_t try_read(int fd, std::size_t size) {
          "it must only read them");
   expect(count >= -1, "read gives %zd: a failure is -1, with the reason in errno", count);
   expect(count >= 0 || keep.value != EDOM,
-         "read gives -1 with an old errno: a -1 of yours does not set it, retry waits only after "
-         "EAGAIN, and a Result keeps its error to itself. Every -1 must come with its errno, as "
-         "from fail(code) and count_to_c");
+         "read gives -1 with an old errno: every -1, from the hook or from the call that it gives "
+         "to retry, must come with its reason in errno");
   expect(count >= 0 || keep.value != ENOTSOCK,
          "read fails with ENOTSOCK on a pipe: recv and getsockopt work only on sockets, but read "
          "on any descriptor, and one with no SO_RCVTIMEO has no limit");
@@ -152,9 +151,7 @@ ssize_t read_some(int fd = ends[0], std::size_t size = sizeof buffer) {
 
 void expect_error(ssize_t count, int code, const char* what) {
   const int got = errno;
-  expect(count == -1,
-         "%s must give -1 and %s, but the hook returns %zd, as if it had succeeded: a Result that "
-         "failed has no count, and count_to_c turns it into -1 and errno",
+  expect(count == -1, "%s must give -1 and %s, but the hook returns %zd, as if it had succeeded",
          what, error_name(code), count);
   expect(got != ETIME,
          "%s must give %s, as in libc, not ETIME: that is retry's word for it, and must not reach "
@@ -278,8 +275,8 @@ CHECK("a read that would block parks only its own thread") {
          "which is 0, and in making getsockopt fail, which only means that there is no limit",
          words_for(pipe));
   expect(pipe != Way::parks,
-         "a read parks on a pipe, but on a socket the hook %s. A socket is O_RDWR, which is open "
-         "for reading too: of the modes in `flags & O_ACCMODE`, only O_WRONLY is not",
+         "a read parks on a pipe, but on a socket the hook %s. A socket differs in being O_RDWR, "
+         "which is open for reading too, and in that getsockopt succeeds on it",
          words_for(plain));
   expect(on_pipe(0, false) != Way::parks,
          "the hook parks a thread that has not enabled hooks, and not one that has: its test of "
@@ -343,10 +340,6 @@ CHECK("the socket's timeout works as it does in libc") {
       took < 3'600'000,
       "SO_RCVTIMEO is ignored: a read with a timeout of 2.5 s has waited for an hour. Unless it is "
       "zero, the socket's timeout at this read must limit the wait, and end the read with EAGAIN");
-  expect(took != 2000 && took != 500,
-         "a read with a timeout of 2.5 s took %ld ms: the timeout is the sum of both tv_sec and "
-         "tv_usec, as to_timeout gives it",
-         took);
   expect(took == 2500,
          "a read with a timeout of 2.5 s took %ld ms: tv_sec is in seconds and tv_usec in "
          "microseconds, and the whole read must wait for just their sum",
@@ -361,6 +354,15 @@ CHECK("a timeout is zero only if both its parts are") {
            "and tv_usec both are",
            limit.tv_sec ? "2 s" : "0.5 s", limit.tv_sec ? "tv_usec" : "tv_sec");
   }
+}
+
+CHECK("a timeout may be long") {
+  connect_ends(0, {3000, 0});
+  const long took = time_a_read();
+  expect(
+      took == 3'000'000,
+      "a read with a timeout of 3,000 s took %ld ms: it must wait for the whole of a long one too",
+      took);
 }
 
 CHECK("the timeout is asked for at each read") {
@@ -458,10 +460,37 @@ CHECK("other flags do not hide that it is not open for reading") {
   expect_error(read_some(ends[1]), EBADF, "a read from the writing end of a pipe");
 }
 
+CHECK("other flags do not keep a read from parking") {
+  make_pipe();
+  fcntl(ends[0], F_SETFL, O_APPEND);
+  const Way way = way_of_waiting(true);
+  expect(way == Way::parks,
+         "on an empty pipe with O_APPEND, the hook %s: of the flags, only O_NONBLOCK and the bits "
+         "of O_ACCMODE count",
+         words_for(way));
+}
+
+CHECK("a read of one byte waits like any other") {
+  make_pipe();
+  enable_hooks();
+  start("writer", send_hello);
+  const ssize_t count = try_read(ends[0], 1);
+  expect(count == 1,
+         "a read of 1 byte from an empty pipe does not wait for it: only a `size` of 0 need not");
+}
+
 CHECK("a descriptor that is not open is refused") {
   enable_hooks();
   rule("fcntl fails on a descriptor that is not open, and then the real read says why");
   expect_error(read_some(999), EBADF, "a read from a descriptor that is not open");
+}
+
+CHECK("a read of no bytes can still fail") {
+  make_pipe();
+  enable_hooks();
+  rule("whatever the `size`, the program gets the error that the real read would give");
+  expect_error(read_some(ends[1], 0), EBADF, "a read of 0 bytes from the writing end of a pipe");
+  expect_error(read_some(999, 0), EBADF, "a read of 0 bytes from a descriptor that is not open");
 }
 
 CHECK("nothing is remembered from one read to the next") {

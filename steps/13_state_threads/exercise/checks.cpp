@@ -25,15 +25,16 @@ st_thread_t create(int joinable, int stack_size = 1 << 17, void* argument = &tok
   expect(noted(""),
          "the new thread ran at once: st_thread_create must only queue it, and its creator go on");
   expect(handle || scheduler.last_id == last_id,
-         "st_thread_create makes the thread, but returns null: a Result is true on success, and "
-         "then the thread's handle is returned");
+         "st_thread_create makes the thread, but returns null: when the thread has been made, its "
+         "handle must be returned");
   expect(handle || stack_size != 0,
          "st_thread_create refuses a stack_size of 0, but 0 means the default: only a negative one "
          "is refused");
   expect(handle,
-         "st_thread_create returns null (errno: %s), and makes no thread, for a good `start`, "
-         "joinable = %d and a stack_size of %d: only a null `start` or a negative size is refused",
-         error_name(code), joinable, stack_size);
+         "st_thread_create returns null (errno: %s), and makes no thread, for a good `start`, %s "
+         "`arg`, joinable = %d and a stack_size of %d: only a null `start` or a negative size is "
+         "refused",
+         error_name(code), argument ? "an" : "a null", joinable, stack_size);
   expect(scheduler.last_id != last_id,
          "the new thread is not admitted or queued, so it would never run: create_thread does "
          "that, and make_thread does not");
@@ -118,12 +119,15 @@ CHECK("it is joinable only if asked") {
   expect(newest().attachments.find<Joinable>(),
          "the thread is `kept`, but has nothing that join could wait on: a joinable thread must be "
          "made with Role::joinable");
-  for (const int joinable : {2, -1, 256}) {
+  for (const int joinable : {2, -1, 256, 1 << 16, INT32_MIN}) {
     expect(is_joinable(joinable),
            "joinable = %d gives a detached thread, though 1 gives a joinable one: in C every value "
            "but 0 is true",
            joinable);
   }
+  expect(!is_joinable(0),
+         "after a joinable thread, joinable = 0 gives another: each call's Role must come from its "
+         "own `joinable` alone");
 }
 
 CHECK("the stack has the size that was asked for") {
@@ -149,15 +153,16 @@ CHECK("each call has its own stack size") {
   expect(newest().stack->size == usual,
          "a stack_size of 0 gives a stack of %zu KiB, but means the kernel's default_stack_size",
          newest().stack->size >> 10);
-  for (const int size : {1 << 20, 1 << 14}) {
+  for (const int size : {1 << 20, 1 << 14, 1}) {
     create(0, size);
     expect(newest().stack->size >= static_cast<std::size_t>(size),
            "after an earlier call with another size, a thread gets less stack than it asked for: "
            "each call's size must come from its own stack_size alone");
-    create(0, 0);
+    create(1, 0);
     expect(newest().stack->size == usual,
-           "after an earlier call with another size, a stack_size of 0 no longer gives the "
-           "default: nothing of one call's size may last into the next");
+           "after an earlier call with another size, a joinable thread's stack_size of 0 does not "
+           "give the default: that holds for any thread, and nothing of one call's size may last "
+           "into the next");
   }
 }
 
@@ -167,11 +172,14 @@ CHECK("a negative stack_size is refused") {
   if_it_ends_in(Trouble::null_pointer,
                 "create_thread failed, and st_thread_create uses its thread all the same: a failed "
                 "Result's value must not be used");
-  errno = 0;
-  expect(!st_thread_create(echo, nullptr, 0, -1),
-         "a stack of -1 bytes must be refused, with null and EINVAL, but st_thread_create returns "
-         "a handle: only 0 means the default");
-  expect_errno("st_thread_create", "a negative stack_size", EINVAL);
+  for (const int size : {-1, -(1 << 17), INT32_MIN}) {
+    errno = 0;
+    expect(!st_thread_create(echo, nullptr, size != -1, size),
+           "a stack of %d bytes must be refused, with null and EINVAL, but st_thread_create "
+           "returns a handle: only 0 means the default",
+           size);
+    expect_errno("st_thread_create", "a negative stack_size", EINVAL);
+  }
   expect(scheduler.run_queue.empty(),
          "a negative stack_size is refused, but a thread is made anyway: a refusal must make none");
 }
@@ -205,10 +213,7 @@ CHECK("join waits, gives the result, and frees the thread") {
          "st_thread_join returns %d before the thread has run: it must wait for its end, by the "
          "kernel's join",
          status);
-  expect(status == 0,
-         "a join that succeeds must return 0, not %d: a Result is true on success, but in C "
-         "success is 0",
-         status);
+  expect(status == 0, "a join that succeeds must return 0, not %d", status);
   if (result != &token) {
     expect(!result,
            "*result gets something other than what the thread returned: that is the value in "
@@ -294,6 +299,14 @@ CHECK("the result may be thrown away") {
 
 CHECK("a failure to join is -1 and errno") {
   expect_join_to_fail(create(0), "joining a detached thread", EINVAL);
+}
+
+CHECK("a join can fail with a null `result` too") {
+  st_thread_t handle = create(0);
+  errno = 0;
+  expect(st_thread_join(handle, nullptr) == -1 && errno == EINVAL,
+         "with a null `result`, joining a detached thread does not give -1 and EINVAL: a failure "
+         "is reported whether or not the result is wanted");
 }
 
 CHECK("errno is the kernel's reason") {

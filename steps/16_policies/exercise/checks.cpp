@@ -219,11 +219,19 @@ CHECK("one long piece can pass several estimates") {
   expect_left(new_job(3 * ms, {50 * ms}), 46 * ms);
 }
 
+CHECK("the running job's estimate doubles without its being ranked") {
+  check::rule("`running` may have passed its estimate since it was last ranked, and that counts");
+  expect_preempts(1 * ms, new_job(3 * ms, {4 * ms}), 2 * ms);
+  expect_preempts(45 * ms, new_job(3 * ms, {50 * ms}), 46 * ms);
+}
+
 CHECK("times are exact, and may be long") {
   constexpr Nanos hour = 3'600'000 * ms;
   check::rule("a time is a 64-bit count of nanoseconds, and every one of them counts");
   expect_ahead(new_job(5 * ms), 5 * ms, new_job(5 * ms + 1), 5 * ms + 1);
   expect_slice(new_job(5 * ms + 1), 5 * ms + 1);
+  expect_left(new_job(1), 1);
+  expect_left(new_job(1, {hour}), (Nanos{1} << 42) - hour);
   expect_ahead(new_job(2000 * ms), 2000 * ms, new_job(3000 * ms), 3000 * ms);
   expect_ahead(new_job(hour), hour, new_job(hour + 1), hour + 1);
   expect_left(new_job(hour, {hour + 1}), hour - 1);

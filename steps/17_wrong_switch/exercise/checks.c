@@ -52,10 +52,20 @@ CHECK("items come out in the order in which they went in") {
   for (int item = 11; item < 20; item += 2) {
     buffer_put(buffer, item);
     buffer_put(buffer, item + 1);
-    expect(buffer_get(buffer) == item - 1, "buffer_get does not return the oldest item");
-    expect(buffer_get(buffer) == item, "buffer_get does not return the oldest item");
+    expect(buffer_get(buffer) == item - 1, "what comes out is not the oldest item that was put in");
+    expect(buffer_get(buffer) == item, "what comes out is not the oldest item that was put in");
   }
   expect(buffer_get(other) == -1, "using one buffer changes what another gives back");
+}
+
+CHECK("an item may be any int") {
+  const int items[] = {0, -1, INT32_MAX, INT32_MIN};
+  buffer = buffer_new(1);
+  for (int i = 0; i < 4; ++i) {
+    buffer_put(buffer, items[i]);
+    expect(buffer_get(buffer) == items[i],
+           "0, -1 or a very large item does not come out as it went in");
+  }
 }
 
 CHECK("buffer_get waits while the buffer is empty") { buffer_get(buffer_new(2)); }
@@ -71,6 +81,12 @@ CHECK("a buffer holds as many items as its capacity") {
 CHECK("buffer_put waits while the buffer is full") {
   buffer = buffer_new(2);
   for (int item = 0; item < 3; ++item) buffer_put(buffer, item);
+}
+
+CHECK("buffer_put waits at its own buffer's capacity, whatever another's is") {
+  buffer = buffer_new(1);
+  buffer_new(5);
+  for (int item = 0; item < 2; ++item) buffer_put(buffer, item);
 }
 
 // Producer 0 puts 1 and 2, and producer 1 puts 9 and 10.
@@ -144,6 +160,13 @@ CHECK("three threads meet at a barrier") {
 CHECK("they meet at it again and again") {
   barrier = barrier_new(3);
   run_together(3, (void* (*const[])(void*)){thrice, thrice, thrice});
+}
+
+CHECK("each barrier has its own number of threads, which may be one") {
+  barrier = barrier_new(3);
+  struct barrier* alone = barrier_new(1);
+  for (int round = 0; round < 2; ++round) barrier_wait(alone);
+  run_together(3, (void* (*const[])(void*)){once, once, once});
 }
 
 int main(int argc, char** argv) {

@@ -14,7 +14,8 @@ Status tell_epoll(int fd) {
 }
 
 void Poller::wait(Nanos timeout) {
-  const int limit = timeout == never ? -1 : (timeout + 999999) / 1000000;
+  const Nanos whole = timeout == never ? -1 : (timeout + 999999) / 1000000;
+  const int limit = std::min<Nanos>(whole, INT32_MAX);
   epoll_event got[8];
   int count = epoll_wait(my_set, got, 8, limit);
   if (count < 0) return;

@@ -37,5 +37,8 @@ MISTAKES = [
     ("the whole `amount`", "balance < amount", "balance <= 0"),
     ("before the money has come", "  do_paperwork();\n", "", "  while (balance",
      "do_paperwork(); while (balance"),
-    ("deposit was lost", "  do_paperwork();\n", "allow_ticks(before); do_paperwork();"),
+    ("read and write the balance in one", "  do_paperwork();\n", "allow_ticks(before); do_paperwork();"),
+    ("errno was 0 before a tick", "errno = mine;", "if (mine) errno = mine;"),
+    ("withdraw(0) from a balance", "  const bool before",
+     "  if (amount == 0) return;\n  const bool before"),
 ]

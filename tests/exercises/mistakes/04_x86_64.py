@@ -26,4 +26,8 @@ MISTAKES = [
     ("jumps to the stack pointer", "jmp     *8(%rdi)", "jmp *(%rdi)"),
     ("the wrong way round", "cmovne", "cmove"),
     ("only the lower 32 bits", "mov     48(%rdi), %rbx", "mov 48(%rdi),%ebx"),
+    ("only the lower 32 bits of rbx", "xor     %esi, %esi",
+     "xor %esi, %esi; mov 48(%rdi), %rbx; jmp 1f", "mov     48(%rdi), %rbx", "",
+     "weft_restore_with:", "weft_restore_with: mov 48(%rdi), %ebx; 1:"),
+    ("crashed on a bad address", "cmovne  %esi, %eax", "cmovne  (%rsi), %eax"),
 ]

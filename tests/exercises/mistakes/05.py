@@ -3,7 +3,7 @@
 QUICK = 1
 
 MISTAKES = [
-    ("a Status is true on success", "if (!guarded)", "if (guarded)"),
+    ("no error, before it has marked one", "if (!guarded)", "if (guarded)"),
     ("the guard is above the stack", "install_guard(guard,", "install_guard(guard + size,",
      "stack.low = guard + guard_size", "stack.low = guard"),
     ("no guard just below", "install_guard(guard, guard_size)", "Status{}"),
@@ -35,6 +35,10 @@ MISTAKES = [
     ("when its bit in `touched` is clear", "if (!stack.slab)", "if (!(touched>>index&1))"),
     ("the guard of stack 1 is put", "install_guard(guard, guard_size)",
      "install_guard(base, guard_size)"),
-    ("only the whole pairs of a guard and a stack that fit", "(16 << 20) / pair",
+    ("`count` is 16 instead of 15", "(16 << 20) / pair",
      "((16 << 20) + pair - 1) / pair"),
+    ("`count` is 63 instead of 64", "(16 << 20) / pair", "((16 << 20) - 1) / pair"),
+    ("a stack of 5 GiB", "const std::size_t pair", "const unsigned pair"),
+    ("with the first stack counted", "return guarded.error();",
+     "return taken = 0, guarded.error();"),
 ]

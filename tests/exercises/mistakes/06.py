@@ -43,6 +43,10 @@ MISTAKES = [
      "scheduler.ended = &self, free_ended_thread();"),
     ("into its guard", "stack->high - (sizeof(Thread) + 15) / 16 * 16", "stack->low"),
     ("ends the whole program", "  schedule();\n", ""),
+    ("marks the thread as `kept`", "thread->stack = stack;",
+     "thread->stack = stack; thread->kept = true;"),
+    ("ENOMEM, but make_thread returns EINVAL", "return got.error();", "return Error{EINVAL};"),
+    ("does not hold just the others", "all.remove(self)", "all.remove(*scheduler.all.last)"),
 ]
 
 # Edits that leave it right.

@@ -24,7 +24,7 @@ MISTAKES = [
     ("not woken with Cause::timer", ", Cause::timer)", ")"),
     ("leaves its entry on top", "remove(timer);", ""),
     ("at the time of its stale entry", "      continue;\n", ""),
-    ("stops after dealing with one entry", "continue;", "return;"),
+    ("with each new top", "continue;", "return;"),
     ("removed because its entry was stale", "settle(0, {timer.due, &timer});", "remove(timer);"),
     ("a stale entry must move", "timer.due != heap_[0].due", "timer.due.deadline > time"),
     ("left child that has no right sibling", "child < heap_.size()",
@@ -38,4 +38,6 @@ MISTAKES = [
     ("when the heap is empty", "!heap_.empty() && ", ""),
     ("only its `order` differs", "timer.due != heap_[0].due",
      "timer.due.deadline != heap_[0].due.deadline"),
+    ("does not store the deadline", "timer.due = {deadline,", "timer.due = {int(deadline),"),
+    ("a cancelled timer is not removed", "while (!heap_.empty()", "while (timers_set_ > 0"),
 ]

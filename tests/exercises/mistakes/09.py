@@ -24,17 +24,20 @@ MISTAKES = [
      "epoll_event event{}; const int my_set = epoll_create(1);"),
     ("the number of one that was closed", "epoll_event event{};",
      "static bool seen[1024]; if (std::exchange(seen[fd], true)) return {}; epoll_event event{};"),
-    ("end early", "timeout + 999999", "timeout"),
+    ("for 0 ms, not for 1", "timeout + 999999", "timeout"),
     ("3000000 ms, not for 3", "(timeout + 999999) / 1000000", "timeout"),
     ("a timeout of 0 only looks", "(timeout + 999999) / 1000000", "timeout / 1000000 + 1"),
     ("for a timeout of `never`", "? -1", "? 0"),
     ("became readable together", "count-- != 0", "count != 0 && each == got"),
     ("-1 and EINTR", "if (count < 0) return;", ""),
     ("EPOLLONESHOT silences the descriptor", "EPOLLET", "EPOLLONESHOT"),
-    ("a millisecond has 1,000,000", "(timeout + 999999) / 1000000", "(timeout + 999) / 1000"),
+    ("3000 ms, not for 3", "(timeout + 999999) / 1000000", "(timeout + 999) / 1000"),
     ("with its own descriptor", "each->data.fd, each->events", "got->data.fd, got->events"),
     ("in elements, not bytes", "got, 8, limit", "got, sizeof got, limit"),
-    ("on which arithmetic overflows", "timeout == never ? -1 : ", ""),
+    ("`never` means no limit", "timeout == never ? -1 : ", ""),
+    ("for 5 ms, not for 2147483647", "std::min<Nanos>(whole, INT32_MAX)", "whole"),
+    ("asked for EPOLLRDHUP", "(events & watch.events)",
+     "(events & watch.events & (EPOLLIN | EPOLLOUT))"),
 ]
 
 # Edits that leave it right.

@@ -33,6 +33,12 @@ MISTAKES = [
     ("not share the note of having timed out", "int timeouts", "static int timeouts; timeouts"),
     ("only a wait that timed out", "woken.timed_out()", "!woken"),
     ("it must be given `never`", "timeout.deadline()", "now()+timeout.length()"),
+    ("is made 1 times, not twice", "if (timeouts > 0)", "if (timeouts > 0 || timeout.is_zero())"),
+    ("waits after ENOBUFS", "errno != EAGAIN", "errno != EAGAIN && errno != ENOBUFS"),
+    ("the time is still up", "if (errno == EINTR) continue;",
+     "if (errno == EINTR) { timeouts = 0; continue; }"),
+    ("without its `identity`", "(readiness, deadline",
+     "({readiness.fd, readiness.events}, deadline"),
 ]
 
 # Edits that leave it right.

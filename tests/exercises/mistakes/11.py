@@ -46,6 +46,7 @@ MISTAKES = [
      "bottom - thread.stack->low"),
     ("still points to it", *IN_SAVED, "thread.stack->high - to);",
      "thread.stack->high - to); free(thread.saved);"),
+    ("here over 65,536", "copy.size());", "(unsigned short)copy.size());"),
 ]
 
 # Edits that leave it right.

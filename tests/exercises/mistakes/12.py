@@ -24,7 +24,7 @@ MISTAKES = [
     ("a read of 0 bytes", "if (size == 0) return 0;", ""),
     ("only the bits of O_ACCMODE", " & O_ACCMODE", ""),
     ("the writing end of a pipe", "== O_WRONLY", "== -1"),
-    ("a -1 of yours does not set it", ": fail(EAGAIN);", ": -1;"),
+    ("must come with its reason in errno", ": fail(EAGAIN);", ": -1;"),
     ("parks on a pipe, but on a socket", "== O_WRONLY) return fail(EBADF);",
      "!= O_RDONLY) return libc().read(fd, buffer, size);"),
     ("`length` must start as the size of a timeval",
@@ -35,4 +35,7 @@ MISTAKES = [
     ("nothing of one read's timeout may last",
      "const Timeout timeout = timerisset(&limit) ? to_timeout(limit) : forever;",
      "static Timeout timeout = forever; if (timerisset(&limit)) timeout = to_timeout(limit);"),
+    ("a read of 0 bytes from the writing end", "  if (!hooks_enabled()",
+     "  if (size == 0) return 0;\n  if (!hooks_enabled()"),
+    ("a read of 1 byte", "size == 0", "size <= 1"),
 ]

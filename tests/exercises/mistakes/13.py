@@ -21,4 +21,10 @@ MISTAKES = [
     ("`result` itself that may be null", "(result != nullptr)", "(*result != nullptr)"),
     ("after an interrupt", "join(from_c(thread), WEFT_CALLER);",
      "wait_for_end(from_c(thread), false, WEFT_CALLER); if (joined) reap(from_c(thread));"),
+    ("a null `arg`", "start == nullptr", "!start || !arg"),
+    ("whether or not the result is wanted", "  if (!joined)",
+     "  if (!result) return 0;\n  if (!joined)"),
+    ("its own `joinable` alone",
+     "const Role role = joinable != 0 ? Role::joinable : Role::detached;",
+     "static Role role = Role::detached; if (joinable) role = Role::joinable;"),
 ]

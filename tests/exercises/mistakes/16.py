@@ -33,4 +33,9 @@ MISTAKES = [
     ("a 64-bit count", "Nanos to_go", "int to_go"),
     ("although it has not run", RANK, "to_go(job) + weft::now() / 100'000'000"),
     ("and `first` has 5 ms", PREEMPTS, "to_go(running) > account_of(first).estimate"),
+    ("has 1e-06 ms left", SLICE, "return std::max<Nanos>(to_go(job), 1000);"),
 ]
+
+# Edits that leave it right.
+VARIANTS = [(RANK, "to_go(job)", "slice(Job& job) override { " + SLICE,
+             "slice(Job& job) override { return job.rank;")]

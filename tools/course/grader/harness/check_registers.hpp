@@ -210,6 +210,10 @@ void check_constants([[maybe_unused]] const Crash* crash, [[maybe_unused]] Funct
   if (!crashed_in(crash, function)) return;
   const std::uintptr_t address = crash->unmapped_address.value_or(lowest_register_value);
   if (address >= lowest_register_value) return;
+  // An instruction that names an address with no register has these bytes, after up to four others.
+  const unsigned char absolute[] = {0x25, static_cast<unsigned char>(address), 0, 0, 0};
+  const auto* code = static_cast<const unsigned char*>(crash->program_counter);
+  if (std::search(code, code + 9, absolute, std::end(absolute)) == code + 9) return;
   point_at(*crash);
   fail("it crashes on address %zu: is a $ missing? $%zu is a number, but %zu is the memory there",
        address, address, address);
