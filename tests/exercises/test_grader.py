@@ -106,7 +106,7 @@ def test_graders_that_share_an_empty_folder_each_grade_their_own_file(practice, 
 
 def test_all_goes_on_after_a_failure(practice):
     checks = json.loads(practice("check", "--json", "--all", "04").stdout)["checks"]
-    assert [check["passed"] for check in checks] == ([True] + [False] * 6) * 2
+    assert [check["passed"] for check in checks] == ([True] + [False] * 7) * 2
 
 
 def test_a_learners_way_through_an_exercise(practice, tmp_path):

@@ -235,6 +235,7 @@ void check_timeout(int given) {
                   given);
   }
   const Nanos wanted = std::min<Nanos>((timeout + ms - 1) / ms, INT32_MAX);
+  if (wanted == INT32_MAX && given >= 24 * 3600 * 1000) return;  // any cut that leaves a day
   expect(given == wanted || (given == wanted + 1 && wanted > 0),
          "for a timeout of %ld ns, epoll_wait is told to wait for %d ms, not for %ld: %s", timeout,
          given, wanted,
