@@ -100,7 +100,7 @@ def test_a_pool_that_nobody_has_signalled_is_pointed_out(programs, weft_command)
     ("long-hold", "long-hold", "nap under the lock", ["holder #2 held it for 2 s", "victim #3"]),
     ("blocked-write", "blocked-write", "nobody reads", ["waited to write for the last 3 s"]),
     ("never-signalled", "never-woken", "in vain", ["nobody wakes waiter #2 from condition"]),
-    ("signal-for-broadcast", "deadlock", "", ["worker #3 waits", "worker #4 waits", "Broadcast"]),
+    ("signal-for-broadcast", "deadlock", "", ["wake 2 threads", "worker #4 waits", "Broadcast"]),
     ("crossed-pipes", "deadlock", "listens first", ["talker #3 waits", "talker #4 waits"]),
     ("both-ends-read", "deadlock", "awaits an answer", ["main #1 waits", "server #2 waits"]),
     ("barrier-too-big", "never-woken", "meets", ["3 threads from barrier", "has never opened"]),

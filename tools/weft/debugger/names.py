@@ -64,6 +64,8 @@ def _first_line(function: int) -> str:
 @cache
 def start_name(address: int) -> str:
     """A thread's function, or for a lambda its line."""
+    if not address:  # A std::thread has none until it reaches the program's code.
+        return ""
     name = _symbol(address)
     if "+" in name:  # The site that made the thread.
         return line_of(address)

@@ -20,8 +20,8 @@ _LOST_SIGNAL = ("A signal with no waiter is lost. Keep the fact in a variable, w
                 "is false, and signal on every path that makes it true.")
 _BROADCAST = ("A signal wakes only one waiter, and the last passed these over. Broadcast when a "
               "change concerns them all, or give each kind of waiter a condition of its own.")
-_FALSE_AGAIN = ("Signal on every path that makes the fact true, and let nobody make it false again "
-                "before those who wait for it have looked.")
+_MISSED_CHANGE = ("A signal came too soon or not at all, or the fact was false again when they "
+                  "looked. Change the fact only under the mutex, and signal after every change.")
 _READS_TWICE = ("It asks to read again while it reads, and so queues behind a writer that waits "
                 "for it. Take a reader/writer lock only once.")
 _NESTED = ("It waits for a signal while it holds a lock that others need, perhaps to send that "
@@ -127,11 +127,15 @@ class _Stuck:
             return _SHORT_OF_THREADS
         if any(map(self.blockers.is_unheard, guesses)):
             return _LOST_SIGNAL
-        return _FALSE_AGAIN if guesses and otherwise != _SAY_GOODBYE else otherwise
+        return _MISSED_CHANGE if guesses and otherwise != _SAY_GOODBYE else otherwise
 
     def cycle(self, threads: list[int]) -> Iterator[Finding]:
         summary = (f"{len(threads):,} threads wait for each other in a cycle" if threads[1:]
                    else f"{self.process.label(threads[0])} waits for itself")
+        signals = [t for t in threads if not self.awaits[t].certain and not self.awaits[t].held]
+        if len(signals) == 1:
+            summary = (f"nobody can wake {self.whom(self.awaits[signals[0]])} from "
+                       f"{self.target(signals[0])}: whoever would signal is waiting too")
         # Those who wait for the same signal are no less stuck. A reader waits behind a writer.
         reads_twice = len(threads) == 1 and Reason.READ_LOCK == self.waiting.state[
             self.blockers.index_of[threads[0]]]
