@@ -83,6 +83,11 @@ def test_a_schedule_finds_nothing_left_by_an_earlier_one(deed, built, weft):
     assert counts["forked"] > (deed != "none")  # The first schedule always is.
 
 
+def test_schedules_that_share_a_file_are_run_one_at_a_time(built, weft, tmp_path):
+    found = weft("explore", "--runs", 300, "-j2", built("awkward"), "fixed", "file", cwd=tmp_path)
+    assert found.returncode == 0 and "one at a time" in found.stdout, found.stdout
+
+
 def test_a_lost_update_that_only_prints_is_listed_and_told(built, weft):
     command = ["--runs", 500, "--", built("lost_update"), "bug", "1", "quietly"]
     found = weft("explore", *command)
@@ -99,6 +104,21 @@ def test_a_story_has_the_store_that_was_read_and_shows_a_float(weft, tmp_path):
     assert weft("cc", "-x", "c", "-", input=code, cwd=tmp_path).returncode == 0
     story = weft("explore", "./a.out", cwd=tmp_path).stdout
     assert re.search(r"(?s)writes level = -1.5.*reads level \(-1.5\)", story), story
+
+
+def test_a_story_has_a_lent_local_a_broadcast_and_each_failed_try_once(weft, tmp_path):
+    code = """#include <pthread.h>\n#include <stdlib.h>
+        pthread_mutex_t door; pthread_cond_t bell; pthread_t thread;
+        void* knock(void* times) {
+          for (int left = *(int*)times; left--;) pthread_mutex_trylock(&door);
+          pthread_cond_broadcast(&bell); abort(); }
+        int main(void) { int times = 1; pthread_mutex_lock(&door);
+          pthread_create(&thread, 0, knock, &times); times = 5; pthread_join(thread, 0); }"""
+    assert weft("cc", "-x", "c", "-", input=code, cwd=tmp_path).returncode == 0
+    story = weft("explore", "./a.out", cwd=tmp_path).stdout
+    assert re.search(r"(?s)writes memory 1 = 5.*reads memory 1 \(5\).*\n"
+                     r" +tries mutex door, which main #1 holds.*broadcasts on", story), story
+    assert story.count("tries") == 1
 
 
 def test_a_long_run_is_shrunk_too(built, weft):

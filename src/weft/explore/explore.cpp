@@ -170,6 +170,25 @@ std::int64_t price_of(const Step& step, std::uint64_t site) {
   return has_news && strategy.is_eager() ? self.rank : INT64_MAX;
 }
 
+Turn turn_at(const Step& step) {
+  takes_steps = true;
+  player(*scheduler.current).turn |= turns_per_step - 1;
+  const std::uint64_t site = site_count + trace::address(step.place) % site_count;
+  return {scheduler.current->id, scheduler.run_queue, site};
+}
+
+// True if the running thread was preempted.
+bool follow_schedule(const Step& step) {
+  const Turn turn = turn_at(step);
+  const ThreadId next = turn.pick(price_of(step, turn.site));
+  if (next == turn.usual) return false;
+  ++ledger->outcome.preemptions;
+  chosen = find_in(scheduler.run_queue, next);
+  if (is_replay) weft_scheduled_preemption(next);  // gdb stops here
+  preempt(trace::Preemption::schedule, step.line);
+  return true;
+}
+
 void choose_at_switch() {
   Thread& self = *scheduler.current;
   ThreadQueue& queue = scheduler.run_queue;
@@ -238,20 +257,7 @@ void take_step(const Step& step) {
   if (ledger) count_step(!step.waits);
   if (step.spins) return scheduler.run_queue.empty() ? yield() : preempt({}, step.line);
   if (!ledger) return end_slice_by_chance(++steps_alone, step.line);
-
-  const std::uint64_t site = site_count + trace::address(step.place) % site_count;
-  const Turn turn = {scheduler.current->id, scheduler.run_queue, site};
-  takes_steps = true;
-  player(*scheduler.current).turn |= turns_per_step - 1;
-  const ThreadId next = turn.pick(price_of(step, site));
-  if (next == turn.usual) {
-    if (is_fair()) end_slice_by_chance(ledger->outcome.steps, step.line);
-    return;
-  }
-  ++ledger->outcome.preemptions;
-  chosen = find_in(turn.queue, next);
-  if (is_replay) weft_scheduled_preemption(next);
-  preempt(trace::Preemption::schedule, step.line);
+  if (!follow_schedule(step) && is_fair()) end_slice_by_chance(ledger->outcome.steps, step.line);
 }
 
 Thread& pick_waiter(ThreadQueue& waiters) {

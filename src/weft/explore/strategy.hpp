@@ -16,10 +16,12 @@ namespace weft::explore {
 class Strategy {
  public:
   constexpr Strategy() = default;
-  /// If decisions are given as well, half of all seeds preempt only where those did.
+  /// If decisions are given as well, half of all seeds preempt only where those did. The last few
+  /// are the likeliest to have caused a failure.
   explicit Strategy(const Ledger& ledger) : state_(scramble(ledger.plan.seed)) {
     const Plan& plan = ledger.plan;
-    if (plan.seed % 2 == 0) targets_ = {ledger.given.data(), plan.decisions};
+    const auto latest = std::min(plan.decisions, 2UL << draw(std::bit_width(plan.decisions) + 1));
+    if (plan.seed % 2 == 0) targets_ = std::span(ledger.given).first(plan.decisions).last(latest);
     const std::uint64_t span = std::max<std::uint64_t>(plan.span, 1);
     trigger_ = targets_.empty() ? static_cast<Trigger>(draw(3)) : Trigger::sites;
     by_rank_ = draw(3) != 0;

@@ -33,6 +33,12 @@ UNSEEN static void expect(int condition, const char* diagnosis) {
   abort();
 }
 
+UNSEEN static void expect_item(int got, int oldest) {
+  char text[80];
+  snprintf(text, sizeof text, "buffer_get returns %d, but the oldest item is %d", got, oldest);
+  expect(got == oldest, text);
+}
+
 static struct buffer* buffer;
 static struct barrier* barrier;
 static int times_taken[16], last_taken[4][2], arrivals;
@@ -52,8 +58,8 @@ CHECK("items come out in the order in which they went in") {
   for (int item = 11; item < 20; item += 2) {
     buffer_put(buffer, item);
     buffer_put(buffer, item + 1);
-    expect(buffer_get(buffer) == item - 1, "what comes out is not the oldest item that was put in");
-    expect(buffer_get(buffer) == item, "what comes out is not the oldest item that was put in");
+    expect_item(buffer_get(buffer), item - 1);
+    expect_item(buffer_get(buffer), item);
   }
   expect(buffer_get(other) == -1, "using one buffer changes what another gives back");
 }
@@ -70,12 +76,10 @@ CHECK("an item may be any int") {
 
 CHECK("buffer_get waits while the buffer is empty") { buffer_get(buffer_new(2)); }
 
-CHECK("a buffer holds as many items as its capacity") {
-  buffer = buffer_new(100);
-  for (int item = 0; item < 100; ++item) buffer_put(buffer, item);
-  for (int item = 0; item < 100; ++item) {
-    expect(buffer_get(buffer) == item, "a buffer of capacity 100 does not give back its 100 items");
-  }
+CHECK("two buffers each hold as many items as their capacity") {
+  struct buffer* both[] = {buffer_new(100), buffer_new(100)};
+  for (int item = 0; item < 200; ++item) buffer_put(both[item % 2], item);
+  for (int item = 0; item < 200; ++item) expect_item(buffer_get(both[item % 2]), item);
 }
 
 CHECK("buffer_put waits while the buffer is full") {

@@ -102,6 +102,15 @@ static void* blocks(void* unused) {
   return unused;
 }
 
+static void* uses_a_file(void* unused) {
+  FILE* file = fopen("notes", "wx");
+  assert(file);
+  system("sleep 0.01");
+  fclose(file);
+  unlink("notes");
+  return unused;
+}
+
 static void* waits_on_a_futex(void* unused) {
   syscall(SYS_futex, &word, FUTEX_WAIT, 0, NULL, NULL, 0);
   return unused;
@@ -122,6 +131,7 @@ int main(int argc, char** argv) {
   CASE(chatty, chats, chats);
   CASE(input, reads, reads);
   CASE(blocked, blocks);
+  CASE(file, uses_a_file, sets_late);
   CASE(futex, waits_on_a_futex);
   abort();
 }

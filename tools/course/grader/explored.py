@@ -45,5 +45,7 @@ def verdict(name: str, ending: Ending) -> tuple[str | None, str]:
         return f"{name.split()[0]} {NO_WAIT[how]}", ""
     story = ending.output.partition("\n\n")[2].partition("\n\n")[0] or ending.output
     story = "" if "only one thread" in story else story
+    story += "".join(f"\n  at the end, {wait}"
+                     for wait in re.findall(r"weft: +(thread \d.* waits .*)", ending.output))
     said = re.search(r"^ +diagnosis (.*)", ending.output, re.MULTILINE)
     return said[1] if said else f"the program {how}", story

@@ -5,24 +5,25 @@ from typing import NamedTuple
 import numpy as np
 
 from weft.analysis.process import Process
+from weft.analysis.values import value_text
 from weft.trace.format import PRIMORDIAL, Array, Kind, one_of
 
 
 class Access(NamedTuple):
-    """One load or store. `value` is None if the trace does not have it."""
+    """One load or store. `value` is empty if the trace does not have it."""
 
     position: int
     thread: int
     is_store: bool
     name: str
-    value: int | None
+    value: str
     site: str
 
 
 def shared_positions(process: Process) -> Array:
     """Those of every access to an address that two threads use, and one stores to.
 
-    What the main thread sets up before another thread uses it does not count as a store.
+    What the main thread sets up before the next user is created does not count as a store.
     """
     positions = np.flatnonzero(one_of(process.kind, Kind.LOAD, Kind.STORE))
     positions = positions[process.records["b"][positions] != 0]  # Or it is a library's own affair.
@@ -32,6 +33,11 @@ def shared_positions(process: Process) -> Array:
     foreign = np.flatnonzero(threads != threads[first][which])
     shared_from = np.full(len(first), len(positions))
     shared_from[which[foreign][::-1]] = foreign[::-1]
+    births = process.where(Kind.CREATE)
+    born = dict(zip(process.records["thread"][births].tolist(), np.searchsorted(positions, births)))
+    used = np.flatnonzero(shared_from < len(positions))
+    shared_from[used] = [born.get(thread, since) for thread, since
+                         in zip(threads[shared_from[used]].tolist(), shared_from[used])]
     late_stores = (process.kind[positions] == Kind.STORE) & (shared_from[which] < len(positions)) \
         & ((threads != PRIMORDIAL) | (np.arange(len(positions)) >= shared_from[which]))
     shared: Array = positions[np.isin(which, which[late_stores])]
@@ -49,10 +55,11 @@ def accesses_at(process: Process, positions: Array) -> list[Access]:
         name = sites.variable(address) or (
             f"address {address}" if address < 4096 else
             unnamed.setdefault(address, f"memory {len(unnamed) + 1}"))
-        known = at + 1 < len(process) and process.kind[at + 1] == Kind.VALUE
+        value = ""
+        if at + 1 < len(process) and process.kind[at + 1] == Kind.VALUE:
+            value = value_text(int(records["a"][at + 1].astype(np.int64)), records["detail"][at])
         accesses.append(Access(at, int(records["thread"][at]), process.kind[at] == Kind.STORE, name,
-                               int(records["a"][at + 1].astype(np.int64)) if known else None,
-                               sites[int(records["b"][at])]))
+                               value, sites[int(records["b"][at])]))
     return accesses
 
 

@@ -16,7 +16,7 @@ def brief(activity: str) -> str:
 
 def of_access(access: Access) -> str:
     """'counter → 0' for a load, and 'counter = 1' for a store."""
-    if access.value is None:
+    if not access.value:
         return f"{'writes' if access.is_store else 'reads'} {printable(access.name)}"
     return f"{printable(access.name)} {'=' if access.is_store else '→'} {access.value}"
 

@@ -133,3 +133,11 @@ def build_holds(records: Array, kind: Array, spans: Spans, wrapped: bool) -> Hol
     if one_of(kind, Kind.ACQUIRE, Kind.RELEASE).any():
         return _recorded(records, kind, wrapped)
     return _sighted(records, kind, spans)
+
+
+def failed_tries(records: Array) -> Array:
+    """The positions at which a thread finds a mutex held, and does not go on to wait for it."""
+    at = np.flatnonzero(records["kind"][:-1] == Kind.OWNER)
+    after = records[at + 1]
+    tries: Array = at[(after["kind"] != Kind.PARK) | (after["a"] != records["a"][at])]
+    return tries

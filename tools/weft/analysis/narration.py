@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from weft.analysis.labels import Objects, thread_label
+from weft.analysis.values import value_text
 from weft.text import count, duration, fatal_deed, interest, printable
 from weft.trace.format import (COROUTINE, FOREVER, IDLE, JOINABLE, PRESENCES, RECORDS_PER_TEXT,
                                REPEATED, SITED, Array, Aspect, Cause, Kind, Preemption, Presence,
@@ -197,12 +198,12 @@ class Narrator:
         event.site = self._file.sites[site]
         return event.object
 
-    def _load(self, event: Event, _: int, address: int, site: int) -> str:
-        value = "" if event.value is None else f" ({event.value})"
+    def _load(self, event: Event, size: int, address: int, site: int) -> str:
+        value = "" if event.value is None else f" ({value_text(event.value, size)})"
         return f"{self._who(event.thread)} reads {self._access(event, address, site)}{value}"
 
-    def _store(self, event: Event, _: int, address: int, site: int) -> str:
-        value = "" if event.value is None else f" = {event.value}"
+    def _store(self, event: Event, size: int, address: int, site: int) -> str:
+        value = "" if event.value is None else f" = {value_text(event.value, size)}"
         return f"{self._who(event.thread)} writes {self._access(event, address, site)}{value}"
 
     def _call(self, event: Event, what: int, address: int, site: int) -> str:

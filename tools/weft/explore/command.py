@@ -125,7 +125,7 @@ def report_failure(search: Search, failed: Run, how: str, program: Program,
     schedule = schedule_of(search, run)
     if file:
         file.write_text(schedule, encoding="utf-8")
-    if run.cut <= Cut.DEADLOCK and search.replayed(run, run.steps + 1).ending != run.ending:
+    if not search.is_repeatable(run):
         print("But it does not fail every time: the program depends on something besides the "
               "schedule, such as its process id, a file or /dev/urandom.")
     print(f"It takes {count(run.preemptions, 'preemption')}:\n")
@@ -152,6 +152,10 @@ def explore(program: Program, options: argparse.Namespace) -> int:
             return explore(replace(program, input=read_input(program)), options)
         if failed and failed.cut == Cut.REFUSED:
             raise WeftError(failed.output.rpartition(b"weft: ")[2].decode(errors="replace").strip())
+        if options.jobs > 1 and not search.is_repeatable(failed):
+            print("Schedules that run side by side may be sharing something, such as a file. "
+                  "Trying them one at a time (-j 1).", flush=True)
+            return explore(program, argparse.Namespace(**vars(options) | {"jobs": 1}))
         if blamed := search.blame(failed):
             report_failure(search, *blamed, program, options.output)
             return 1
@@ -162,6 +166,8 @@ def explore(program: Program, options: argparse.Namespace) -> int:
                 if search.tried > 1 else "") + ". Give it a little to do, so that it ends")
         print(f"No failure in {tried} of about {count(search.first.steps, 'step')}. " + (
             CAVEAT if search.first.choices else "There was never a choice of who runs next."))
+        if search.first.choices and not options.runs and search.tried < RUNS // 10:
+            print("That is few. Give the program less to do, and the search will go further.")
         if search.first.ending != SUCCESS:
             print(f"In each, the program {search.first.ending}.")
         print(search.outputs.summary(), flush=True)

@@ -3,6 +3,7 @@
 import hashlib
 from collections import Counter
 
+from weft.explore.protocol import Run
 from weft.table import aligned
 from weft.text import count, printable
 
@@ -21,21 +22,26 @@ class Outputs:
 
     def __init__(self) -> None:
         self.counts: Counter[bytes] = Counter()
-        self._texts: dict[bytes, bytes] = {}
+        self._runs: dict[bytes, Run] = {}
         self._room = KEPT_BYTES
 
-    def add(self, output: bytes) -> None:
+    def add(self, run: Run) -> None:
         """One schedule's."""
-        digest = hashlib.sha1(output).digest()
+        digest = hashlib.sha1(run.output).digest()
         self.counts[digest] += 1
-        if digest not in self._texts and len(output) <= self._room:
-            self._texts[digest] = output
-            self._room -= len(output)
+        if digest not in self._runs and len(run.output) <= self._room:
+            self._runs[digest] = run
+            self._room -= len(run.output)
+
+    def examples(self) -> list[Run]:
+        """A run for each of the commonest outputs."""
+        return [self._runs[digest] for digest, _ in self.counts.most_common(SHOWN)
+                if digest in self._runs]
 
     def summary(self) -> str:
         """Each output in short. Where lines change order as well, the lines that differ, too."""
-        ranked = [(self._texts[digest].splitlines(), times)
-                  for digest, times in self.counts.most_common() if digest in self._texts]
+        ranked = [(self._runs[digest].output.splitlines(), times)
+                  for digest, times in self.counts.most_common() if digest in self._runs]
         if not any(lines for lines, _ in ranked):
             return "No schedule printed anything."
         printed: Counter[bytes] = Counter()

@@ -51,6 +51,16 @@ class Search:
         return self.workers.run(self.plan._replace(seed=seed, fair=run.fair, limit=limit,
                                                    decisions=run.decisions))
 
+    def again(self, run: Run) -> Run:
+        """The same schedule with no other beside it, unless it never ends."""
+        return run if run.cut > Cut.DEADLOCK else self.replayed(run, run.steps + 1)
+
+    def is_repeatable(self, failed: Run | None) -> bool:
+        """Whether that failure, or else each output that would be listed, comes again."""
+        if failed:
+            return self.again(failed).ending == failed.ending
+        return all(self.again(run).output == run.output for run in self.outputs.examples())
+
     def find(self, runs: int, seconds: float) -> Run | None:
         """The first schedule that fails or, if the program seemed endless, that ends."""
         if self.verdict(self.first):
@@ -112,4 +122,4 @@ class Search:
             if run.lost_updates and (self.lost is None or run.seed < self.lost.seed):
                 self.lost = run
             if run.cut == Cut.NONE:
-                self.outputs.add(run.output)
+                self.outputs.add(run)

@@ -58,7 +58,8 @@ def shrink(workers: Workers, plan: Plan, failed: Run, fails: Callable[[Run], boo
         runs = 1 + (SEEDS if 0 < most < best.preemptions else SEEDS // 8) // cost
         if not may_spend(runs):
             break
-        targets = tuple({each[2]: each for each in best.decisions}.values())  # One for each site.
+        by_site = {each[2]: each for each in reversed(best.decisions) if each[2]}
+        targets = tuple(reversed(by_site.values()))  # In the order of their last use.
         fresh = plan._replace(seed=FRESH_SEEDS + left, runs=runs, most=most, decisions=targets)
         workers.search(fresh, lambda run: False, note)
         before = best.preemptions

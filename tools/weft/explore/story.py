@@ -3,12 +3,13 @@
 import numpy as np
 
 from weft.analysis.accesses import Access, accesses_at, shared_positions
+from weft.analysis.holds import failed_tries
 from weft.analysis.process import Process
 from weft.table import aligned
 from weft.text import count, printable, shorten
 from weft.trace.format import IDLE, Array, Cause, Kind, Preemption, Reason, one_of
 
-WHOLE = 60  # A story with more events than this is told only round its preemptions and its end.
+WHOLE = 120  # A story with more events than this is told only round its preemptions and its end.
 NEAR = 6
 TAKES = {Reason.MUTEX: "locks", Reason.READ_LOCK: "read-locks", Reason.WRITE_LOCK: "write-locks"}
 
@@ -38,7 +39,7 @@ def events_of(process: Process, end: int) -> Array:
         told |= (kind == Kind.WAKE) | ((kind == Kind.SWITCH) & (records["a"] != IDLE))
     slices = (kind == Kind.PREEMPT) & (records["detail"] == Preemption.SLICE)
     told[slices] = slices.sum() <= NEAR  # More are only the beat of a spin.
-    told[shared_positions(process)] = True
+    told[shared_positions(process)] = told[failed_tries(records)] = True
     # A thread that crashes may be the only one yet to have touched what it crashes on.
     last_switch = max(process.where(Kind.SWITCH), default=0)
     loads = (last_switch + np.flatnonzero(kind[last_switch:] == Kind.LOAD)[-2:]).tolist()
@@ -61,15 +62,6 @@ def abridged(process: Process, events: Array) -> Array:
     kept[-5 * NEAR:] = True
     kept[:0 if len(preemptions) else 5 * NEAR] = True
     return kept
-
-
-def number(value: int, size: int) -> str:
-    """The trace has no types, so bits that make a short decimal are taken for floating point."""
-    if size >= 4 and abs(value) >> 24:
-        real = np.array(value, f"i{size}").view(f"f{size}")[()]
-        if 1e-6 < abs(real) < 1e12 and len(str(real).strip("-0.")) <= 1.5 * size:
-            return str(real)
-    return f"{value:#x}" if abs(value) >> 40 else str(value)
 
 
 def object_name(process: Process, reason: int, value: int, at: int) -> str:
@@ -97,12 +89,13 @@ def signal(process: Process, at: int, condition: int) -> str:
             woken.append(process.label(process.records["thread"][after]))
         after += 1
     name = object_name(process, Reason.CONDITION, condition, after - 1)
-    return f"signals {name} (and wakes {', '.join(woken) or 'nobody'})"
+    verb = "signals" if process.records["detail"][at] == 1 else "broadcasts on"
+    return f"{verb} {name} (and wakes {', '.join(woken) or 'nobody'})"
 
 
 def site_of(process: Process, at: int, calls: Array) -> str:
-    """Taking or releasing a lock has no site, but the thread's last POSIX call has."""
-    if process.kind[at] in (Kind.ACQUIRE, Kind.RELEASE):
+    """Taking, trying or releasing a lock has no site, but the thread's last POSIX call has."""
+    if process.kind[at] in (Kind.ACQUIRE, Kind.RELEASE, Kind.OWNER):
         earlier = calls[calls < at]
         own = earlier[process.records["thread"][earlier] == process.records["thread"][at]]
         return process.site(own[-1]) if len(own) else ""
@@ -113,10 +106,9 @@ def deed(process: Process, at: int, access: Access | None) -> tuple[int, str]:
     """Who acts in the event at this position, and what they do."""
     _, thread, kind, detail, _, a, b = process.records[at].tolist()
     if access:
-        value = "" if access.value is None else number(access.value, detail)
         if access.is_store:
-            return thread, f"writes {access.name}" + f" = {value}" * bool(value)
-        return thread, f"reads {access.name}" + f" ({value})" * bool(value)
+            return thread, f"writes {access.name}" + f" = {access.value}" * bool(access.value)
+        return thread, f"reads {access.name}" + f" ({access.value})" * bool(access.value)
     if kind == Kind.PARK:
         if detail in (Reason.SLEEP, Reason.NAP):
             return thread, "sleeps"
@@ -129,6 +121,9 @@ def deed(process: Process, at: int, access: Access | None) -> tuple[int, str]:
         if detail == Reason.SEMAPHORE:
             return thread, f"{'takes' if kind == Kind.ACQUIRE else 'posts'} {lock}, now {b}"
         return thread, f"{TAKES[detail] if kind == Kind.ACQUIRE else 'unlocks'} {lock}"
+    if kind == Kind.OWNER:
+        lock = object_name(process, Reason.MUTEX, a, at)
+        return thread, f"tries {lock}, which {process.label(b)} holds"
     if kind == Kind.WAKE:
         return (thread, "is woken by the clock") if detail == Cause.TIMER else \
             (a, f"wakes {process.label(thread)}")
@@ -153,7 +148,7 @@ def tell(process: Process, end: int | None = None) -> str:
     accesses = {each.position: each for each in accesses_at(
         process, positions[one_of(process.kind[positions], Kind.LOAD, Kind.STORE)])}
     rows, last_actor = [], None
-    told: list[str] = []
+    told: list[tuple[int, str]] = []
     for at, skipped in zip(positions.tolist(), np.diff(kept, prepend=-1) - 1):
         if skipped:
             rows.append(["", f"({count(skipped, 'more event')})"])
@@ -161,9 +156,10 @@ def tell(process: Process, end: int | None = None) -> str:
         actor, text = deed(process, at, accesses.get(at))
         site = site_of(process, at, calls)
         text += f" at {site}" * bool(site)
-        if actor == last_actor and text.startswith("reads") and text in told[-2:]:
+        if (actor == last_actor and text.startswith("reads") and (actor, text) in told[-2:]
+                or text.startswith("tries") and (actor, text) in told[-NEAR:]):
             continue  # A spin, or the inside of a library's container.
-        told.append(text)
+        told.append((actor, text))
         rows.append([process.label(actor) * (actor != last_actor), text])
         last_actor = actor
     return "\n".join([aligned(rows, "  "), *legend(process, list(accesses.values()))])

@@ -6,10 +6,11 @@ import numpy as np
 
 from weft.analysis.findings.evidence import EXAMPLES, Finding, at_line, moment, some
 from weft.analysis.findings.inquiry import Inquiry
+from weft.analysis.holds import failed_tries
 from weft.analysis.process import Process
 from weft.analysis.spans import State, is_waiting
 from weft.text import count, duration
-from weft.trace.format import Kind, Reason, one_of
+from weft.trace.format import Reason, one_of
 
 _TURNS = 20_000  # In a row.
 _TRIES = 10  # Likewise.
@@ -55,11 +56,9 @@ def spinners(inquiry: Inquiry) -> Iterator[Finding]:
 
 
 def retriers(inquiry: Inquiry) -> Iterator[Finding]:
-    """Threads that at the end try for a mutex again and again. Each failure leaves an `owner`."""
+    """Threads that at the end try for a mutex again and again."""
     process, standing, records = inquiry.process, inquiry.standing, inquiry.process.records
-    tries = np.flatnonzero(process.kind[:standing.position] == Kind.OWNER)
-    tries = tries[(process.kind[tries + 1] != Kind.PARK) | (records["a"][tries + 1]
-                                                            != records["a"][tries])]
+    tries = failed_tries(records[:standing.position + 1])
     awake = standing.spans.thread[one_of(standing.spans.state, *_AWAKE, Reason.SLEEP)]
     triers, times = np.unique(records["thread"][tries], return_counts=True)
     triers = triers[(times >= _TRIES) & np.isin(triers, awake) & inquiry.is_chosen(triers)]
