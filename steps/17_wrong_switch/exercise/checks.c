@@ -4,6 +4,7 @@
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "../sync.h"
@@ -76,10 +77,20 @@ CHECK("an item may be any int") {
 
 CHECK("buffer_get waits while the buffer is empty") { buffer_get(buffer_new(2)); }
 
-CHECK("two buffers each hold as many items as their capacity") {
-  struct buffer* both[] = {buffer_new(100), buffer_new(100)};
-  for (int item = 0; item < 200; ++item) buffer_put(both[item % 2], item);
-  for (int item = 0; item < 200; ++item) expect_item(buffer_get(both[item % 2]), item);
+UNSEEN static int is_blank(const char* bytes, int size) {
+  return !*bytes && !memcmp(bytes, bytes + 1, size - 1);
+}
+
+CHECK("a buffer holds as many items as its capacity") {
+  enum { capacity = 2000 };
+  buffer = buffer_new(capacity);
+  char* next_block = calloc(1, capacity);
+  for (int item = 1; item <= capacity; ++item) {
+    buffer_put(buffer, item);
+    expect(is_blank(next_block, capacity), "buffer_put writes past the end of the buffer's memory");
+  }
+  for (int item = 1; item <= capacity; ++item) expect_item(buffer_get(buffer), item);
+  free(next_block);
 }
 
 CHECK("buffer_put waits while the buffer is full") {

@@ -16,6 +16,6 @@ MISTAKES = [
     ("before all three have come", "  pass(b, &b->out, -1, 0);", "",
      "b->inside == last", "b->inside % last == 0"),
     ("poisoned", "pass(b, &b->out, -1, 0);", "pthread_barrier_wait(NULL);"),
-    ("the oldest item is", "capacity * sizeof(int)", "capacity + 64"),
+    ("past the end", "capacity * sizeof(int)", "capacity"),
     ("a very large item", "int items[];", "short items[];"),
 ]

@@ -44,7 +44,8 @@ def verdict(name: str, ending: Ending) -> tuple[str | None, str]:
     if " waits " in name and how in NO_WAIT:
         return f"{name.split()[0]} {NO_WAIT[how]}", ""
     story = ending.output.partition("\n\n")[2].partition("\n\n")[0] or ending.output
-    story = "" if "only one thread" in story else story
+    if "fails: " in ending.output and "#2" not in story:  # With one thread, order is no matter.
+        story = ""
     story += "".join(f"\n  at the end, {wait}"
                      for wait in re.findall(r"weft: +(thread \d.* waits .*)", ending.output))
     said = re.search(r"^ +diagnosis (.*)", ending.output, re.MULTILINE)
