@@ -27,6 +27,11 @@ def raw(html: str) -> nodes.raw:
     return nodes.raw("", html, format="html")
 
 
+def has_dark_theme(picture: Path) -> bool:
+    """A drawing has one. A plot is made for paper, so the book's style turns it."""
+    return b"prefers-color-scheme" in picture.read_bytes()
+
+
 @dataclass
 class Weaver:
     """Knows where everything in the site is."""
@@ -103,8 +108,9 @@ class Weaver:
         file = str(picture.relative_to(ROOT))
         shown = escape(page.address_of(file))
         description = escape(image["alt"])
-        parts = [f'<figure><a class="enlarge" href="{shown}" title="Enlarge">'
-                 f'<img src="{shown}" alt="{description}"></a>',
+        look = "themed" if has_dark_theme(picture) else "on-white"
+        tag = f'<img class="{look}" src="{shown}" alt="{description}">'
+        parts = [f'<figure><a class="enlarge" href="{shown}" title="Enlarge">{tag}</a>',
                  f"<figcaption>{description}</figcaption>"]
         if animation := self.animations.get(picture):
             address = page.address_of(animation.file)
@@ -116,4 +122,4 @@ class Weaver:
         if len(paragraph) == 1:
             paragraph.replace_self(raw("".join([*parts, "</figure>"])))
         else:
-            image.replace_self(raw(f'<img src="{shown}" alt="{description}">'))
+            image.replace_self(raw(tag))

@@ -133,14 +133,14 @@ def test_an_animation_runs_in_its_figure(reader, picture):
 
 
 @pytest.mark.parametrize("system, other", [("light", "dark"), ("dark", "light")])
-def test_prose_drawings_and_reference_follow_the_system_and_then_the_switch(reader, system, other):
+def test_prose_pictures_and_reference_follow_the_system_and_then_the_switch(reader, system, other):
     def themes():
-        return {reader.theme("article p"), reader.theme('img[src$="two_stacks.svg"]')}
+        return set(map(reader.theme, ["article p", 'img[src$="two_stacks.svg"]',
+                                      'img[src$="timeline.svg"]']))
 
     reader.use(WIDE, scheme=system)
     reader.open(FIRST_LESSON)
     assert themes() == {system}
-    assert reader.theme('img[src$="timeline.svg"]') == "light", "a plot's ink is always dark"
     reader.show(".theme-toggle-content button").click()
     reader.until(lambda _: themes() == {other})
     reader.open(HTML / "reference/index.html")
