@@ -13,6 +13,8 @@ from course.symbols import Symbol, cpp_symbols, read_source
 from weft.errors import WeftError
 
 PRIVATE = re.compile(r"^ (private|protected):.*?(?=^ public:|^};)", re.MULTILINE | re.DOTALL)
+# Doxygen would make up a name for a nameless union, and show that.
+UNION = re.compile(r"^  union {$(.*?)^  };", re.MULTILINE | re.DOTALL)
 ATTRIBUTE = re.compile(r"\[\[[\w:, ]+\]\] ?")
 
 
@@ -99,7 +101,7 @@ def pruned(header: Header, topic: Topic) -> str:
         elif not own:  # An overload shares the comment before it, and a constructor its type's.
             shared = comments[symbol.name] or (comments[owner] if member == owner else "")
             lines[symbol.start] = f"/** {shared} */" * bool(shared) + lines[symbol.start]
-    return "\n".join(lines)
+    return UNION.sub(r"/** @name In one union */ /** @{ */\1/** @} */", "\n".join(lines))
 
 
 def is_routine(owner: str, member: str, line: str) -> bool:

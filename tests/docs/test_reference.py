@@ -61,6 +61,7 @@ def test_internals_are_not_in_it_but_are_in_the_source():
     source = (HTML.parent / "source.tags").read_text("utf-8")
     indexed = set(re.findall(r"<name>(?:\w+::)*(\w+)</name>", source))
     assert internals <= indexed and not internals & NAMES
+    assert [name for name in NAMES if re.match(r"@|\[", name)] == [], "Doxygen made these up"
     assert not {"mov", "cmp", "main"} & indexed, "assembly and the steps are shown, not parsed"
 
 
