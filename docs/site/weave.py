@@ -99,6 +99,8 @@ class Weaver:
             addresses = [self.source.address(passage.path, run.start + 1) for run in passage.runs]
             links = ", ".join(f'<a href="{page.address_of(address)}">{label}</a>'
                               for address, label in zip(addresses, labels))
+            if passage.part_of:
+                links += f" <span>in {escape(', '.join(passage.part_of))}</span>"
             node.replace_self(raw(f'<p class="quoted-from" id="quote-{number}">{links}</p>'))
 
     def frame(self, page: Page, image: nodes.image) -> None:

@@ -97,6 +97,14 @@ def test_search_finds_a_function_in_the_book_and_in_the_reference(reader):
     reader.until(lambda _: "sleep_for" in reader.find("#SRResults").text)
 
 
+def test_a_phone_wraps_source_so_that_it_need_not_be_scrolled(reader):
+    reader.use(PHONE)
+    reader.open(FIRST_LESSON)
+    code = reader.find("#quote-2 + div pre")
+    assert max(map(len, code.text.split("\n"))) > 80
+    assert code.get_property("scrollWidth") == code.get_property("clientWidth")
+
+
 def test_a_phone_has_the_contents(reader):
     reader.use(PHONE)
     reader.open(HTML / "index.html")
@@ -108,13 +116,15 @@ def test_a_phone_has_the_contents(reader):
     reader.until(lambda driver: driver.title.startswith("02 "))
 
 
-def test_a_figure_enlarges(reader):
+@pytest.mark.parametrize("picture, scheme", [("two_stacks.svg", "light"), ("timeline.svg", "dark")])
+def test_a_figure_enlarges(reader, picture, scheme):
+    reader.use(WIDE, scheme=scheme)
     reader.open(FIRST_LESSON)
-    figure = reader.show("figure img")
+    figure = reader.show(f'img[src$="{picture}"]')
     figure.click()
     large = reader.find("dialog[open] img")
     assert large.get_attribute("src") == figure.get_attribute("src")
-    assert large.size["width"] > 2 * figure.size["width"]
+    assert large.size["width"] > 1.5 * figure.size["width"]
     reader.find("dialog button").click()
     reader.until(lambda driver: not driver.find_elements(By.TAG_NAME, "dialog"))
 

@@ -66,6 +66,11 @@ def test_each_quote_links_to_its_line_and_that_links_back(lesson):
         assert (page, caption["id"]) in back
 
 
+def test_a_quote_of_some_lines_names_what_they_are_cut_from():
+    whole, part = parsed(page_of(LESSONS[0])).select("#quote-2, #quote-3")
+    assert " in " not in whole.text and part.text.endswith(" in weft_switch")
+
+
 @pytest.mark.parametrize("lesson", LESSONS, ids=name_of)
 def test_each_timeline_and_xray_has_its_animation_beside_it(lesson):
     animated = ANIMATED.findall(lesson.read_text("utf-8"))

@@ -20,6 +20,7 @@ class Passage:
     path: Path
     source: list[str]
     runs: list[range]  # indices into `source`, one range for each stretch with no gap in it
+    part_of: list[str]  # the symbols that it is cut from, unless it shows them whole
 
 
 def locate(request: str, folder: Path) -> Passage:
@@ -45,7 +46,7 @@ def locate(request: str, folder: Path) -> Passage:
     for index in chosen:
         start = runs.pop().start if runs and runs[-1].stop == index else index
         runs.append(range(start, index + 1))
-    return Passage(path, source, runs)
+    return Passage(path, source, runs, [symbol.name for symbol in found if limits])
 
 
 def quote(request: str, folder: Path) -> list[str]:
