@@ -75,19 +75,23 @@ bool in_pool(const Stack* stack) {
 }
 
 void check_layout(const Thread& thread, std::size_t size) {
+  const auto* record = reinterpret_cast<const std::byte*>(&thread);
+  const auto* frame = static_cast<const std::byte*>(thread.context.stack_pointer);
+  // First, since such a frame spoils the fields that the rest go by.
+  expect(frame >= record + sizeof thread || frame + sizeof(SavedFrame) <= record || !frame,
+         "the frames begin above the start of the record, and will overwrite it: make_context's "
+         "`top` must be the record's address");
   if (!thread.stack)
     fail(
         "the record's `stack` is not set, so nothing could give the stack back: the finished "
         "record must point at it");
   const Stack& stack = *thread.stack;
-  const auto* record = reinterpret_cast<const std::byte*>(&thread);
-  const auto* frame = static_cast<const std::byte*>(thread.context.stack_pointer);
   expect(
       record != stack.high,
       "the record starts at `high`, so it lies above its stack: it must start its own size below");
   expect(stack.contains(record),
          "the record is not on the thread's stack: it must be made in place, just below `high`, "
-         "and that address returned");
+         "and that address returned, and its `stack` must point at that same stack");
   expect(record + sizeof thread <= stack.high,
          "the record starts %td bytes below `high`, and sticks out above the stack: it needs "
          "sizeof(Thread), %zu",

@@ -448,6 +448,17 @@ CHECK("a lock_for that fails after the hand-over passes the mutex on") {
          "which would wait for ever: it must pass the mutex on, as hand_over does");
 }
 
+CHECK("a hand-over in time counts, however late the waiter runs") {
+  take();
+  timed_waiter();
+  let_go();
+  virtual_time += 100 * ms;
+  rule("the mutex was handed over before the deadline, which passed while the waiter was runnable");
+  yield();
+  expect(timed.returned && timed.error == 0, "lock_for does not succeed, but gives %s",
+         error_name(timed.error));
+}
+
 CHECK("an interrupt after the timeout is not lost") {
   take();
   Thread& thread = timed_waiter();

@@ -149,6 +149,22 @@ CHECK("every waiter is served") {
   run_together(3, (void* (*const[])(void*)){emptier, giver, giver});
 }
 
+static struct buffer* pair_of_buffers[2];
+
+static void* take_from_own(void* index) {
+  return buffer_get(pair_of_buffers[(intptr_t)index]), NULL;
+}
+
+static void* give_to_both(void* unused) {
+  for (int n = 1; n >= 0; --n) buffer_put(pair_of_buffers[n], n);
+  return unused;
+}
+
+CHECK("each buffer wakes its own waiters, and not another buffer's") {
+  for (int n = 0; n < 2; ++n) pair_of_buffers[n] = buffer_new(1);
+  run_together(3, (void* (*const[])(void*)){take_from_own, take_from_own, give_to_both});
+}
+
 CHECK("barrier_wait waits until all have come") { barrier_wait(barrier_new(2)); }
 
 UNSEEN static int arrive(int more) { return arrivals += more; }
@@ -182,6 +198,27 @@ CHECK("each barrier has its own number of threads, which may be one") {
   struct barrier* alone = barrier_new(1);
   for (int round = 0; round < 2; ++round) barrier_wait(alone);
   run_together(3, (void* (*const[])(void*)){once, once, once});
+}
+
+static struct barrier* pair_of_barriers[2];
+
+UNSEEN static int arrive_at(intptr_t which, int more) {
+  static int arrived[2];
+  return arrived[which] += more;
+}
+
+static void* meet_partner(void* index) {
+  const intptr_t which = (intptr_t)index % 2;
+  arrive_at(which, 1);
+  barrier_wait(pair_of_barriers[which]);
+  expect(arrive_at(which, 0) == 2, "a thread that comes to one barrier opens another");
+  return NULL;
+}
+
+CHECK("two barriers can have waiters at once") {
+  for (int n = 0; n < 2; ++n) pair_of_barriers[n] = barrier_new(2);
+  run_together(4,
+               (void* (*const[])(void*)){meet_partner, meet_partner, meet_partner, meet_partner});
 }
 
 int main(int argc, char** argv) {

@@ -18,6 +18,7 @@ MISTAKES = [
      "if (scheduler.ended) give_back(*std::exchange(scheduler.ended, nullptr));"),
     ("will overwrite it", "make_context(place,", "make_context(stack->high,",
      "  thread->stack = stack;\n", "", "  return thread;", "thread->stack = stack; return thread;"),
+    ("will overwrite it", "make_context(place,", "make_context(stack->high,"),
     ("misaligned by 8", "make_context(place,", "make_context(place - 8,"),
     ("not on the thread's stack", "new (place) Thread", "new Thread"),
     ("must get its starting value", "new (place) Thread", "reinterpret_cast<Thread*>(place)"),

@@ -40,6 +40,9 @@ MISTAKES = [
      "if (try_lock()) return Error{EDEADLK};"),
     ("freed before the waiter ran", "return woken;",
      "return woken.timed_out() && try_lock() ? Status{} : woken;"),
+    ("which passed while the waiter was runnable", "const Status woken =",
+     "const Nanos end = timeout.deadline(); Status woken =", "if (!woken) unlock();",
+     "if (woken && now() > end) woken = Error{ETIME}; if (!woken) unlock();"),
     ("not EDEADLK", "  if (waiters_.owner ==",
      "  if (locked() && timeout.is_zero()) return Error{ETIME};\n  if (waiters_.owner =="),
 ]

@@ -17,5 +17,8 @@ MISTAKES = [
      "b->inside == last", "b->inside % last == 0"),
     ("poisoned", "pass(b, &b->out, -1, 0);", "pthread_barrier_wait(NULL);"),
     ("past the end", "capacity * sizeof(int)", "capacity"),
+    ("deadlocks", "b->inside += step;", "static int inside; b->inside = inside += step;"),
+    ("deadlocks", "struct buffer {", "static pthread_cond_t filled;\nstruct buffer {", AWAIT_ITEM,
+     AWAIT_ITEM.replace("b->moved", "filled"), GETTERS, "signal(&filled);"),
     ("a very large item", "int items[];", "short items[];"),
 ]
