@@ -7,6 +7,7 @@
 #include <ctime>
 #include <map>
 #include <mutex>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -202,8 +203,8 @@ void behind(void (*holder)(weft::Mutex&)) {
 }
 
 void naps_with(weft::Mutex& mutex) {
-  const weft::Lock lock(mutex);
-  weft::sleep_for(2s);  // nap under the lock
+  const weft::Lock lock(mutex);  // takes it for a nap
+  weft::sleep_for(2s);           // nap under the lock
 }
 
 void blocked_write() {
@@ -227,12 +228,37 @@ void mixed_deadlock() {
   });
 }
 
-// Nobody signals and nobody joins. One such thread looks forgotten, and several look like a pool.
+// Nobody signals and nobody joins. One such thread may await a shutdown, and several be a pool.
 void never_signalled(int threads) {
   weft::Condition bell;
   for (int i = 0; i < threads; ++i) weft::launch("waiter", [&] { bell.wait(); });  // in vain
   give_up_later();
   tick();
+}
+
+// Healthy: main joins a thread that waits to be told to shut down, while another works.
+void awaits_shutdown() {
+  weft::Condition shutdown;
+  give_up_later();
+  weft::launch("ticker", tick);
+  weft::spawn("closer", [&] { shutdown.wait(); }).join();
+}
+
+// The listener never accepts, and once its queue is full Linux lets a connect wait.
+void blocked_connect() {
+  const weft::Socket listener = weft::Socket::listen(weft::Address::loopback()).value();
+  listen(listener.fd(), 0);
+  give_up_later();
+  const weft::Socket first = weft::Socket::connect(listener.local_address()).value();
+  weft::Socket::connect(listener.local_address()).value();  // never accepted
+}
+
+// A mutex is contended though a semaphore of several units is waited for too.
+void contention_beside_a_semaphore() {
+  weft::Semaphore units(0);
+  weft::launch("spare", [&] { units.acquire().check(); });
+  contention();
+  units.release().check();
 }
 
 void signal_for_broadcast() {
@@ -319,6 +345,13 @@ void reads_twice() {
   routes.lock_shared();  // reads again
 }
 
+// At -O0 the wait is on a line of std::optional's, which makes the Lock.
+void called_by_std() {
+  weft::Mutex mutex;
+  mutex.lock();
+  weft::spawn("late", [&] { const std::optional<weft::Lock> lock(std::in_place, mutex); }).join();
+}
+
 void yield_to_each_other() {
   const auto defer = [] {
     for (;;) weft::yield();
@@ -398,6 +431,9 @@ int main(int argc, char** argv) {
       {"blocked-write", blocked_write},
       {"mixed-deadlock", mixed_deadlock},
       {"never-signalled", [] { never_signalled(1); }},
+      {"awaits-shutdown", awaits_shutdown},
+      {"blocked-connect", blocked_connect},
+      {"contention-beside-a-semaphore", contention_beside_a_semaphore},
       {"unused-pool", [] { never_signalled(3); }},
       {"signal-for-broadcast", signal_for_broadcast},
       {"crossed-pipes", crossed_pipes},
@@ -408,6 +444,7 @@ int main(int argc, char** argv) {
       {"polite-deadlock", polite_deadlock},
       {"leaked-units", leaked_units},
       {"reads-twice", reads_twice},
+      {"called-by-std", called_by_std},
       {"yield-to-each-other", yield_to_each_other},
       {"aborts", [] { crash(fail_a_check); }},
       {"segfaults", [] { crash(write_to_nowhere); }},

@@ -171,3 +171,12 @@ def test_seeded_mutations_never_give_a_traceback(weft_command, tmp_path):
             assert outcome.status == 0 or outcome.err.splitlines()[-1].startswith("weft: "), seed
             loaded += outcome.status == 0
     assert loaded > 2 * len(seeds)
+
+
+def test_a_thread_whose_park_was_just_overwritten_has_not_yielded(tmp_path):
+    trace = Writer().create(2, "old").switch(2).park(READ, 9, to=1)
+    trace.add(CENSUS, a=2).add(PRESENT).add(PRESENT, 2, 2 + 8 * READ, 9).add(WATCH, 2, a=9, b=1)
+    process = weft.load(trace.save(tmp_path / "t", capacity=6)).processes[0]
+    assert process.switches[0] == 0
+    queues = process.queues_at(process.first + len(process) - 1)
+    assert (queues.run_queue, queues.descriptors) == ([], {9: [2]})

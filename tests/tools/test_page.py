@@ -175,8 +175,13 @@ def test_h_goes_to_the_last_run_of_a_holder_that_has_ended(view, programs):
 
 def test_a_wait_that_nothing_has_answered_is_pointed_out(view, programs):
     page = view(programs.trace("faults", "unused-pool", clock="virtual")[0])
-    assert "waiter #2 and 2 more may be stuck" in page["summary"].text
+    assert "Nothing has ever woken waiter #2 and 2 more" in page["summary"].text
     assert "never woken by a signal" in page["waiting"].text
+
+
+def test_a_line_of_the_standard_library_gets_the_reports_hint(view, programs):
+    page = view(programs.trace("faults_O0", "called-by-std", fails=True)[0])
+    assert "WEFT_WRAPPERS='std::*'" in page["notes"].text
 
 
 def test_why_it_stalled_is_answered_by_keyboard_alone(either, tmp_path):

@@ -64,8 +64,9 @@ def test_a_deadlock_is_found_with_its_cycle(findings, programs, build):
     assert re.search(rf"right #3 waits at {line} for mutex 1 at \S+, held by left #2", text)
 
 
-def test_a_contended_mutex_is_found(findings, programs):
-    (kind, text), = findings("faults", "contention", clock="virtual")
+@pytest.mark.parametrize("fault", ["contention", "contention-beside-a-semaphore"])
+def test_a_contended_mutex_is_found(findings, programs, fault):
+    (kind, text), = findings("faults", fault, clock="virtual")
     assert kind == "contended-mutex" and "3 threads waited 105 ms in all" in text
     assert f"11 of the waits were at {programs.line('faults', 'contended lock')}" in text
 
@@ -86,7 +87,23 @@ def test_spare_threads_are_listed_and_raise_no_alarm(programs, weft_command):
 
 def test_a_pool_that_nobody_has_signalled_is_pointed_out(programs, weft_command):
     text = weft_command("report", programs.trace("faults", "unused-pool", clock="virtual")[0]).out
-    assert re.search(r"No findings.\n.*stuck, unless.*\n.*waiter #2 and 2 more, for 3 s in", text)
+    assert re.search(r"No findings.\n.*ever woken.*\n.*waiter #2 and 2 more, for 3 s in", text)
+
+
+@pytest.mark.parametrize("fault, who", [("never-signalled", "waiter"),
+                                        ("awaits-shutdown", "closer")])
+def test_a_lone_wait_for_a_shutdown_raises_no_alarm(programs, weft_command, fault, who):
+    text = weft_command("report", programs.trace("faults", fault, clock="virtual")[0]).out
+    assert re.search(rf"No findings.\n.*ever woken.*\n.*{who} #\d, for 3 s in", text)
+    assert "stuck" not in text
+
+
+def test_a_connect_is_called_one(programs, weft_command):
+    trace, _ = programs.trace("faults", "blocked-connect", clock="virtual")
+    text = weft_command("report", trace).out
+    assert re.search(r"connect +3 s +\d+ +main #1 +connect fd \d+ \(peer 127", text)
+    assert "write fd" not in text
+    assert weft_command("dump", trace).out.count("main #1 waits to connect fd") == 2
 
 
 @pytest.mark.parametrize("fault, verdict, line, phrases", [
@@ -99,7 +116,7 @@ def test_a_pool_that_nobody_has_signalled_is_pointed_out(programs, weft_command)
     ("abandoned", "abandoned-lock", "behind the holder", ["holder #2 ended while it held mutex"]),
     ("long-hold", "long-hold", "nap under the lock", ["holder #2 held it for 2 s", "victim #3"]),
     ("blocked-write", "blocked-write", "nobody reads", ["waited to write for the last 3 s"]),
-    ("never-signalled", "never-woken", "in vain", ["nobody wakes waiter #2 from condition"]),
+    ("blocked-connect", "blocked-write", "never accepted", ["waited to connect for the last 3 s"]),
     ("signal-for-broadcast", "deadlock", "", ["wake 2 threads", "worker #4 waits", "Broadcast"]),
     ("crossed-pipes", "deadlock", "listens first", ["talker #3 waits", "talker #4 waits"]),
     ("both-ends-read", "deadlock", "awaits an answer", ["main #1 waits", "server #2 waits"]),
@@ -122,8 +139,13 @@ def test_a_stuck_thread_is_found(findings, programs, fault, verdict, line, phras
 
 @pytest.mark.parametrize("build, hinted", [("faults", False), ("faults_O0", True)])
 def test_a_line_of_the_standard_library_gets_a_hint(programs, weft_command, build, hinted):
-    trace, _ = programs.trace(build, "reads-twice", fails=True)
+    trace, _ = programs.trace(build, "called-by-std", fails=True)
     assert ("WEFT_WRAPPERS='std::*'" in weft_command("report", trace).err) == hinted
+
+
+def test_a_long_hold_says_where_it_began(findings, programs):
+    (_, text), = findings("faults", "long-hold", clock="virtual")
+    assert f"it took it at {programs.line('faults', 'takes it for a nap')}" in text
 
 
 def test_work_is_a_hog_only_with_no_policy(findings):

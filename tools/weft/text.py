@@ -24,6 +24,17 @@ def columns(text: str) -> int:
     return sum(2 if unicodedata.east_asian_width(c) in "WF" else 1 for c in text)
 
 
+def place(site: str, function: str) -> str:
+    """'server.cpp:12', or 'server.cpp:12 in Server::flusher'."""
+    return printable(site + f" in {function}" * bool(function))
+
+
+def placed(what: str, site: str, function: str = "") -> str:
+    """'sleep at server.cpp:12'. What is named after that very line does not give it twice."""
+    return f"{what.removesuffix(f' at {printable(site)}')} at {place(site, function)}" \
+        if site else what
+
+
 def shorten(text: str, width: int) -> str:
     """`text`, cut to `width` cells."""
     if columns(text) <= width:

@@ -69,7 +69,7 @@ int st_mutex_lock(st_mutex_t mutex) {
   return to_c(locked);
 }
 
-int st_mutex_trylock(st_mutex_t mutex) { return mutex->try_lock() ? 0 : fail(EBUSY); }
+int st_mutex_trylock(st_mutex_t mutex) { return mutex->try_lock(WEFT_CALLER) ? 0 : fail(EBUSY); }
 int st_mutex_unlock(st_mutex_t mutex) { return to_c(mutex->unlock()); }
 
 int weft_name_mutex(st_mutex_t mutex, const char* name) { return to_c(set_name(*mutex, name)); }

@@ -82,13 +82,21 @@ std::uint64_t other_end(int fd, std::string_view text) {
   return getsockname(fd, &local.any, &size) == 0 ? local.port() : 0;
 }
 
+bool is_connecting(int fd, std::string_view text) {
+  Address peer;
+  socklen_t size = sizeof peer;
+  return text.starts_with("peer ") && getpeername(fd, &peer.any, &size) != 0;
+}
+
 }  // namespace
 
 void trace_descriptor(int fd, bool repeated) {
   const KeepErrno keep;
   std::string text;
   allocating([&] { text = describe_descriptor(fd); });
-  trace::label(scheduler.current->id, trace::Aspect::descriptor, repeated, fd, other_end(fd, text));
+  const bool connects = repeated ? is_connecting(fd, text) : fd == trace::connecting;
+  trace::label(scheduler.current->id, trace::Aspect::descriptor, repeated, fd,
+               other_end(fd, text) + connects * trace::connecting_flag);
   trace::record_text(trace::Kind::text, scheduler.current->id, text);
 }
 

@@ -20,6 +20,7 @@ struct WaitSite final : Attachment {
 
 struct WaitCallers final : Attachment {
   static constexpr auto tag = tag_of("calls");
+  Site site = nullptr;
   Calls calls{};
 };
 
@@ -50,6 +51,8 @@ Calls callers_of(Site site) {
   return walk.calls;
 }
 
+bool is_doubtful(Site site) { return site == trace::doubtful_site && site; }
+
 void trace_calls(ThreadId subject, const Calls& calls) {
   for (std::size_t i = 0; i < calls.size() && calls[i]; i += 2) {
     trace::record_at_once(trace::Kind::caller, subject, calls[i], calls[i + 1]);
@@ -71,7 +74,7 @@ T* own_attachment() {
 }  // namespace
 
 void trace_callers(ThreadId subject, const void* made, Site site) {
-  if (!*trace::settings().wrappers) return;
+  if (!*trace::settings().wrappers && !is_doubtful(site)) return;
   const KeepErrno keep;
   const Calls calls = callers_of(site);
   trace_calls(subject, calls);
@@ -107,12 +110,15 @@ void trace_interrupted_calls() {
 }
 
 void keep_wait_site(Site site) {
+  if (is_doubtful(site)) [[unlikely]]
+    return keep_wait_site_and_callers(site);
   if (auto* place = own_attachment<WaitSite>()) place->site = site;
 }
 
-void keep_wait_site_and_callers(Site site) {
-  keep_wait_site(site);
+[[gnu::noinline]] void keep_wait_site_and_callers(Site site) {
+  if (auto* place = own_attachment<WaitSite>()) place->site = site;
   if (auto* kept = own_attachment<WaitCallers>()) {
+    kept->site = site;
     trace_calls(scheduler.current->id, kept->calls = callers_of(site));
   }
 }
@@ -123,8 +129,8 @@ Site wait_site_of(const Thread& thread) {
 }
 
 void repeat_callers(const Thread& thread) {
-  if (const auto* kept = thread.attachments.find<WaitCallers>())
-    trace_calls(thread.id, kept->calls);
+  const auto* kept = thread.attachments.find<WaitCallers>();
+  if (kept && kept->site == wait_site_of(thread)) trace_calls(thread.id, kept->calls);
 }
 
 }  // namespace weft

@@ -5,6 +5,7 @@
 namespace weft {
 
 void SharedMutex::insist(Reason use, Site site) {
+  if (try_take(use, site)) return;  // the usual case, kept short
   const Status taken = take({use, false}, forever, site);
   if (taken.error().code == EDEADLK) blame("locks a reader/writer lock that it already holds");
   taken.check();
@@ -25,7 +26,7 @@ Status SharedMutex::take(Why why, Timeout timeout, Site site) {
 bool SharedMutex::try_take(Reason use, Site site) {
   waiters_.note_use(use, site);
   if (!waiters_.empty() || !is_free_for(use)) return false;
-  grant(this_thread(), use);
+  grant(this_thread(), use, site);
   return true;
 }
 
@@ -47,8 +48,8 @@ bool SharedMutex::is_free_for(Reason use) const {
   return waiters_.owner == 0 && (use == Reason::read_lock || readers_ == 0);
 }
 
-void SharedMutex::grant(const Thread& thread, Reason use) {
-  trace::acquire(thread.id, use, &waiters_);
+void SharedMutex::grant(const Thread& thread, Reason use, Site site) {
+  trace::acquire(thread.id, use, &waiters_, site);
   use == Reason::read_lock ? ++readers_ : waiters_.owner = thread.id;
 }
 

@@ -13,9 +13,9 @@ class SharedMutex {
  public:
   /// Takes it for writing. Waits through any interrupt, which stays pending. Aborts the program if
   /// the caller has it for writing already.
-  void lock(Site site = here()) { insist(Reason::write_lock, site); }
+  void lock(Site site = trace::past_std(here())) { insist(Reason::write_lock, site); }
   /// The same, but for reading.
-  void lock_shared(Site site = here()) { insist(Reason::read_lock, site); }
+  void lock_shared(Site site = trace::past_std(here())) { insist(Reason::read_lock, site); }
 
   /// As lock, but ETIME after `timeout`, EINTR if interrupted, and EDEADLK where lock would abort.
   Status lock_for(Timeout timeout, Site site = here()) {
@@ -27,9 +27,11 @@ class SharedMutex {
   }
 
   /// Takes it for writing if that needs no wait, and says whether it did.
-  [[nodiscard]] bool try_lock(Site site = here()) { return try_take(Reason::write_lock, site); }
+  [[nodiscard]] bool try_lock(Site site = trace::past_std(here())) {
+    return try_take(Reason::write_lock, site);
+  }
   /// The same, but for reading.
-  [[nodiscard]] bool try_lock_shared(Site site = here()) {
+  [[nodiscard]] bool try_lock_shared(Site site = trace::past_std(here())) {
     return try_take(Reason::read_lock, site);
   }
 
@@ -44,7 +46,7 @@ class SharedMutex {
   Status take(Why why, Timeout timeout, Site site);
   bool try_take(Reason use, Site site);
   [[nodiscard]] bool is_free_for(Reason use) const;
-  void grant(const Thread& thread, Reason use);
+  void grant(const Thread& thread, Reason use, Site site = nullptr);
   void take_back(const Thread& thread, Reason use);
   void admit_waiters();
 

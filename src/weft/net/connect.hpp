@@ -18,8 +18,10 @@ Status retry_connect(Readiness readiness, Timeout timeout, Site site, Call attem
     if (queue_full) return 0;
     started = true;
     if (errno == EINPROGRESS || errno == EALREADY) errno = EAGAIN;
+    if (errno == EAGAIN) trace::connecting = readiness.fd;
     return -1;
   });
+  trace::connecting = -1;
   return queue_full ? Error{EAGAIN} : done.error();
 }
 

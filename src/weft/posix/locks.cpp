@@ -70,7 +70,7 @@ int lock(Lock& mutex, Nanos deadline, const Call& call) {
   if (mutex.owner == self && mutex.type != 0 && deadline != at_once) return EDEADLK;
   const auto is_free = [&] { return mutex.owner == 0; };
   if (const int error = wait_until(is_free, mutex, Reason::mutex, deadline, call)) return error;
-  trace::acquire(self, Reason::mutex, &mutex);
+  trace::acquire(self, Reason::mutex, &mutex, call.site);
   mutex.owner = self;
   mutex.holds = 1;
   return 0;
@@ -109,7 +109,7 @@ int lock_side(pthread_rwlock_t* object, Nanos deadline, Site site) {
   if (lock.owner == scheduler.current->id && deadline != at_once) return EDEADLK;
   const auto is_free = [&] { return side == Reason::read_lock ? !lock.owner : !lock.holds; };
   if (const int error = wait_until(is_free, lock, side, deadline, call)) return error;
-  trace::acquire(scheduler.current->id, side, &lock);
+  trace::acquire(scheduler.current->id, side, &lock, call.site);
   if (side == Reason::write_lock) lock.owner = scheduler.current->id;
   ++lock.holds;
   return 0;

@@ -10,21 +10,21 @@ namespace weft {
 class Mutex {
  public:
   /// Waits through any interrupt, which stays pending. Locking it twice aborts the program.
-  void lock(Site site = here()) {
+  void lock(Site site = trace::past_std(here())) {
     waiters_.note_use(Reason::mutex, site);
-    if (!try_lock()) wait_for_hand_over(false, site);
+    if (!try_lock(site)) wait_for_hand_over(false, site);
   }
 
   /// Waits for it and takes it. EINTR if interrupted first; EDEADLK if the caller holds it.
   Status lock_interruptibly(Site site = here()) {
     if (const Status calm = check_interrupt(this_thread()); !calm) return calm;
     waiters_.note_use(Reason::mutex, site);
-    return try_lock() ? Status{} : wait_for_hand_over(true, site);
+    return try_lock(site) ? Status{} : wait_for_hand_over(true, site);
   }
 
   /// Takes it if it is free, and says whether it did.
-  [[nodiscard]] bool try_lock() {
-    trace::attempt(this_thread().id, &waiters_, waiters_.owner);
+  [[nodiscard]] bool try_lock(Site site = trace::past_std(here())) {
+    trace::attempt(this_thread().id, &waiters_, waiters_.owner, site);
     if (locked()) return false;
     waiters_.owner = this_thread().id;
     return true;
@@ -56,8 +56,7 @@ class Mutex {
   WaitQueue waiters_;
 };
 
-/// Holds a mutex until the end of the scope. std::scoped_lock works too, but in an unoptimised
-/// build the trace then shows the standard library's line instead of yours.
+/// Holds a mutex until the end of the scope. std::scoped_lock and std::unique_lock work too.
 class [[nodiscard]] Lock {
  public:
   explicit Lock(Mutex& mutex, Site site = here()) : mutex_(mutex) { mutex.lock(site); }

@@ -3,22 +3,23 @@
 namespace weft::trace {
 
 constinit Annotators annotators;
+constinit thread_local int connecting = -1;
 
 [[gnu::noinline]] void append_create(std::uint64_t id, std::uint64_t creator, const void* site,
                                      unsigned flags, const Thread& thread) {
-  record(Kind::create, id, creator, address(site), flags);
+  append(Kind::create, id, creator, address(site), flags);
   annotators.create(thread, site);
 }
 
 [[gnu::noinline]] void append_park(std::uint64_t thread, Reason reason, std::uint64_t object,
                                    const void* site) {
-  record(Kind::park, thread, object, address(site), static_cast<unsigned>(reason));
+  append(Kind::park, thread, object, address(site), static_cast<unsigned>(reason));
   annotators.park(site);
 }
 
 [[gnu::noinline]] void append_object(std::uint64_t thread, Reason reason, const void* object,
                                      const void* site) {
-  record(Kind::object, thread, address(object), address(site), static_cast<unsigned>(reason));
+  append(Kind::object, thread, address(object), address(site), static_cast<unsigned>(reason));
   annotators.object(object, site);
 }
 

@@ -2,6 +2,7 @@
 /// The events that the scheduler and the idle thread record most, by name.
 #pragma once
 
+#include <weft/trace/past_std.hpp>
 #include <weft/trace/trace.hpp>
 
 namespace weft {
@@ -40,8 +41,9 @@ inline void wake(std::uint64_t thread, Cause cause, std::uint64_t waker, int des
 }
 
 /// A thread takes or lets go of a lock, which others would wait for with this reason.
-inline void acquire(std::uint64_t thread, Reason reason, const void* lock) {
-  record(Kind::acquire, thread, address(lock), 0, static_cast<unsigned>(reason));
+inline void acquire(std::uint64_t thread, Reason reason, const void* lock,
+                    const void* site = nullptr) {
+  record(Kind::acquire, thread, address(lock), address(site), static_cast<unsigned>(reason));
 }
 
 inline void release(std::uint64_t thread, Reason reason, const void* lock) {
@@ -49,8 +51,9 @@ inline void release(std::uint64_t thread, Reason reason, const void* lock) {
 }
 
 /// A thread tries for a mutex, and takes it unless it has a holder.
-inline void attempt(std::uint64_t thread, const void* mutex, std::uint64_t holder) {
-  if (holder == 0) return acquire(thread, Reason::mutex, mutex);
+inline void attempt(std::uint64_t thread, const void* mutex, std::uint64_t holder,
+                    const void* site) {
+  if (holder == 0) return acquire(thread, Reason::mutex, mutex, site);
   record(Kind::owner, thread, address(mutex), holder);
 }
 
@@ -59,6 +62,9 @@ inline void object(std::uint64_t thread, Reason reason, const void* object, cons
   if (enabled) [[unlikely]]
     append_object(thread, reason, object, site);
 }
+
+/// The descriptor whose connect is about to wait, for the `label` of that wait; or -1.
+extern constinit thread_local int connecting;
 
 /// A descriptor's number has come to mean another file.
 inline void new_descriptor(int fd) {

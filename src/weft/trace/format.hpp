@@ -16,7 +16,8 @@ inline constexpr std::uint64_t no_timeout = UINT64_MAX;           ///< In `poll_
 inline constexpr unsigned longest_text = 1024;  ///< Bytes of a `name` or a `mark` that are kept.
 inline constexpr unsigned presences = 8;  ///< `present` has the detail Presence + this * Reason.
 inline constexpr unsigned repeated_flag = 4;  ///< In the detail of a `label` that a census repeats.
-inline constexpr unsigned most_callers = 12;  ///< Frames that the `caller`s of one event hold.
+inline constexpr unsigned connecting_flag = 65536;  ///< In the `b` of a descriptor's `label`.
+inline constexpr unsigned most_callers = 12;     ///< Frames that the `caller`s of one event hold.
 inline constexpr unsigned generation_bits = 16;  ///< Of a header's `lineage`, for each fork.
 inline constexpr std::uint64_t unknown_lineage = UINT64_MAX;
 

@@ -112,8 +112,9 @@ Record make_record(Kind kind, std::uint64_t thread, std::uint64_t a, std::uint64
 }
 
 // Apart, so that the usual way makes no call, and has no registers to save for one.
+template <bool at_once>
 [[gnu::noinline]] void append_slowly(Kind kind, std::uint64_t thread, std::uint64_t a,
-                                     std::uint64_t b, unsigned detail, bool at_once) {
+                                     std::uint64_t b, unsigned detail) {
   write(make_record(kind, thread, a, b, detail), at_once);
 }
 
@@ -134,13 +135,13 @@ std::int64_t last_time() { return writer.stamper.previous(); }
 [[gnu::flatten, gnu::noinline]] void append(Kind kind, std::uint64_t thread, std::uint64_t a,
                                             std::uint64_t b, unsigned detail) {
   if (!has_slot() || !writer.stamper.try_stamp())
-    return append_slowly(kind, thread, a, b, detail, false);
+    return append_slowly<false>(kind, thread, a, b, detail);
   store(make_record(kind, thread, a, b, detail));
 }
 
 [[gnu::flatten, gnu::noinline]] void append_at_once(Kind kind, std::uint64_t thread,
                                                     std::uint64_t a, std::uint64_t b) {
-  if (!has_slot()) return append_slowly(kind, thread, a, b, 0, true);
+  if (!has_slot()) return append_slowly<true>(kind, thread, a, b, 0);
   store(make_record(kind, thread, a, b, 0));
 }
 

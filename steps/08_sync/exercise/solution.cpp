@@ -1,4 +1,4 @@
-[[nodiscard]] bool try_lock() {
+[[nodiscard]] bool try_lock(Site = here()) {
   if (locked()) return false;
   waiters_.owner = this_thread().id;
   return true;

@@ -1,7 +1,7 @@
 // Goes inside the class Mutex, in src/weft/sync/mutex.hpp. The exercise's README says what each
 // function must do, and what you have to work with.
 
-bool try_lock() {
+bool try_lock(Site = here()) {
   // TODO: take the mutex, if that needs no wait.
   return false;
 }

@@ -1,5 +1,5 @@
 // The owner is set before the wake, and a late interrupt passes the mutex on.
-bool try_lock() {
+bool try_lock(Site = here()) {
   const bool is_free = !locked();
   if (is_free) waiters_.owner = this_thread().id;
   return is_free;

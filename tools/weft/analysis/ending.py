@@ -29,6 +29,7 @@ class Waiters:
     who: str
     what: str
     site: str
+    function: str  # That of `site`, if it says more of the thread than its name does.
     event: int
     duration_ns: int
     at_least: bool  # The wait began before a wrapped trace, so `event` is in a census.
@@ -90,14 +91,15 @@ def _rows(standing: Standing, chosen: Array) -> list[Array]:
 def wrapper_hint(standing: Standing) -> str:
     """What to do, if the places of the last waits seem to be no lines that the user cares for."""
     process, sites = standing.process, standing.process.file.sites
-    if (process.kind[:-MOST_CALLERS] == Kind.CALLER).any() or not len(standing.waiting):
+    has_callers = sites.wrappers and (process.kind[:-MOST_CALLERS] == Kind.CALLER).any()
+    if has_callers or not len(standing.waiting):
         return ""
     again = "run the program again with WEFT_WRAPPERS"
     places = np.unique(process.records["b"][standing.waiting.event])
     if sites.wrappers:
         return f"this trace has no callers: to see past a wrapper that is not inlined, {again} set"
     if sites.in_standard_library(places.tolist()):
-        return f"to see past the standard library's lines, optimise, or {again}='std::*'"
+        return f"to see past the standard library's lines, {again}='std::*'"
     # Every thread starts in one function, and each kind of wait has one line, which main shares.
     parks = process.records[process.where(Kind.PARK)[:100_000]]
     is_mains = parks["thread"] == PRIMORDIAL
@@ -132,7 +134,8 @@ def ending(selection: Selection, blockers: Blockers | None = None,
             waiting.thread[row].tolist(),
             process.label(thread) + f" and {len(row) - 1:,} more" * (len(row) > 1),
             standing.activity(int(waiting.state[first]), event), process.site(event),
-            process.first + event, int(lengths[first]), bool(waiting.start[first] < event),
+            process.function(event), process.first + event, int(lengths[first]),
+            bool(waiting.start[first] < event),
             deadline == NO_DEADLINE and waiting.state[first] in SIGNALS,
             deadline == NO_DEADLINE and graph.is_unheard(thread),
             "; ".join(filter(None, notes)))

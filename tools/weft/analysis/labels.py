@@ -8,8 +8,8 @@ from operator import itemgetter
 import numpy as np
 
 from weft.text import printable
-from weft.trace.format import (IDLE, PARKED_DETAILS, PRIMORDIAL, REPEATED, Array, Aspect, Kind,
-                               Reason, byte_table, one_of, text_at)
+from weft.trace.format import (CONNECTING, IDLE, PARKED_DETAILS, PRIMORDIAL, REPEATED, Array,
+                               Aspect, Kind, Reason, byte_table, one_of, text_at)
 from weft.trace.sites import Sites
 
 _NOT_A_WAIT = 255
@@ -17,6 +17,7 @@ _PARKED_REASON = byte_table(PARKED_DETAILS, default=_NOT_A_WAIT)
 _ADDRESSED = {Reason.MUTEX: "mutex", Reason.CONDITION: "condition", Reason.OTHER: "object",
               Reason.SEMAPHORE: "semaphore", Reason.READ_LOCK: "rwlock",
               Reason.WRITE_LOCK: "rwlock", Reason.BARRIER: "barrier"}
+_LONGEST_LEAD = 16  # Records from a descriptor's `label` to the `park` that it was written for.
 _LATEST = 2**63  # Later than any event.
 
 
@@ -62,6 +63,10 @@ class Names:
                 name = self.starts[int(self._records["a"][at])]
             self._decoded[thread] = name
         return self._decoded[thread]
+
+    def is_line(self, thread: int) -> bool:
+        """Whether it is called after a line of the source, as a lambda is."""
+        return self.given.get(thread) is None and self[thread].rpartition(":")[2].isdecimal()
 
 
 def thread_label(thread: int, name: str) -> str:
@@ -156,11 +161,18 @@ class Objects:
         """Whether to wait until this descriptor is readable is to wait for a connection."""
         return self.descriptor(number, event).partition(" ")[0] == "listener"
 
+    def is_connect(self, number: int, event: int) -> bool:
+        """Whether the wait to write that began at `event` is in connect."""
+        at = self._in_force(*self._descriptors.around(number, event))
+        if at is None or event - at > _LONGEST_LEAD or not int(self._from(at)["b"][0]) & CONNECTING:
+            return False
+        return at > event or Kind.PARK not in self._from(at)["kind"][:event - at]
+
     def ends(self, number: int, event: int) -> tuple[int, int]:
         """A loopback connection's own port and its peer's; (1, 1) for a pipe or a socket pair of
         which the process has both ends; else (0, 1)."""
         at = self._in_force(*self._descriptors.around(number, event))
-        own = 0 if at is None else int(self._from(at)["b"][0])
+        own = 0 if at is None else int(self._from(at)["b"][0]) % CONNECTING
         port = self.descriptor(number, event).rpartition(":")[2]
         return own, int(port) if own and port.isdecimal() else 1
 

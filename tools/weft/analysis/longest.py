@@ -12,7 +12,8 @@ from weft.analysis.waits import NO_DEADLINE
 from weft.trace.format import IDLE, Array, Cause, Kind, Reason
 
 EACH = 3  # How many of each kind are listed.
-_READS = 100  # How many reads are kept, for some will prove to be accepts.
+_ALIASES = {"read": "accept", "write": "connect"}  # What some of these waits prove to be.
+_ALIASED = 100  # How many of them are kept until then.
 _ON_TIME = 1_000_000  # Nanoseconds. Every timer is a little late.
 # A thread chooses these, or is not waiting at all.
 _UNRANKED = [Reason.SLEEP, Reason.NAP, Reason.RESUME, Reason.SUSPENDED, Reason.EVENT_LOOP,
@@ -23,13 +24,14 @@ _OUTCOMES = {Cause.TIMER: "timed out", Cause.DESCRIPTOR: "became ready",
 
 @dataclass(frozen=True)
 class Wait:
-    """`kind` is a reason for waiting, "accept", "run queue" or "late timer"."""
+    """`kind` is a reason for waiting, "accept", "connect", "run queue" or "late timer"."""
 
     kind: str
     thread: int
     who: str
     what: str
     site: str
+    function: str
     event: int
     duration_ns: int
     outcome: str
@@ -79,7 +81,7 @@ def longest_waits(selection: Selection, standing: Standing | None = None) -> lis
     floor[_UNRANKED] = np.iinfo(np.int64).max
 
     def enter(kind: str, spans: Spans, lengths: Array) -> int:
-        most = _READS if kind == "read" else EACH
+        most = _ALIASED if kind in _ALIASES else EACH
         chosen = _largest(lengths, most)
         columns = (-lengths, spans.event, spans.thread, spans.state, spans.stop)
         entries = zip(*(column[chosen].tolist() for column in columns))
@@ -106,14 +108,16 @@ def longest_waits(selection: Selection, standing: Standing | None = None) -> lis
             late = lateness(standing, timed_out)
             enter("late timer", timed_out, late * (late >= _ON_TIME))
 
-    reads = best.pop("read", [])
-    accepts = [entry for entry in reads if process.is_accept(Reason.READ, entry[1])]
-    best |= {"accept": accepts[:EACH], "read": [e for e in reads if e not in accepts][:EACH]}
+    for kind, alias in _ALIASES.items():
+        both = best.pop(kind, [])
+        others = [e for e in both if process.activity(e[3], e[1]).startswith(alias)]
+        best |= {alias: others[:EACH], kind: [e for e in both if e not in others][:EACH]}
     ranked = [(kind, entry) for kind in sorted(best, key=lambda kind: best[kind][:1])
               for entry in best[kind]]
     process.look_up_sites(np.array([event for _, (_, event, *_) in ranked], np.int64))
     return [Wait(kind, thread, process.label(thread), standing.activity(state, event),
                  process.site(event) * (kind != "run queue"),
+                 process.function(event) * (kind != "run queue"),
                  process.first + (stop if kind == "late timer" else event),
                  -length, "fired" if kind == "late timer" else _outcome(selection, state, stop))
             for kind, (length, event, thread, state, stop) in ranked]

@@ -129,6 +129,8 @@ class Narrator:
         self._what(event, reason, awaited)
         if reason == Reason.READ and self._objects.is_listener(awaited, event.event):
             return f"{self._who(event.thread)} waits to accept a connection on {event.object}"
+        if reason == Reason.WRITE and self._objects.is_connect(awaited, event.event):
+            return f"{self._who(event.thread)} waits to connect {event.object}"
         other = ""
         if reason in (Reason.JOIN, Reason.RESUME):
             event.other, other = awaited, self._who(awaited)

@@ -5,7 +5,7 @@ from functools import cached_property
 import numpy as np
 
 from weft import progress
-from weft.analysis.holds import Holds, build_holds
+from weft.analysis.holds import LOCKS, Holds, build_holds
 from weft.analysis.labels import Names, Objects, thread_label
 from weft.analysis.queues import Queues, current_spans, queues_of
 from weft.analysis.ranks import Ranks
@@ -39,7 +39,7 @@ class Process:
     @cached_property
     def spans(self) -> Spans:
         """Every thread's states, one after another."""
-        return build_spans(self.records, self.kind)
+        return build_spans(self.records, self.kind, bool(self.first))
 
     @cached_property
     def first_spans(self) -> Array:
@@ -160,6 +160,26 @@ class Process:
             return ""
         return self.file.sites[int(self.records["b"][position])]
 
+    def function(self, position: int) -> str:
+        """The function that a wait is in, if its thread has only a line for a name; or ''."""
+        record = self.records[position]
+        if record["kind"] not in (Kind.PARK, Kind.PRESENT) or not self.names.is_line(
+                int(record["thread"])):
+            return ""
+        return self.file.sites.function(int(record["b"]))
+
+    def taken_at(self, position: int) -> str:
+        """The user's file:line at which the hold that begins at `position` was asked for, or ''."""
+        record, sites = self.records[position], self.file.sites
+        if record["kind"] != Kind.ACQUIRE:
+            return ""
+        site = int(record["b"]) * (record["detail"] in LOCKS)
+        if not site:  # If it was handed over, the wait that has just ended has the site.
+            spans = self.spans_of(record["thread"])
+            waits = self.records[spans.event[spans.stop == position - 1]]
+            site = next(iter(waits["b"][waits["a"] == record["a"]].tolist()), 0)
+        return sites[site] if sites.outside_wrappers([site]) else ""
+
     def awaited(self, state: int, position: int) -> str:
         """What the wait that began at `position` is for: 'mutex table', 'fd 5 (pipe)', or ''."""
         if state >= State.RUNNING or state == Reason.SUSPENDED:
@@ -173,7 +193,9 @@ class Process:
     def activity(self, state: int, position: int) -> str:
         """A span in brief: 'running', 'read fd 5 (pipe)', 'mutex table'."""
         word, awaited = State(state).word, self.awaited(state, position)
-        if state == Reason.READ and self.objects.is_listener(int(self.records["a"][position]),
-                                                             self.first + position):
+        number, event = int(self.records["a"][position]), self.first + position
+        if state == Reason.READ and self.objects.is_listener(number, event):
             word = "accept"
+        elif state == Reason.WRITE and self.objects.is_connect(number, event):
+            word = "connect"
         return awaited if awaited.startswith(word) else f"{word} {awaited}".strip()

@@ -79,7 +79,7 @@ def _state_table() -> Array:
 _STATE_AFTER = _state_table()
 
 
-def _changes(records: Array, kind: Array) -> tuple[Array, Array, Array]:
+def _changes(records: Array, kind: Array, wrapped: bool) -> tuple[Array, Array, Array]:
     """The (thread, state, event) of each change of state, in order. A switch makes two."""
     after = _STATE_AFTER[kind, records["detail"]]
     switches = kind == Kind.SWITCH
@@ -101,6 +101,10 @@ def _changes(records: Array, kind: Array) -> tuple[Array, Array, Array]:
         arrivals = done + 1 + np.flatnonzero(source[1:] == source[:-1])
         thread[arrivals], state[arrivals] = records["a"][part][switches[part]], State.RUNNING
         done = into.stop
+    # A thread whose `park` or `exit` has been overwritten would seem to yield.
+    if wrapped and acts.any() and kind[first := acts.argmax()] == Kind.SWITCH:
+        unknown = [0, max(int(event.searchsorted(np.int32(first))), 1)]
+        return np.delete(thread, unknown), np.delete(state, unknown), np.delete(event, unknown)
     return thread, state, event
 
 
@@ -117,9 +121,9 @@ def starts_of_runs(values: Array) -> Array:
     return np.concatenate((np.ones(min(len(values), 1), bool), values[1:] != values[:-1]))
 
 
-def build_spans(records: Array, kind: Array) -> Spans:
+def build_spans(records: Array, kind: Array, wrapped: bool) -> Spans:
     """Apply the rules under "Rebuilding the queues" in docs/trace-format.md to all events."""
-    thread, state, event = _changes(records, kind)
+    thread, state, event = _changes(records, kind, wrapped)
     with progress.bar("sorting by thread", 4 * len(thread)) as advance:
         order = order_by_thread(thread)
         advance(len(order))

@@ -11,7 +11,7 @@ from weft.analysis.selection import parse_time
 from weft.analysis.summary import summarise
 from weft.commands.options import add_selection, load_selection, say, trace_parser
 from weft.table import aligned
-from weft.text import count, duration, printable, shorten
+from weft.text import count, duration, place, printable, shorten
 
 _USUAL_ROWS = {"text": 20, "json": 10_000}
 _TIMES = ("running", "processor", "runnable", "waiting")
@@ -109,7 +109,7 @@ def _longest(waits: list[Fields]) -> Iterator[str]:
         yield _table(
             "Longest waits, by kind:", ("kind", "length", "event", "thread", "in", "at", "outcome"),
             [[wait["kind"], duration(wait["duration_ns"]), str(wait["event"]), wait["who"],
-              wait["what"] * (wait["kind"] != "run queue"), printable(wait["site"]),
+              wait["what"] * (wait["kind"] != "run queue"), place(wait["site"], wait["function"]),
               wait["outcome"]] for wait in waits], range(1, 3))
 
 
@@ -120,7 +120,7 @@ def _ending(ending: Fields) -> Iterator[str]:
         yield f"\n  {title} Nobody is waiting."
         return
     yield _table(title, ("waiting", "in", "at", "for", "since event", "note"),
-                 [[row["who"], row["what"], printable(row["site"]),
+                 [[row["who"], row["what"], place(row["site"], row["function"]),
                    "over " * row["at_least"] + duration(row["duration_ns"]),
                    "(lost)" if row["at_least"] else str(row["event"]), row["note"]]
                   for row in ending["waiting"]], range(3, 5))
@@ -132,7 +132,7 @@ def _findings(findings: list[Fields], ending: Fields) -> Iterator[str]:
     yield f"\n  {count(len(findings), 'finding')}:" if findings else "\n  No findings."
     unheard = [row for row in ending["waiting"] if row["unheard"]]
     if not findings and unheard:
-        yield "  But these are stuck, unless they are spare or idle:"
+        yield "  Nothing has ever woken these. That is fine if they are spare or await a shutdown:"
         yield from (f"    - {row['who']}, for {duration(row['duration_ns'])} in {row['what']}, "
                     f"{row['note']}" for row in unheard)
     elif not findings and any(row["awaits_signal"] for row in ending["waiting"]):

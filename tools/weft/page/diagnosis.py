@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass, field
 
-from weft.analysis.ending import Ending, Waiters, ending
+from weft.analysis.ending import Ending, Waiters, ending, wrapper_hint
 from weft.analysis.findings import Finding, Inquiry, examine
 from weft.analysis.longest import Wait, longest_waits
 from weft.analysis.selection import Selection
-from weft.text import duration, printable
+from weft.text import duration, placed
 
 _MOST_WAITERS = 200
 _MOST_THREADS = 8  # Of one entry, to bring together on the timeline.
@@ -38,10 +38,7 @@ class Diagnosis:
     waiting_count: int
     unheard: list[str]  # Who waits for what has never come.
     longest: list[Entry]
-
-
-def _at(site: str) -> str:
-    return f" at {printable(site)}" * bool(site)
+    hint: str  # How to see past a wrapper, if the lines seem to be one's.
 
 
 def _finding(finding: Finding, end: Ending) -> Entry:
@@ -54,12 +51,12 @@ def _finding(finding: Finding, end: Ending) -> Entry:
 
 def _waiters(row: Waiters) -> Entry:
     lasted = f", for {'at least ' * row.at_least}{duration(row.duration_ns)}"
-    return Entry(row.who, f"{row.what}{_at(row.site)}{lasted * bool(row.duration_ns)}"
+    return Entry(row.who, placed(row.what, row.site, row.function) + lasted * bool(row.duration_ns)
                  + f"; {row.note}" * bool(row.note), row.event, row.threads[:_MOST_THREADS], False)
 
 
 def _wait(wait: Wait) -> Entry:
-    place = wait.what + _at(wait.site)
+    place = placed(wait.what, wait.site, wait.function)
     text = {"run queue": "in the run queue", "late timer": f"its timer was late, in {place}"}.get(
         wait.kind, f"{place}; {wait.outcome}")
     return Entry(duration(wait.duration_ns), f"{wait.who}: {text}", wait.event, [wait.thread], True)
@@ -73,4 +70,5 @@ def diagnose(selection: Selection) -> Diagnosis:
                      [_finding(finding, end) for finding in examine(inquiry)],
                      list(map(_waiters, end.waiting)), end.waiting_count,
                      [row.who for row in end.waiting if row.unheard],
-                     list(map(_wait, longest_waits(selection, inquiry.standing))))
+                     list(map(_wait, longest_waits(selection, inquiry.standing))),
+                     wrapper_hint(inquiry.standing))

@@ -141,6 +141,7 @@ function openPlace(place) {
   const index = trace.processes.findIndex(({number}) => number === place.process);
   byId("process").selectedIndex = index < 0 ? trace.opensOn : index;
   model = new Model(trace, trace.processes[byId("process").selectedIndex]);
+  byId("notes").textContent = [...trace.notes, model.diagnosis.hint].filter(Boolean).join("\n");
   const ailing = model.diagnosis.findings.length > 0;
   byId("diagnosis").open = ailing || model.diagnosis.unheard.length > 0;
   showDiagnosis(model, (number, entry) => {
@@ -260,7 +261,6 @@ function listenToPointer(canvas) {
 unpack(byId("data").textContent).then((unpacked) => {
   trace = unpacked;
   document.title = byId("title").textContent = trace.title;
-  byId("notes").textContent = trace.notes.join("\n");
   byId("process").append(...trace.processes.map(({number, diagnosis}) => new Option(
     `process ${number}${diagnosis.findings.length ? `: ${diagnosis.findings[0].heading}` : ""}`,
     number)));

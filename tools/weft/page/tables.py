@@ -109,7 +109,8 @@ def _queues(selection: Selection, strings: Strings) -> dict[str, Any]:
 
     def watch(event: int, bits: int, descriptor: int) -> str:
         number = process.first + event
-        verb = "accept" if process.objects.is_listener(descriptor, number) else interest(bits)
+        verb = ("accept" if process.objects.is_listener(descriptor, number) else
+                "connect" if process.objects.is_connect(descriptor, number) else interest(bits))
         return f"{verb} {process.objects.awaited(Reason.READ, descriptor, number)}"
 
     watches = map(watch, events, lineup.poll_events.tolist(), lineup.descriptors.tolist())

@@ -97,7 +97,7 @@ class TraceFile:
         for part in progress.chunks("reading", len(records)):
             overlap = max(part.start - 1, 0)
             self._check(first + overlap, records[overlap:part.stop])
-        if self.sites.wrappers:
+        if self.sites.wrappers or (records["kind"] == Kind.CALLER).any():
             see_past_wrappers(records, self.sites)
         return first, records
 

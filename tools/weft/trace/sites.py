@@ -132,11 +132,15 @@ class Sites:
 
     def code(self, address: int) -> str:
         """The text of a site's line, or '' if its source cannot be read."""
-        place = self[address]
-        frame = next((each for each in self._frames.get(address, []) if str(each) == place), None)
+        frame = self._shown(address)
         if not frame or not os.path.isfile(frame.source):
             return ""
         return " ".join(linecache.getline(frame.source, int(frame.line)).split())
+
+    def function(self, address: int) -> str:
+        """The function that a site's line is in, or '' if it has no name."""
+        name = brief(frame.function) if (frame := self._shown(address)) else "??"
+        return "" if name == "??" or is_lambda(name) else name
 
     def variable(self, address: int) -> str:
         """The global that an address is in: 'counter', 'forks[1]', or '' if there is none."""
@@ -159,6 +163,10 @@ class Sites:
             frames = self._frames.get(site)
             self._starts[site - 1] = str(frames[-1]) if frames else self._offset(site)
         return self._starts
+
+    def _shown(self, address: int) -> _Frame | None:
+        place = self[address]
+        return next((each for each in self._frames.get(address, []) if str(each) == place), None)
 
     def _unwrapped(self, frames: list[_Frame]) -> list[_Frame]:
         return [each for each in frames if not self.wrappers.include(each.function, each.source)]

@@ -1,4 +1,4 @@
-"""Moves call sites out of the code that WEFT_WRAPPERS names, so that no view need know of it."""
+"""Moves call sites out of the standard library and WEFT_WRAPPERS, so no view need know of them."""
 
 import numpy as np
 
@@ -12,6 +12,8 @@ def see_past_wrappers(records: Array, sites: Sites) -> None:
     a, b = records["a"], records["b"]
     sited, callers = np.flatnonzero(one_of(kind, *SITED)), np.flatnonzero(kind == Kind.CALLER)
     starts = np.flatnonzero(kind == Kind.START)
+    if not sites.wrappers:
+        sited, starts = sited[kind[sited + 1] == Kind.CALLER], starts[:0]
     entries = a[starts] + np.uint64(1)  # As sites, which stand for the byte before.
     addresses = np.unique(np.concatenate((b[sited], a[callers], b[callers], entries)))
     outside = np.array(sites.outside_wrappers(addresses.tolist()), np.uint64)

@@ -4,11 +4,12 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from weft.analysis.findings.evidence import EXAMPLES, Finding, at_line, lasted, since, some
+from weft.analysis.findings.evidence import (EXAMPLES, Finding, at_line, lasted, since, some, taken,
+                                             wait_place)
 from weft.analysis.findings.inquiry import Inquiry
 from weft.analysis.holds import LOCKS, Holds
 from weft.analysis.spans import Spans, State
-from weft.text import count, duration
+from weft.text import count, duration, placed
 from weft.trace.format import Array, Kind, Reason, one_of
 
 # A lock is contended if it passes all three.
@@ -63,14 +64,13 @@ class _Hold:
         who = process.label(self.thread)
         length = standing.between(np.array([self.start]), np.array([self.stop]))[0]
         lines = [f"{who} held it {lasted(standing, length, self.stop)}, "
-                 f"since {since(process, self.start)}"]
+                 f"since {since(process, self.start)}{taken(process, self.start)}"]
         for state, event, stop in zip(self._did.state.tolist(), self._did.event, self._did.stop):
             note = self._inquiry.blockers.note(self.thread) if stop > standing.position else ""
-            place = at_line(process, event)
-            doing = standing.activity(state, event).removesuffix(place)
+            doing = placed(standing.activity(state, event), process.site(event),
+                           process.function(event))
             lines.append(f"meanwhile {who} was mostly {'in ' * (state < State.RUNNING)}{doing}"
-                         f"{place}{f' ({note})' * bool(note)}, "
-                         f"from {since(process, event)}")
+                         f"{f' ({note})' * bool(note)}, from {since(process, event)}")
         return lines
 
 
@@ -91,7 +91,7 @@ def long_holds(inquiry: Inquiry) -> Iterator[Finding]:
         inquiry.explained.add(lock)
         these = np.flatnonzero(locks == locks[worst])
         threads = np.unique(waits.thread[these]).tolist()
-        stories = [f"{process.label(waits.thread[i])} waited{at_line(process, waits.event[i])} "
+        stories = [f"{process.label(waits.thread[i])} waited{wait_place(process, waits.event[i])} "
                    f"{lasted(standing, lengths[i], waits.stop[i])}, "
                    f"since {since(process, waits.event[i])}" for i in these[:EXAMPLES - 2]]
         yield Finding(
@@ -118,8 +118,9 @@ def contended_locks(inquiry: Inquiry) -> Iterator[Finding]:
     # A semaphore of several units is there to make threads queue.
     excused = set(inquiry.explained)
     if (waits.state == Reason.SEMAPHORE).any():
-        taken = process.where(Kind.ACQUIRE)
-        excused.update(np.unique(records["a"][taken[records["b"][taken] > 0]]).tolist())
+        units = process.where(Kind.ACQUIRE)
+        units = units[(records["detail"][units] == Reason.SEMAPHORE) & (records["b"][units] > 0)]
+        excused.update(np.unique(records["a"][units]).tolist())
     contended = contended[[lock not in excused and len(process.holds.of(lock)) > 0
                            for lock in locks[contended].tolist()]]
     for index in contended[np.argsort(-totals[contended], kind="stable")][:2 * EXAMPLES]:

@@ -7,7 +7,8 @@ from itertools import islice
 import numpy as np
 
 from weft.analysis.blockers import ENDS, SIGNALS, TOO_SOON, Awaited
-from weft.analysis.findings.evidence import EXAMPLES, Finding, at_line, moment, since, some
+from weft.analysis.findings.evidence import (EXAMPLES, Finding, at_line, moment, since, some, taken,
+                                             wait_place)
 from weft.analysis.findings.inquiry import Inquiry
 from weft.analysis.spans import is_waiting
 from weft.analysis.waits import NO_DEADLINE
@@ -57,11 +58,23 @@ class _Stuck:
 
     def story(self, thread: int) -> str:
         process, event, note = self.process, self.event(thread), self.blockers.note(thread)
-        return (f"{process.label(thread)} waits{at_line(process, event)} for {self.target(thread)}"
+        target = self.target(thread).removesuffix(at_line(process, event))
+        return (f"{process.label(thread)} waits{wait_place(process, event)} for {target}"
                 f"{f', {note}' if note else ''}, since {since(process, event)}")
 
     def stories(self, threads: list[int], most: int = 2 * EXAMPLES) -> list[str]:
         return some([self.story(thread) for thread in threads[:most]], len(threads))
+
+    def takings(self, threads: list[int]) -> list[str]:
+        """Where these threads took the locks that they keep from each other."""
+        process, among = self.process, set(threads)
+        locks = {self.awaits[t]: t for t in threads if t in self.awaits and self.awaits[t].held}
+        holds = ((holder, waiter, start) for lock, waiter in locks.items()
+                 for holder, start in lock.helpers.items() if holder in among)
+        return [f"{process.label(holder)} has held {self.target(waiter)} since "
+                f"{since(process, start)}{place}"
+                for holder, waiter, start in islice(holds, 2 * EXAMPLES)
+                if (place := taken(process, start))]
 
     def behind(self, threads: list[int]) -> list[int]:
         """Who else waits for a lock that these threads hold, or for their end, and so on."""
@@ -143,7 +156,8 @@ class _Stuck:
             other for awaited in map(self.awaits.__getitem__, threads)
             if reads_twice or not awaited.certain and not awaited.held
             for other in awaited.waiters]))
-        return self.finding("deadlock", summary, threads, self.stories(threads),
+        return self.finding("deadlock", summary, threads,
+                            self.stories(threads) + self.takings(threads),
                             _READS_TWICE if reads_twice else self.advice(threads, _LOCK_ORDER))
 
     def missed_its_signal(self, awaited: Awaited) -> bool:
@@ -160,7 +174,8 @@ class _Stuck:
         what, who = self.target(threads[0]), process.label(gone)
         evidence = self.stories(threads, EXAMPLES - 2)
         if awaited.held:
-            took = f"{who} had held it since {since(process, awaited.helpers[gone])}"
+            start = awaited.helpers[gone]
+            took = f"{who} had held it since {since(process, start)}{taken(process, start)}"
             return (replace(found, threads=[threads[0], gone, *threads[1:]])
                     for found in self.finding(
                         "abandoned-lock", f"{who} ended while it held {what}", threads,
@@ -212,6 +227,7 @@ class _Stuck:
         # A thread that others wait for is more likely the cause than a spare one.
         first.sort(key=lambda thread: thread not in self.followers)
         evidence = self.stories(first) + self.stories(self.behind(first), EXAMPLES - 2)
+        evidence += self.takings(first + self.behind(first))
         exits = self.process.where(Kind.EXIT)
         exits = exits[self.process.records["thread"][exits] != PRIMORDIAL]
         evidence += [f"the last thread to end was {self.process.label(end['thread'])}, at "
@@ -264,6 +280,10 @@ class _Stuck:
         for awaited in dict.fromkeys(self.awaits[thread] for thread in
                                      self.waiting.thread[suspects & self.is_guess].tolist()):
             first, alone = awaited.waiters[0], len(awaited.waiters) == 1
+            # So does a healthy thread wait to be told to shut down.
+            if alone and not awaited.needs_all and not awaited.helpers \
+                    and self.blockers.is_unheard(first):
+                continue
             is_needed = is_quiet and any(map(self.is_joined, awaited.waiters))
             is_unique = alone and peers[inquiry.role_of(np.array([first]))[0]] == 1
             if is_needed and alone and not awaited.helpers or self.blockers.is_unheard(first) and (

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from weft.analysis.causes import NONE
 from weft.analysis.process import Process
 from weft.analysis.standing import Standing
-from weft.text import duration, printable
+from weft.text import duration, place, printable
 from weft.trace.format import Kind
 
 EXAMPLES = 5  # How many cases of a fault are spelled out.
@@ -29,6 +29,18 @@ def at_line(process: Process, position: int) -> str:
     """' at server.cpp:12', or ''."""
     site = process.site(position) if position != NONE else ""
     return f" at {printable(site)}" if site else ""
+
+
+def wait_place(process: Process, position: int) -> str:
+    """As at_line, but ' at server.cpp:12 in flush' for a thread that has only a line for a name."""
+    site = process.site(position)
+    return f" at {place(site, process.function(position))}" * bool(site)
+
+
+def taken(process: Process, position: int) -> str:
+    """'; it took it at server.cpp:12', about the hold that begins at `position`, or ''."""
+    site = process.taken_at(position)
+    return f"; it took it at {printable(site)}" * bool(site)
 
 
 def moment(process: Process, position: int) -> str:

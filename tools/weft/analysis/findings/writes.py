@@ -5,7 +5,7 @@ from select import POLLIN, POLLOUT
 
 import numpy as np
 
-from weft.analysis.findings.evidence import EXAMPLES, Finding, at_line, lasted, since, some
+from weft.analysis.findings.evidence import EXAMPLES, Finding, wait_place, lasted, since, some
 from weft.analysis.findings.inquiry import Inquiry
 from weft.text import count
 from weft.trace.format import Reason
@@ -29,14 +29,17 @@ def blocked_writes(inquiry: Inquiry) -> Iterator[Finding]:
 
     def story(index: int) -> str:
         event = waits.event[index]
-        return (f"{process.label(waits.thread[index])} waited{at_line(process, event)} in "
+        return (f"{process.label(waits.thread[index])} waited{wait_place(process, event)} in "
                 f"{process.activity(waits.state[index], event)} {how_long(index)}, "
                 f"since {since(process, event)}")
 
     threads, shown = np.unique(waits.thread).tolist(), range(min(len(waits), EXAMPLES))
     others = f", and so did {count(len(threads) - 1, 'other')}" * (len(threads) > 1)
+    verb, cause = ("connect", "does not answer, or has too many connections to accept") \
+        if process.activity(waits.state[0], waits.event[0]).startswith("connect") \
+        else ("write", "has stopped reading, or never took the connection")
     yield Finding(
-        "blocked-write", f"{process.label(waits.thread[0])} waited to write {how_long(0)}{others}",
+        "blocked-write", f"{process.label(waits.thread[0])} waited to {verb} {how_long(0)}{others}",
         some(list(map(story, shown)), len(waits)),
-        "The other end has stopped reading, or never took the connection. Give the call a timeout.",
+        f"The other end {cause}. Give the call a timeout.",
         threads, [process.first + int(waits.event[index]) for index in shown])

@@ -1,0 +1,34 @@
+/// @file
+/// Where nothing is inlined, std::scoped_lock and its kin call Weft from lines of their own, and a
+/// container destroys a Task on one. This finds the user's line, and in an optimised build is
+/// nothing.
+#pragma once
+
+namespace weft::trace {
+
+/// The latest site that may still be in the standard library. Its callers are recorded with it.
+extern constinit thread_local const void* doubtful_site;
+
+const void* choose_site(const void* site, const void* caller, const char* file);
+void doubt_unless_local(const void* site, const void* object, const void* frame_top);
+
+/// `site`, or if that is in the standard library's `file`, the call one above.
+[[gnu::always_inline]] inline const void* past_std(
+    const void* site, [[maybe_unused]] const char* file = __builtin_FILE()) {
+#ifdef __NO_INLINE__
+  return choose_site(site, __builtin_return_address(0), file);
+#else
+  return site;
+#endif
+}
+
+/// `site`, for an inlined destructor. It is doubtful unless `object` is a local of that function.
+[[gnu::always_inline]] inline const void* destroying([[maybe_unused]] const void* object,
+                                                     const void* site) {
+#ifdef __NO_INLINE__
+  doubt_unless_local(site, object, __builtin_dwarf_cfa());
+#endif
+  return site;
+}
+
+}  // namespace weft::trace
