@@ -23,6 +23,6 @@ def run(part: str, site: Path, inputs: list[Path]) -> None:
     write_layout(site / "layout.xml", (SITE / f"doxygen/{part}-tabs.xml").read_text("utf-8"))
     environment = {"WEFT_SITE": str(site), "WEFT_PART": part,
                    "WEFT_INPUT": " ".join(f'"{path}"' for path in inputs),
-                   "WEFT_THEME": str(THEME) if THEME.exists() else ""}
+                   "WEFT_THEME": f"{THEME} docs/site/doxygen/theme.css" if THEME.exists() else ""}
     subprocess.run(["doxygen", SITE / f"doxygen/{part}.cfg"], cwd=ROOT, check=True,
                    env=os.environ | environment)

@@ -1,5 +1,8 @@
-// Follows the book's choice of light or dark.
+// Follows the book's choice of light or dark. Paper is light.
 {
-  const theme = localStorage.getItem("theme");
-  if (theme && theme !== "auto") document.documentElement.classList.add(`${theme}-mode`);
+  const use = (theme) => { document.documentElement.className = `${theme}-mode`; };
+  const useChoice = () => use(localStorage.getItem("theme") || "auto");
+  useChoice();
+  window.addEventListener("beforeprint", () => use("light"));
+  window.addEventListener("afterprint", useChoice);
 }
