@@ -35,7 +35,7 @@ def build_site(build: Path) -> Path:
     animations: dict[Path, live.Animation] = {}
     for page in pages:
         source.link_to_quotes(page)
-        if page.path.match("steps/[0-9][0-9]_*/README.md"):
+        if page.is_lesson:
             animations |= live.record(page, build, site / "html")
     weaver = Weaver(pages, source, reference.addresses(), animations)
     book.build(site, parts, weaver, reference.listing())

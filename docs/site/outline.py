@@ -32,6 +32,11 @@ class Page:
         stem = "index" if self.path.name == "README.md" else self.path.stem
         return str(self.path.relative_to(ROOT).with_name(stem))
 
+    @property
+    def is_lesson(self) -> bool:
+        """Whether it is that of a numbered step."""
+        return self.path.match("steps/[0-9][0-9]_*/README.md")
+
     @cached_property
     def text(self) -> str:
         """Its Markdown."""

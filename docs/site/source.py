@@ -14,6 +14,8 @@ from course.step import ROOT
 SHOWN = ("asm/*", "src/weft/**/*.[ch]*", "steps/[0-9]*/**/*.[chS]*", "steps/gallery/*/*.[ch]*")
 # In a list of files, a name would lead to a summary of the file and not to its text.
 FILE_SUMMARY = re.compile(r'(?<=class="el" )href="([^"#]*_8[a-zA-Z]+)\.html"')
+# Doxygen shows assembly as plain text, in which a comment does not stand out.
+COMMENT = re.compile(r'(<div class="line">.*?)(//.*)(?=</div>)')
 ANSWERS = re.compile(r"/exercise/|held_back")
 
 
@@ -42,23 +44,25 @@ class Source:
             for folder in re.findall(r"<title>.*: (.*) Directory", listing):
                 self.pages[ROOT / folder] = f"source/{page.name}"
             page.write_text(FILE_SUMMARY.sub(r'href="\1_source.html"', listing), "utf-8")
+        for page in self.html.glob("source/*_8S_source.html"):
+            text = COMMENT.sub(r'\1<span class="comment">\2</span>', page.read_text("utf-8"))
+            page.write_text(text, "utf-8")
 
     def address(self, path: Path, line: int = 0) -> str:
         """Where a file or folder is in the site, or a line, counted from 1."""
         return self.pages[path.resolve()] + (f"#l{line:05}" if line else "")
 
     def link_to_quotes(self, page: Page) -> None:
-        """Shades the lines that a page quotes, and links the first of them to the quote."""
+        """Shades the lines that a page quotes, under a link to the quote."""
         for number, passage in enumerate(page.passages, 1):
             file = self.html / self.address(passage.path)
             text = file.read_text("utf-8")
-            link = (f'<a class="aside" href="../{page.name}.html#quote-{number}">'
-                    f'{escape(page.title.replace("`", ""))}</a>')
+            link = (f'<div class="quoted-in"><a class="aside" href="../{page.name}.html#quote-'
+                    f'{number}">Quoted in {escape(page.title.replace("`", ""))}</a></div>')
             for run in passage.runs:
                 for index in run:
                     anchor = f'<a id="l{index + 1:05}"'
                     text = text.replace(f'class="line">{anchor}', f'class="line quoted">{anchor}')
-                start = text.index(f'<a id="l{run.start + 1:05}"')
-                end = text.index("</div>", start)
-                text = text[:end] + link + text[end:]
+                start = text.index(f'<div class="line quoted"><a id="l{run.start + 1:05}"')
+                text = text[:start] + link + text[start:]
             file.write_text(text, "utf-8")

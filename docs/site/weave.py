@@ -20,6 +20,7 @@ from course.markup import COMMENT
 from course.step import ROOT
 
 PICTURES = (".png", ".svg")
+SHORT = 20  # A code span of up to this many characters is kept on one line.
 
 
 def raw(html: str) -> nodes.raw:
@@ -50,7 +51,10 @@ class Weaver:
             if "://" not in link["refuri"]:
                 link["refuri"] = self.address(page, link["refuri"])
         self.link_names(page, tree)
+        self.link_steps(page, tree)
         self.caption_quotes(page, tree)
+        for span in tree.findall(nodes.literal):
+            span["classes"] += ["short"] * (len(span.astext()) <= SHORT)
         for image in list(tree.findall(nodes.image)):
             self.frame(page, image)
 
@@ -62,7 +66,8 @@ class Weaver:
             anchor = anchor_of(title)
             repeats = sum(anchor_of(earlier[1]) == anchor for earlier in found)
             section["ids"] = [f"{anchor}-{repeats}" if repeats else anchor]
-            parts = [part.astext() for part in section[1:]
+            prose_first = sorted(section[1:], key=lambda part: type(part) is not nodes.paragraph)
+            parts = [part.astext() for part in prose_first
                      if not isinstance(part, (nodes.section, nodes.raw))]
             found.append([section["ids"][0], title, " ".join(" ".join(parts).split())])
 
@@ -88,6 +93,20 @@ class Weaver:
             if address:
                 span.replace_self(nodes.reference(
                     "", "", span.deepcopy(), refuri=page.address_of(address), classes=["name"]))
+
+    def link_steps(self, page: Page, tree: nodes.document) -> None:
+        """Makes a link of each number in a table's column headed "Step"."""
+        lessons = {other.path.parent.name[:2]: page.address_of(f"{other.name}.html")
+                   for other in self.pages if other.is_lesson}
+        for table in tree.findall(nodes.table):
+            for heading, *cells in zip(*table.findall(nodes.row)):
+                if heading.astext() != "Step":
+                    continue
+                for text in [text for cell in cells for text in cell.findall(nodes.Text)
+                             if isinstance(text.parent, nodes.paragraph)]:
+                    text.parent.replace(text, [
+                        nodes.reference("", word, refuri=lessons[word]) if word in lessons
+                        else nodes.Text(word) for word in re.split(r"(\d+)", text) if word])
 
     def caption_quotes(self, page: Page, tree: nodes.document) -> None:
         """Puts the file and lines of each quote in the place of its comment."""

@@ -19,5 +19,7 @@ window.layout = {
       (element) => box(element).right > Math.min(column.right, window.innerWidth) + 1)),
   scrolling: words(all("article pre, .table-wrapper").filter(
       (element) => element.scrollWidth > element.clientWidth + 1)),
+  tallerThanPaper: all("figure").filter((figure) => box(figure).height > 960).map(
+      (figure) => figure.querySelector("img").src),
   missingPictures: all("article img").filter((image) => !image.naturalWidth).map(({src}) => src),
 };

@@ -6,7 +6,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from PIL import Image, ImageStat
+from PIL import Image, ImageChops, ImageStat
 from selenium.webdriver.common.by import By
 from selenium.webdriver.common.keys import Keys
 from selenium.webdriver.support.ui import WebDriverWait
@@ -22,7 +22,7 @@ class Reader:
         self.driver = driver
         self.until = WebDriverWait(driver, 60, poll_frequency=0.1).until
 
-    def use(self, width, media="screen", scheme="light"):
+    def use(self, width, media="", scheme="light"):
         self.driver.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", {
             "width": width, "height": 800, "deviceScaleFactor": 1, "mobile": width == PHONE})
         self.driver.execute_cdp_cmd("Emulation.setEmulatedMedia", {
@@ -43,6 +43,10 @@ class Reader:
     def theme(self, selector):
         picture = Image.open(io.BytesIO(self.show(selector).screenshot_as_png))
         return "light" if ImageStat.Stat(picture.convert("L")).median[0] > 128 else "dark"
+
+    def print(self, *converter):
+        pdf = base64.b64decode(self.driver.execute_cdp_cmd("Page.printToPDF", {})["data"])
+        return subprocess.run(converter, input=pdf, capture_output=True, check=True).stdout
 
     def search(self, query):
         """The results, once they are all there."""
@@ -72,10 +76,12 @@ def test_tables_line_up_and_all_fits_on_a_desk_a_phone_and_paper(reader, page):
         for fault in ("outOfLine", "stickingOut", "missingPictures"):
             assert layout[fault] == [], f"{fault} at {width} pixels"
     assert layout["scrolling"] == [], "paper does not scroll"
+    assert layout["tallerThanPaper"] == []
 
 
 def test_search_finds_a_subject(reader):
-    assert reader.search("idle thread")[0].text.startswith("07 ")
+    first = reader.search("idle thread")[0].text
+    assert first.startswith("07 ") and "//" not in first, "its excerpt is prose, and not a quote"
 
 
 def test_search_finds_prose_shows_it_and_leads_to_its_section(reader):
@@ -169,13 +175,23 @@ def test_code_is_copied_whole_and_a_transcript_as_its_commands(reader, block, co
     assert text.strip() == (copied or reader.find(f"{block} pre").text)
 
 
+@pytest.mark.parametrize("page", ["index.html", "reference/index.html"])
+def test_the_dark_theme_prints_as_the_light_one_does(reader, page):
+    def first_sheet():
+        reader.open(HTML / page)
+        return Image.open(io.BytesIO(reader.print("pdftoppm", "-gray", "-singlefile", "-")))
+
+    light = first_sheet()
+    reader.open(HTML / "index.html")
+    reader.show(".theme-toggle-content button").click()
+    assert ImageStat.Stat(ImageChops.difference(light, first_sheet())).mean[0] < 0.1
+    assert reader.theme(".contents p, article p") == "dark"
+
+
 def test_print_has_every_line_of_code_with_the_answers(reader):
     reader.open(FIRST_LESSON)
     lines = [line for pre in parsed(FIRST_LESSON).select("pre") for line in pre.text.split("\n")]
-    reader.use(WIDE, media="")
-    pdf = base64.b64decode(reader.driver.execute_cdp_cmd("Page.printToPDF", {})["data"])
-    printed = subprocess.run(["pdftotext", "-raw", "-", "-"], input=pdf, capture_output=True,
-                             check=True).stdout.decode()
+    printed = reader.print("pdftotext", "-raw", "-", "-").decode()
     assert "main: back again" in lines
     assert [line for line in lines if "".join(line.split()) not in "".join(printed.split())] == []
     assert not reader.find("details:not(.live)").get_attribute("open")

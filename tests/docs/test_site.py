@@ -2,6 +2,7 @@
 
 import re
 from functools import cache
+from itertools import takewhile
 
 import pytest
 from site_files import BOOK, HTML, LESSONS, ROOT, follow, name_of, page_of, parsed
@@ -62,8 +63,24 @@ def test_each_quote_links_to_its_line_and_that_links_back(lesson):
 
         shown = parsed(source).find(id=anchor).parent
         assert "".join(shown.text.split()).startswith("".join([number, *line.split()]))
-        back = [follow(source, link["href"]) for link in shown.select("a.aside")]
+        above = takewhile(lambda div: "quoted-in" in div["class"], shown.find_all_previous("div"))
+        back = [follow(source, div.a["href"]) for div in above]
         assert (page, caption["id"]) in back
+
+
+def test_the_source_tells_assembly_from_its_comments():
+    page = page_of(LESSONS[0])
+    source, anchor = follow(page, parsed(page).select_one("#quote-4 a")["href"])
+    line = parsed(source).find(id=anchor).parent
+    assert "mov" in line.text and line.select_one(".comment").text == "// *from = the stack pointer"
+
+
+def test_the_glossary_leads_to_the_lesson_of_each_term():
+    syllabus = HTML / "steps/index.html"
+    cells = parsed(syllabus).select("#glossary td:last-child")
+    assert len(cells) > 40
+    for cell in cells:
+        assert follow(syllabus, cell.a["href"])[0] == page_of(LESSONS[int(cell.text) - 1])
 
 
 def test_a_quote_of_some_lines_names_what_they_are_cut_from():
