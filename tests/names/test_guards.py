@@ -37,7 +37,7 @@ def test_the_report_gives_the_function_and_the_holders_line(run, line, program, 
     main(["report", str(run.trace)])
     text, notes = capsys.readouterr()
     assert f"{line('starts the audit')} #4 waits at {line('audit waits')} in audit_books" in text
-    assert f"it took it at {line('takes guarded')}" in text and not notes
+    assert f"at {line('takes guarded')}, main #1 took mutex guarded," in text and not notes
 
 
 def test_no_other_call_is_unwound(run, line, program):

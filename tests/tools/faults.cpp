@@ -248,6 +248,9 @@ void awaits_shutdown() {
 void blocked_connect() {
   const weft::Socket listener = weft::Socket::listen(weft::Address::loopback()).value();
   listen(listener.fd(), 0);
+  weft::launch("busy", [] {  // enough events to wrap a small trace
+    for (int i = 0; i < 1000; ++i) weft::sleep_for(1ms);
+  });
   give_up_later();
   const weft::Socket first = weft::Socket::connect(listener.local_address()).value();
   weft::Socket::connect(listener.local_address()).value();  // never accepted

@@ -60,6 +60,7 @@ def test_a_deadlock_is_found_with_its_cycle(findings, programs, build):
     (kind, text), = findings(build, "deadlock", clock="virtual", fails=True)
     line = programs.line("faults", "second lock")
     assert kind == "deadlock" and "main #1" not in text
+    assert re.search(r"at faults.cpp:\d+, left #2 took mutex 1, at event", text)
     assert re.search(rf"left #2 waits at {line} for mutex 2 at \S+, held by right #3", text)
     assert re.search(rf"right #3 waits at {line} for mutex 1 at \S+, held by left #2", text)
 
@@ -104,6 +105,10 @@ def test_a_connect_is_called_one(programs, weft_command):
     assert re.search(r"connect +3 s +\d+ +main #1 +connect fd \d+ \(peer 127", text)
     assert "write fd" not in text
     assert weft_command("dump", trace).out.count("main #1 waits to connect fd") == 2
+
+    wrapped = weft_command("report", programs.trace("faults", "blocked-connect", clock="virtual",
+                                                    size="64K")[0])
+    assert "wrapped" in wrapped.err and re.search(r"main #1 +connect fd.*\(lost\)", wrapped.out)
 
 
 @pytest.mark.parametrize("fault, verdict, line, phrases", [

@@ -10,7 +10,7 @@ import pytest
 from trace_writer import MARK, Writer, echo_server
 
 from weft.plot import fonts
-from weft.text import duration
+from weft.text import duration, placed
 
 NAMES = ["工人", 'say "hi", bob', "<script>a</script>", "$x$ $\\frac$", "=1+1", "\x1b[2J\nup"]
 SHOWN = NAMES[:-1] + ["\\x1b[2J\\nup"]
@@ -75,3 +75,8 @@ def test_long_and_broken_text_survives_batches(weft_command, tmp_path):
 def test_durations_round_into_the_next_unit():
     assert list(map(duration, (0, 999, 999_999, 1_234_567, 120 * 10**9))) == [
         "0 s", "999 ns", "1 ms", "1.23 ms", "120 s"]
+
+
+def test_a_place_is_not_given_twice_or_run_into_another():
+    assert placed("condition 1 at a.c:3", "a.c:3", "pop") == "condition 1 at a.c:3 in pop"
+    assert placed("mutex 1 at a.c:3", "a.c:9") == "mutex 1 at a.c:3, waiting at a.c:9"

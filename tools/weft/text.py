@@ -31,8 +31,10 @@ def place(site: str, function: str) -> str:
 
 def placed(what: str, site: str, function: str = "") -> str:
     """'sleep at server.cpp:12'. What is named after that very line does not give it twice."""
-    return f"{what.removesuffix(f' at {printable(site)}')} at {place(site, function)}" \
-        if site else what
+    if not site:
+        return what
+    what = what.removesuffix(f" at {printable(site)}")
+    return f"{what}{', waiting' * (' at ' in what)} at {place(site, function)}"
 
 
 def shorten(text: str, width: int) -> str:

@@ -12,7 +12,7 @@ from weft.analysis.findings.evidence import (EXAMPLES, Finding, at_line, moment,
 from weft.analysis.findings.inquiry import Inquiry
 from weft.analysis.spans import is_waiting
 from weft.analysis.waits import NO_DEADLINE
-from weft.text import count
+from weft.text import count, printable
 from weft.trace.format import PRIMORDIAL, Cause, Kind, Reason, one_of
 
 _LOCK_ORDER = "Take locks in the same order everywhere, and hold none across a join."
@@ -71,10 +71,10 @@ class _Stuck:
         locks = {self.awaits[t]: t for t in threads if t in self.awaits and self.awaits[t].held}
         holds = ((holder, waiter, start) for lock, waiter in locks.items()
                  for holder, start in lock.helpers.items() if holder in among)
-        return [f"{process.label(holder)} has held {self.target(waiter)} since "
-                f"{since(process, start)}{place}"
+        return [f"at {site}, {process.label(holder)} took "
+                f"{self.target(waiter).removesuffix(f' at {site}')}, at {moment(process, start)}"
                 for holder, waiter, start in islice(holds, 2 * EXAMPLES)
-                if (place := taken(process, start))]
+                if (site := printable(process.taken_at(start)))]
 
     def behind(self, threads: list[int]) -> list[int]:
         """Who else waits for a lock that these threads hold, or for their end, and so on."""
