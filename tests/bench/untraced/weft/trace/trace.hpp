@@ -18,6 +18,7 @@ inline void (*before_closing)() = nullptr;
 inline void checkpoint() {}
 inline std::int64_t last_time() { return 0; }
 inline std::uint64_t census_room() { return 0; }
+inline void append(auto... /*fields*/) {}
 inline void record(auto... /*fields*/) {}
 inline void record_at_once(auto... /*fields*/) {}
 inline void record_text(auto... /*fields*/) {}
