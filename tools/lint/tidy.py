@@ -21,7 +21,7 @@ known = {Path(entry["file"]): entry["command"]
 INCLUDES = ["src", "src/weft/compat/include", ".", "tests", "tools/course/grader/harness",
             "tools/course/project/harness", "steps/project"]
 # As under tests/, following every path would take half a minute a file.
-GRADERS_TESTS = ("checks.cpp", "held_back.cpp")
+GRADERS_TESTS = ("checks.c", "checks.cpp", "held_back.cpp")
 # A step's main() has more paths than any budget covers. The kernel gets the default, 225,000.
 SHORT_SEARCH = ["-Xclang", "-analyzer-config", "-Xclang", "max-nodes=40000"]
 ANALYZER, NO_ANALYZER = "-*,clang-analyzer-*", "-clang-analyzer-*"

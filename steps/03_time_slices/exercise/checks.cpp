@@ -476,6 +476,16 @@ CHECK("no money is withdrawn twice if a tick comes just before ticks are held ba
   compete_for_coins();
 }
 
+CHECK("money that was there before ticks were held back may be gone") {
+  tick_before_mask = [] { return current == 2; };
+  balance = 1;
+  const auto pay_later = [] {
+    for (int turn = 0; turn < 10; ++turn) let_others_run();
+    deposit_one();
+  };
+  run(withdraw_one, withdraw_one, pay_later, withdrawals_end);
+}
+
 CHECK("two waiting threads each withdraw their own amount") {
   const auto pay = [] {
     for (int coin = 0; coin < 4; ++coin) deposit_one();

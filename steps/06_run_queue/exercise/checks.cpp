@@ -432,6 +432,18 @@ CHECK("its attachments are told of the end, and go when it is freed") {
          "`dispose` only the stack");
 }
 
+CHECK("the next thread to end frees its attachments too") {
+  struct Witness final : Attachment {
+    ~Witness() override { note('f'); }
+  };
+  create(note_letter, "A").attachments.first = new Witness;
+  create(note_letter, "B");
+  let_them_end();
+  expect(noted("ABf"),
+         "exit_thread frees the thread that ended before without its attachments: "
+         "free_ended_thread frees both, and `dispose` only the stack");
+}
+
 CHECK("a thread that is kept is not freed") {
   Thread& thread = create(note_and_end, "A");
   thread.kept = true;
@@ -479,5 +491,21 @@ CHECK("if main exits, the program ends after its last thread") {
            : trouble == Trouble::loop ? "loops"
                                       : "runs off its end, or crashes");
   });
+  exit_thread();
+}
+
+CHECK("the program goes on while a thread is parked") {
+  static Thread* sleeper;
+  sleeper = &create(
+      [](void*) -> void* {
+        park();
+        pass();
+      },
+      "A");
+  create(note_letter, "B");
+  scheduler.find_work = [] { wake(*sleeper); };
+  if_it_ends_in(Trouble::exit,
+                "exit_thread ends the program when nobody is runnable, although a parked thread "
+                "could still be woken: it must call schedule, which has find_work see to that");
   exit_thread();
 }

@@ -465,6 +465,7 @@ CHECK("a cancelled timer can be set again") {
   set(new_timer(), 30);
   Timer& timer = set(new_timer(), 50);
   set_again(timer, 70);
+  set_again(timer, 40);  // earlier than its entry, but later than the top
   set_again(timer, 10);
   set_again(timer, 40);
 }

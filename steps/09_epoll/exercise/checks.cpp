@@ -241,7 +241,7 @@ void check_timeout(int given) {
          given, wanted,
          timeout == 0 ? "a timeout of 0 only looks"
                       : "it must be `timeout` in milliseconds, of 1,000,000 ns each, rounded up, "
-                        "and held to INT_MAX if it is more");
+                        "and cut to INT_MAX, or to a day at least, if it is more");
 }
 
 void check_set(const char* call, int set) {
@@ -496,7 +496,7 @@ CHECK("each report is judged afresh") {
          "dispatch wakes the threads of an earlier report, for another descriptor");
 }
 
-CHECK("Poller::wait dispatches nothing when there is no report") {
+CHECK("Poller::wait asks epoll, and dispatches nothing when there is no report") {
   overheard.decoy = pipe_ends().near;
   const Thread& reader = quiet_waiter(overheard.decoy, POLLIN);
   timed_wait(0);
@@ -649,12 +649,16 @@ CHECK("a descriptor that stays ready lets the idle thread sleep") {
 CHECK("a signal wakes nobody") {
   const int fd = pipe_ends().near;
   const Thread& reader = waiter(fd, POLLIN);
-  overheard.signal_in_next_wait = true;
   overheard.decoy = fd;
   rule(
       "after a signal epoll_wait gives -1 and EINTR. That is no error, and no count of reports "
       "either, so Poller::wait just returns");
-  timed_wait(0);
+  for (const Nanos timeout : {Nanos{0}, 5 * ms}) {
+    overheard.signal_in_next_wait = true;
+    const int waits = overheard.waits;
+    timed_wait(timeout);
+    expect(overheard.waits == waits + 1, "Poller::wait calls epoll_wait again after a signal");
+  }
   expect(is_parked(reader), "epoll_wait gave -1, and Poller::wait woke a thread");
 }
 

@@ -313,6 +313,12 @@ CHECK("each call's timeout counts from its own start") {
   static_cast<void>(run(read_byte, 50ms));
 }
 
+CHECK("a signal does not put the deadline off") {
+  start("pest", [] { sleep_for(20ms), wake(*caller, Cause::descriptor); });
+  rule("the try after the first wait gave EINTR, which must not change the deadline");
+  static_cast<void>(run([] { return failing(attempts == 2 ? EINTR : EAGAIN); }, 50ms));
+}
+
 CHECK("with no timeout the wait has no end") {
   sleep_for(1s);
   start("writer", [] { sleep_for(1000h), send_byte(); });

@@ -293,8 +293,8 @@ CHECK("the result may be thrown away") {
       st_thread_join(handle, nullptr) == 0,
       "st_thread_join fails for a null `result`, which only means that the result is not wanted");
   expect(noted("r") && scheduler.all.last == &this_thread(),
-         "with a null `result`, st_thread_join does not join: it must still wait and free the "
-         "thread, and skip only the store");
+         "with a null `result`, st_thread_join does not both wait for the thread and free it: it "
+         "must still do that, and skip only the store");
 }
 
 CHECK("a failure to join is -1 and errno") {

@@ -42,4 +42,6 @@ MISTAKES = [
     ("errno was 0 before a tick", "errno = mine;", "if (mine) errno = mine;"),
     ("withdraw(0) from a balance", "  const bool before",
      "  if (amount == 0) return;\n  const bool before"),
+    ("withdrew the same money", "  const bool before =", "const bool poor = balance < amount;"
+     "const bool before =", "  while (balance < amount)", "while (poor && balance < amount)"),
 ]

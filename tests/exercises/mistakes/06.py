@@ -48,6 +48,9 @@ MISTAKES = [
      "thread->stack = stack; thread->kept = true;"),
     ("ENOMEM, but make_thread returns EINVAL", "return got.error();", "return Error{EINVAL};"),
     ("does not hold just the others", "all.remove(self)", "all.remove(*scheduler.all.last)"),
+    ("ended before without its attachments", FREE_EARLIER,
+     "if (scheduler.ended) give_back(*std::exchange(scheduler.ended, nullptr));"),
+    ("when nobody is runnable", "  schedule();", "if (!scheduler.run_queue.empty()) schedule();"),
 ]
 
 # Edits that leave it right.

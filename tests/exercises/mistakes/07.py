@@ -40,4 +40,7 @@ MISTAKES = [
      "timer.due.deadline != heap_[0].due.deadline"),
     ("does not store the deadline", "timer.due = {deadline,", "timer.due = {int(deadline),"),
     ("a cancelled timer is not removed", "while (!heap_.empty()", "while (timers_set_ > 0"),
+    ("later than its timer", "  settle(timer.index, {timer.due, &timer});",
+     "if (timer.due < heap_[0].due || timer.due == heap_[timer.index].due)"
+     "settle(timer.index, {timer.due, &timer});"),
 ]

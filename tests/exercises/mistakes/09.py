@@ -38,6 +38,8 @@ MISTAKES = [
     ("for 5 ms, not for 2147483647", "std::min<Nanos>(whole, INT32_MAX)", "whole"),
     ("asked for EPOLLRDHUP", "(events & watch.events)",
      "(events & watch.events & (EPOLLIN | EPOLLOUT))"),
+    ("again after a signal", "if (count < 0) return;",
+     "while (count < 0) count = epoll_wait(my_set, got, 8, limit);"),
 ]
 
 # Edits that leave it right.

@@ -39,6 +39,8 @@ MISTAKES = [
      "if (errno == EINTR) { timeouts = 0; continue; }"),
     ("without its `identity`", "(readiness, deadline",
      "({readiness.fd, readiness.events}, deadline"),
+    ("must not change the deadline", "const Nanos deadline", "Nanos deadline", "EINTR) continue;",
+     "EINTR) { deadline = timeout.deadline(); continue; }"),
 ]
 
 # Edits that leave it right.
