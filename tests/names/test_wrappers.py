@@ -5,6 +5,7 @@ import re
 from driver import gdb
 
 import weft
+from weft.cli import main
 from weft.trace.format import Kind
 
 
@@ -28,6 +29,16 @@ def test_without_it_no_callers_are_recorded(run, line):
     run("wrapped")
     assert {("main #1", line("wrapper")), ("my_trampoline #3", line("wrapper"))} < sites(run.trace)
     assert not sites(run.trace, Kind.CALLER)
+
+
+def test_the_report_suggests_it_when_all_threads_start_and_wait_alike(run, capsys):
+    def hint(*arguments):
+        run("wrapped", *arguments)
+        main(["report", str(run.trace)])
+        return capsys.readouterr().err
+
+    assert "WEFT_WRAPPERS=FILE" in hint(1, 1, "alike")
+    assert not hint()
 
 
 def test_sites_and_names_are_those_of_the_callers(run, line):

@@ -6,6 +6,7 @@ import numpy as np
 
 from weft.analysis.blockers import SIGNALS, Blockers
 from weft.analysis.groups import roles
+from weft.analysis.process import Process
 from weft.analysis.selection import Selection
 from weft.analysis.spans import State, starts_of_runs
 from weft.analysis.standing import Standing
@@ -100,14 +101,23 @@ def wrapper_hint(standing: Standing) -> str:
         return f"this trace has no callers: to see past a wrapper that is not inlined, {again} set"
     if sites.in_standard_library(places.tolist()):
         return f"to see past the standard library's lines, {again}='std::*'"
-    # Every thread starts in one function, and each kind of wait has one line, which main shares.
-    parks = process.records[process.where(Kind.PARK)[:100_000]]
-    is_mains = parks["thread"] == PRIMORDIAL
-    if (np.isin(parks["b"][is_mains], parks["b"][~is_mains]).any()
-            and len(process.names.starts) == 1
-            and len(np.unique(parks["b"])) == len(np.unique(parks["detail"]))):
+    if _seems_wrapped(process):
         return f"if these lines are a wrapper's, {again}=FILE to see past them"
     return ""
+
+
+def _seems_wrapped(process: Process) -> bool:
+    """Every thread starts in one function, and main waits at a line where others do. Each kind of
+    wait has one line, or several kinds have all theirs in one file."""
+    parks = process.records[process.where(Kind.PARK)[:100_000]]
+    is_mains = parks["thread"] == PRIMORDIAL
+    if len(process.names.starts) != 1 or not np.isin(parks["b"][is_mains],
+                                                     parks["b"][~is_mains]).any():
+        return False
+    places, kinds = np.unique(parks["b"]).tolist(), len(np.unique(parks["detail"]))
+    process.file.sites.look_up(places)
+    files = {process.file.sites[place].rpartition(":")[0] for place in places}
+    return len(places) == kinds or (kinds >= 3 and len(files) == 1)
 
 
 def ending(selection: Selection, blockers: Blockers | None = None,
