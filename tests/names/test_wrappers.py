@@ -31,14 +31,15 @@ def test_without_it_no_callers_are_recorded(run, line):
     assert not sites(run.trace, Kind.CALLER)
 
 
-def test_the_report_suggests_it_when_all_threads_start_and_wait_alike(run, capsys):
-    def hint(*arguments):
-        run("wrapped", *arguments)
+def test_the_report_suggests_it_when_the_lines_look_like_a_wrappers(run, capsys):
+    def hint(*command):
+        run(*command)
         main(["report", str(run.trace)])
         return capsys.readouterr().err
 
-    assert "WEFT_WRAPPERS=FILE" in hint(1, 1, "alike")
-    assert not hint()
+    assert "WEFT_WRAPPERS=FILE" in hint("wrapped", 1, 1, "with one start function")
+    assert "WEFT_WRAPPERS=FILE" in hint("wrapped_apart")
+    assert not hint("wrapped")
 
 
 def test_sites_and_names_are_those_of_the_callers(run, line):

@@ -56,11 +56,7 @@ int main(int count, char** arguments) {
   my_lock(table_lock);
   st_cond_t condition = st_cond_new();
   weft_name_cond(condition, "by hand");
-  if (count > 3) {
-    st_usleep(1); /* every thread is then wrapped, and sleeps have two lines */
-  } else {
-    st_thread_create(waiter, condition, 0, 0);
-  }
+  if (count <= 3) st_thread_create(waiter, condition, 0, 0);
   for (int players = count > 1 ? atoi(arguments[1]) : 1; players > 0; --players) {
     my_start(&job); /* start */
   }

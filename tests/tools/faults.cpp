@@ -244,6 +244,48 @@ void awaits_shutdown() {
   weft::spawn("closer", [&] { shutdown.wait(); }).join();
 }
 
+// Healthy: main joins a pool whose first job is not due yet.
+void joined_pool() {
+  weft::Condition work;
+  give_up_later();
+  weft::launch("scheduler", [&] { weft::sleep_for(5s), work.signal(); });
+  std::vector<weft::Task<>> pool(3);
+  for (weft::Task<>& worker : pool) worker = weft::spawn("worker", [&] { work.wait(); });
+}
+
+// The trace cannot tell these from spare threads.
+void consumer_ends() {
+  weft::Condition not_full;
+  const auto produce = [&] {
+    while (not_full.wait()) continue;
+  };
+  for (int i = 0; i < 3; ++i) weft::launch("producer", produce);
+  weft::launch("consumer", [&] { not_full.broadcast(); });
+  give_up_later();
+  tick();
+}
+
+void two_end_with_units() {
+  weft::Semaphore units(2);
+  for (int i = 0; i < 3; ++i) {
+    weft::launch("query", [&] {
+      units.acquire().check();
+      weft::sleep_for(1ms);
+    });
+  }
+  give_up_later();
+  tick();
+}
+
+// One broadcast puts a crowd ahead of a thread that keeps time.
+void crowd() {
+  weft::Condition go;
+  const weft::Task ticker = weft::spawn("ticker", [] { weft::sleep_for(2ms); });  // keeps time
+  for (int i = 0; i < 300; ++i) weft::launch("session", [&] { go.wait(), weft::work(2ms); });
+  weft::sleep_for(1ms);
+  go.broadcast();
+}
+
 // The listener never accepts, and once its queue is full Linux lets a connect wait.
 void blocked_connect() {
   const weft::Socket listener = weft::Socket::listen(weft::Address::loopback()).value();
@@ -435,6 +477,10 @@ int main(int argc, char** argv) {
       {"mixed-deadlock", mixed_deadlock},
       {"never-signalled", [] { never_signalled(1); }},
       {"awaits-shutdown", awaits_shutdown},
+      {"joined-pool", joined_pool},
+      {"consumer-ends", consumer_ends},
+      {"two-end-with-units", two_end_with_units},
+      {"crowd", crowd},
       {"blocked-connect", blocked_connect},
       {"contention-beside-a-semaphore", contention_beside_a_semaphore},
       {"unused-pool", [] { never_signalled(3); }},

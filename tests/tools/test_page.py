@@ -175,7 +175,7 @@ def test_h_goes_to_the_last_run_of_a_holder_that_has_ended(view, programs):
 
 def test_a_wait_that_nothing_has_answered_is_pointed_out(view, programs):
     page = view(programs.trace("faults", "unused-pool", clock="virtual")[0])
-    assert "Nothing has ever woken waiter #2 and 2 more" in page["summary"].text
+    assert "No living thread has ever woken waiter #2 and 2 more" in page["summary"].text
     assert "never woken by a signal" in page["waiting"].text
 
 

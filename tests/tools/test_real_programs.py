@@ -86,9 +86,11 @@ def test_spare_threads_are_listed_and_raise_no_alarm(programs, weft_command):
                      text)
 
 
-def test_a_pool_that_nobody_has_signalled_is_pointed_out(programs, weft_command):
-    text = weft_command("report", programs.trace("faults", "unused-pool", clock="virtual")[0]).out
-    assert re.search(r"No findings.\n.*ever woken.*\n.*waiter #2 and 2 more, for 3 s in", text)
+@pytest.mark.parametrize("fault, who", [("unused-pool", "waiter"), ("joined-pool", "worker"),
+                                        ("consumer-ends", "producer")])
+def test_threads_that_may_be_spare_are_only_pointed_out(programs, weft_command, fault, who):
+    text = weft_command("report", programs.trace("faults", fault, clock="virtual")[0]).out
+    assert re.search(rf"No findings.\n.*ever woken.*\n.*{who} #\d and 2 more, for 3 s in", text)
 
 
 @pytest.mark.parametrize("fault, who", [("never-signalled", "waiter"),
@@ -119,6 +121,8 @@ def test_a_connect_is_called_one(programs, weft_command):
     ("mixed-deadlock", "deadlock", "wants the table", ["held by reader #2", "held by writer #3"]),
     ("full-queue", "deadlock", "waits for room", ["its mutex is shared with consumer #3"]),
     ("abandoned", "abandoned-lock", "behind the holder", ["holder #2 ended while it held mutex"]),
+    ("two-end-with-units", "abandoned-lock", "", ["2 threads ended while", "query #3 ended at"]),
+    ("crowd", "overload", "keeps time", ["when main #1 woke it", "ticker #2"]),
     ("long-hold", "long-hold", "nap under the lock", ["holder #2 held it for 2 s", "victim #3"]),
     ("blocked-write", "blocked-write", "nobody reads", ["waited to write for the last 3 s"]),
     ("blocked-connect", "blocked-write", "never accepted", ["waited to connect for the last 3 s"]),

@@ -221,6 +221,12 @@ class Blockers:
         return (awaited.reason in _UNHEARD and awaited.last_waker is None and not awaited.held
                 and not self.process.first)
 
+    def is_bereft(self, thread: int) -> bool:
+        """Whether a thread waits for a signal, all of whose senders so far have ended."""
+        awaited = self.awaits.get(thread)
+        return (awaited is not None and not awaited.certain and bool(awaited.helpers)
+                and all(map(self.has_ended, awaited.helpers)))
+
     def note(self, thread: int) -> str:
         """Whom a thread depends on: 'held by ann #2', 'last signalled by cook #3, which ended'."""
         awaited = self.awaits.get(thread)

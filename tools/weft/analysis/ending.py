@@ -1,5 +1,6 @@
 """How the trace ends, and who is waiting then: for what, where and since when."""
 
+from collections import Counter
 from dataclasses import dataclass
 
 import numpy as np
@@ -35,7 +36,7 @@ class Waiters:
     duration_ns: int
     at_least: bool  # The wait began before a wrapped trace, so `event` is in a census.
     awaits_signal: bool  # With no deadline, so the trace cannot say whether one will come.
-    unheard: bool  # With no deadline, for a signal that has never come or a pipe of its own.
+    unheard: bool  # With no deadline, and no thread that is still alive has ever woken it.
     note: str
 
 
@@ -107,17 +108,21 @@ def wrapper_hint(standing: Standing) -> str:
 
 
 def _seems_wrapped(process: Process) -> bool:
-    """Every thread starts in one function, and main waits at a line where others do. Each kind of
-    wait has one line, or several kinds have all theirs in one file."""
     parks = process.records[process.where(Kind.PARK)[:100_000]]
-    is_mains = parks["thread"] == PRIMORDIAL
-    if len(process.names.starts) != 1 or not np.isin(parks["b"][is_mains],
-                                                     parks["b"][~is_mains]).any():
-        return False
     places, kinds = np.unique(parks["b"]).tolist(), len(np.unique(parks["detail"]))
-    process.file.sites.look_up(places)
-    files = {process.file.sites[place].rpartition(":")[0] for place in places}
-    return len(places) == kinds or (kinds >= 3 and len(files) == 1)
+    starts, sites = list(process.names.starts), process.file.sites
+    # Every thread starts in one function, and each kind of wait has one line, which main shares.
+    is_mains = parks["thread"] == PRIMORDIAL
+    if len(starts) == 1 and len(places) == kinds and np.isin(parks["b"][is_mains],
+                                                             parks["b"][~is_mains]).any():
+        return True
+    # Or most lines are in one file, in which no thread starts. A wrapper's tail call leaves none.
+    entries = [start + 1 for start in starts]  # As sites, which stand for the byte before.
+    sites.look_up(places + entries)
+    waits_in, starts_in = (Counter(sites[each].rpartition(":")[0] for each in addresses)
+                           for addresses in (places, entries))
+    return kinds > 1 and bool(starts) and any(
+        lines > len(places) / 2 and file not in starts_in for file, lines in waits_in.items())
 
 
 def ending(selection: Selection, blockers: Blockers | None = None,
@@ -147,7 +152,7 @@ def ending(selection: Selection, blockers: Blockers | None = None,
             process.function(event), process.first + event, int(lengths[first]),
             bool(waiting.start[first] < event),
             deadline == NO_DEADLINE and waiting.state[first] in SIGNALS,
-            deadline == NO_DEADLINE and graph.is_unheard(thread),
+            deadline == NO_DEADLINE and (graph.is_unheard(thread) or graph.is_bereft(thread)),
             "; ".join(filter(None, notes)))
 
     return Ending("deadlock" if standing.is_deadlock else standing.fate, _sentence(standing),

@@ -132,7 +132,8 @@ def _findings(findings: list[Fields], ending: Fields) -> Iterator[str]:
     yield f"\n  {count(len(findings), 'finding')}:" if findings else "\n  No findings."
     unheard = [row for row in ending["waiting"] if row["unheard"]]
     if not findings and unheard:
-        yield "  Nothing has ever woken these. That is fine if they are spare or await a shutdown:"
+        yield ("  No living thread has ever woken these. That is fine only if they are spare or "
+               "await a shutdown:")
         yield from (f"    - {row['who']}, for {duration(row['duration_ns'])} in {row['what']}, "
                     f"{row['note']}" for row in unheard)
     elif not findings and any(row["awaits_signal"] for row in ending["waiting"]):

@@ -42,7 +42,7 @@ function showDiagnosis({diagnosis}, go) {
   byId("summary").textContent = first
     ? `${first.heading}: ${first.text}${more.length ? `; and ${figure(more.length)} more` : ""}`
     : `No findings. ${diagnosis.unheard.length
-      ? `Nothing has ever woken ${diagnosis.unheard.join(", ")}: see who waits at the end.`
+      ? `No living thread has ever woken ${diagnosis.unheard.join(", ")}: see who waits at the end.`
       : "See who waits at the end, and the longest waits."}`;
   byId("summary").classList.toggle("alarm", Boolean(first));
 }

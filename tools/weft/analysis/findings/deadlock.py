@@ -174,12 +174,16 @@ class _Stuck:
         what, who = self.target(threads[0]), process.label(gone)
         evidence = self.stories(threads, EXAMPLES - 2)
         if awaited.held:
-            start = awaited.helpers[gone]
-            took = f"{who} had held it since {since(process, start)}{taken(process, start)}"
-            return (replace(found, threads=[threads[0], gone, *threads[1:]])
+            holders = list(filter(self.blockers.has_ended, awaited.helpers))
+            for holder in holders[:EXAMPLES - 2]:
+                start = awaited.helpers[holder]
+                evidence += [f"{process.label(holder)} had held it since {since(process, start)}"
+                             f"{taken(process, start)}", *self.ended(holder)]
+            summary = (f"{len(holders):,} threads ended while they held {what}" if holders[1:]
+                       else f"{who} ended while it held {what}")
+            return (replace(found, threads=[threads[0], *holders, *threads[1:]])
                     for found in self.finding(
-                        "abandoned-lock", f"{who} ended while it held {what}", threads,
-                        [*evidence, took, *self.ended(gone)],
+                        "abandoned-lock", summary, threads, evidence,
                         "Nobody else can unlock it. Unlock on every path out of a thread."))
         # Spare threads outlive their signallers too. What differs is that nobody needs them to end.
         missed = self.missed_its_signal(awaited)
@@ -280,9 +284,8 @@ class _Stuck:
         for awaited in dict.fromkeys(self.awaits[thread] for thread in
                                      self.waiting.thread[suspects & self.is_guess].tolist()):
             first, alone = awaited.waiters[0], len(awaited.waiters) == 1
-            # So does a healthy thread wait to be told to shut down.
-            if alone and not awaited.needs_all and not awaited.helpers \
-                    and self.blockers.is_unheard(first):
+            # So do healthy threads wait for their first job, or to be told to shut down.
+            if not awaited.needs_all and not awaited.helpers and self.blockers.is_unheard(first):
                 continue
             is_needed = is_quiet and any(map(self.is_joined, awaited.waiters))
             is_unique = alone and peers[inquiry.role_of(np.array([first]))[0]] == 1

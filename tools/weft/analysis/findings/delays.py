@@ -8,9 +8,10 @@ from weft.analysis.findings.evidence import EXAMPLES, Finding, at_line, linux_sa
 from weft.analysis.findings.inquiry import Inquiry
 from weft.analysis.findings.turns import Turns
 from weft.analysis.longest import lateness, timeouts
+from weft.analysis.process import Process
 from weft.analysis.spans import State
 from weft.text import count, duration
-from weft.trace.format import IDLE
+from weft.trace.format import IDLE, Cause, Kind
 
 _HOGS = 4  # A delay counts from this many times the limit for a hog, as nobody is named for it.
 _EXAMINED = 100  # How many stretches of time.
@@ -34,6 +35,18 @@ def _standstill(inquiry: Inquiry, turns: Turns) -> str:
         return (f"Linux ran other processes for {duration(away)}, while it was the turn of "
                 f"{process.label(thread)} from {moment(process, start)}")
     return ""
+
+
+def _woken_by(process: Process, position: int) -> str:
+    """What began a stay in the run queue, if it was a timer or a thread."""
+    wake = process.records[position]
+    if wake["kind"] != Kind.WAKE or wake["detail"] not in (Cause.TIMER, Cause.THREAD):
+        return ""
+    if wake["detail"] == Cause.THREAD:
+        return f", when {process.label(wake['a'])} woke it"
+    spans = process.spans_of(wake["thread"])
+    place = "".join(at_line(process, wait) for wait in spans.event[spans.stop == position][-1:])
+    return f", so its timer{place} took effect that late"
 
 
 def stopped_now(inquiry: Inquiry) -> Iterator[Finding]:
@@ -65,7 +78,8 @@ def delays(inquiry: Inquiry) -> Iterator[Finding]:
     def story(index: int) -> str:
         who, length = process.label(thread[index]), duration(delay[index])
         if index >= len(timers):
-            return f"{who} sat in the run queue for {length}, from {moment(process, event[index])}"
+            return (f"{who} sat in the run queue for {length}, from "
+                    f"{moment(process, event[index])}{_woken_by(process, event[index])}")
         return (f"the timer of {who}{at_line(process, event[index])} fired {length} late, at "
                 f"{moment(process, stop[index])}")
 
@@ -99,7 +113,9 @@ def delays(inquiry: Inquiry) -> Iterator[Finding]:
                       "the threads over more processes.")
         if kind not in reported:
             reported.add(kind)
-            stories = some(list(map(story, these[:EXAMPLES - 2])), len(these))
+            # The worst of each role, or a crowd would hide the one thread that matters.
+            firsts = np.sort(np.unique(inquiry.role_of(thread[these]), return_index=True)[1])
+            stories = some(list(map(story, these[firsts[:EXAMPLES]])), len(these))
             at = stop[worst] if worst < len(timers) else event[worst]
             yield Finding(kind, summary, stories + evidence, advice,
                           np.unique(thread[these]).tolist(), [process.first + int(at)])
