@@ -106,7 +106,7 @@ void switch_between(Subject& from, Subject& to) {
          "the switch runs off its end, into the next function: it must end with a return");
   expect(crash || sp == top_of(to),
          "the switch goes on at the return address, but with the stack pointer off by %td: the "
-         "whole frame must be taken off the stack, the return address included",
+         "whole frame must be taken off the stack, the return address included, and no more",
          std::abs(sp - top_of(to)));
   if (sp != top_of(to)) explain_imbalance(from, sp - top_of(to), mode);
   expect(!crash,
@@ -123,7 +123,8 @@ void switch_between(Subject& from, Subject& to) {
 void check_float_mode(const char* name, std::uint64_t got, std::uint64_t own, std::uint64_t old) {
   expect(got != old,
          "%s is not restored, so threads share a float mode: it is saved, but the new thread goes "
-         "on with the old one's. Load it from the new frame, after the stack pointer has changed",
+         "on with the old one's. Load it from the new frame, after the stack pointer has changed, "
+         "and do not change it after that",
          name);
   expect(got == own,
          "%s comes back as neither thread's: it must be loaded from where it was stored, at the "
@@ -221,7 +222,16 @@ CHECK("a switch goes on in the other thread, with its registers") {
   switch_between(a, b);
 }
 
-CHECK("a thread can switch to itself") { switch_between(a, a); }
+CHECK("a thread can switch to itself") {
+  const Crash* crash = call_switch(a, a);
+  expect(saved(a) != decoy.middle(),
+         "when `from` and `to` are the same, the stack pointer is not stored in *from: that switch "
+         "must save and restore like any other");
+  expect(crash || stack_pointer_after(crash) != top_of(a) || saved(a) == top_of(a) - frame_bytes,
+         "when `from` and `to` are the same, *from is not left at a whole frame: that switch must "
+         "save and restore like any other");
+  switch_between(a, a);
+}
 
 CHECK("each of three threads keeps its own registers") {
   rule("all that a thread needs is in its own frame, and all 64 bits of each register count");
@@ -246,6 +256,44 @@ CHECK("each thread keeps its own float mode") {
   check_float_mode("the x87 control word", got.x87, own.x87, old.x87);
 #else
   check_float_mode("fpcr", got.fpcr, own.fpcr, old.fpcr);
+#endif
+}
+
+CHECK("the whole float mode is kept, whatever the other thread's is") {
+#if defined(__x86_64__)
+  rule("all of mxcsr and all of the x87 control word are loaded from the new frame, every time");
+  const auto load = [](const weft::FloatMode& mode) {
+    asm volatile("ldmxcsr %0; fldcw %1" : : "m"(mode.mxcsr), "m"(mode.x87));
+  };
+  // The usual mode, then with tiny numbers flushed to zero, then with a shorter long double.
+  constexpr weft::FloatMode modes[] = {{0x1f80, 0x37f}, {0x9fc0, 0x37f}, {0x1f80, 0x27f}};
+  for (const weft::FloatMode& own : modes) {
+    for (const weft::FloatMode& old : modes) {
+      weft::FloatMode got{};
+      load(own), switch_between(b, b);
+      load(old), switch_between(a, b);
+      weft::store_float_mode(got);
+      expect(got.mxcsr == own.mxcsr && got.x87 == own.x87,
+             "a thread left with mxcsr %#x and x87 control word %#x, and comes back with %#x and "
+             "%#x, from a thread that had %#x and %#x",
+             own.mxcsr, own.x87, got.mxcsr, got.x87, old.mxcsr, old.x87);
+    }
+  }
+#else
+  rule("all of fpcr is loaded from the new frame, every time");
+  const auto load = [](std::uint64_t fpcr) { asm volatile("msr fpcr, %0" : : "r"(fpcr)); };
+  constexpr std::uint64_t modes[] = {0, 1 << 24};  // the second flushes tiny numbers to zero
+  for (const std::uint64_t own : modes) {
+    for (const std::uint64_t old : modes) {
+      weft::FloatMode got{};
+      load(own), switch_between(b, b);
+      load(old), switch_between(a, b);
+      weft::store_float_mode(got);
+      expect(got.fpcr == own,
+             "a thread left with fpcr %#lx, and comes back with %#lx, from a thread that had %#lx",
+             own, got.fpcr, old);
+    }
+  }
 #endif
 }
 

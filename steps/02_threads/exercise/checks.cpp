@@ -159,6 +159,10 @@ constexpr const char* end_is_missed =
     "about thread `n`, and read afresh each time round, and end_thread must change that, for "
     "thread `current`, before its last yield";
 
+constexpr const char* later_end_is_missed =
+    "wait_for works for the first thread with a number, but misses the end of a later one: each "
+    "ending must change what the waiter watches";
+
 void end_from_within() {
   const int before = switches;
   end_thread();
@@ -180,7 +184,6 @@ void take_three_turns(const char* name) {
 void outlast_the_waiter(const char* /*name*/) {
   static int lives = 0;
   if (++lives == 1) return;
-  for (int turn = 0; turn < 5; ++turn) yield();
   check::fail(
       "wait_for goes on waiting, for a later thread that was given the same number: it must return "
       "on its first turn after the first one's end, whatever `create` and the new thread have done "
@@ -209,6 +212,7 @@ CHECK("switching to it calls the function, with its argument") {
 }
 
 CHECK("a thread starts with its creator's float mode") {
+  make_probe();  // an earlier thread, with another mode
   weft::FloatMode wanted{};
   std::fesetround(FE_UPWARD);
   weft::store_float_mode(wanted);
@@ -245,6 +249,20 @@ CHECK("thread_main calls the thread's function") {
   check::fail(
       "thread_main does not call the thread's function in its first turn: `argument` points at the "
       "Thread, whose `function` must be called with its `name`, before anything ends the thread");
+}
+
+CHECK("the thread's function is called in that float mode") {
+  std::fesetround(FE_UPWARD);
+  create(
+      [](const char*) {
+        expect(std::fegetround() == FE_UPWARD,
+               "the thread's function is not called in its creator's float mode: the frame holds "
+               "that, and thread_main must leave it alone");
+        check::pass();
+      },
+      "a");
+  std::fesetround(FE_TONEAREST);
+  yield();
 }
 
 CHECK("a second thread has its own frame and its own function") {
@@ -332,6 +350,28 @@ CHECK("the end of one thread lets the next one run, and frees its number") {
          "thread with that number must not affect it");
 }
 
+CHECK("threads that have taken turns each end themselves") {
+  check::rule(
+      "thread_main must end the thread that it began, whichever others have started meanwhile");
+  create([](const char*) { yield(); }, "a");
+  create([](const char*) { yield(), yield(); }, "b");
+  yield(), yield();
+  expect(!threads[2].alive && threads[3].alive,
+         "thread 2's function returns after thread 3 has started, and then 2 is %s and 3 is %s",
+         threads[2].alive ? "alive" : "not alive", threads[3].alive ? "alive" : "not alive");
+}
+
+CHECK("an end passes over numbers that are free") {
+  create([](const char*) { yield(); }, "a");
+  create([](const char*) {}, "b");
+  create([](const char* name) { yield(), note_name(name); }, "c");
+  yield_from_main(), yield_from_main();
+  expect(
+      check::noted("c"),
+      "thread 2 ends when 3 is not alive, and 4 does not run next: an ending thread must pass on "
+      "to the next that is alive, as yield does");
+}
+
 CHECK("wait_for returns once the thread has ended") {
   static int ended_at;
   create(
@@ -402,13 +442,34 @@ CHECK("a second thread with a number can be waited for") {
   yield_from_main();
   for (const char* wanted : {"a", "aa", "aaa"}) {
     create(take_three_turns, "a");
-    wait_for_2(
-        "wait_for works for the first thread with a number, but misses the end of a later one: "
-        "each ending must change what the waiter watches");
+    wait_for_2(later_end_is_missed);
     expect(check::noted(wanted),
            "wait_for returns early for a later thread with a used number: what it watches must "
            "show an end only once this thread has ended. Neither an earlier thread's end nor this "
            "one's start may look like one");
+  }
+}
+
+CHECK("a wait of any length ends on the first turn after the end") {
+  static int turns, ended_at;
+  for (const int length : {0, 1, 2, 1500}) {
+    turns = length, ended_at = 0;
+    create(
+        [](const char*) {
+          while (turns-- > 0) yield();
+          ended_at = switches;
+          end_from_within();
+        },
+        "a");
+    wait_for_2(later_end_is_missed);
+    expect(ended_at != 0,
+           "wait_for returns before the end of a thread that yields %d times: it must go on "
+           "for as long as that thread lives, with no limit",
+           length);
+    expect(switches == ended_at + 1,
+           "wait_for yields again after the end of a thread that yields %d times: it must look "
+           "after every yield, and return on its first turn after the end",
+           length);
   }
 }
 
@@ -429,11 +490,53 @@ CHECK("wait_for does not wait for a thread that is not alive") {
   wait_for(4);
 }
 
+CHECK("an end is no reason to run a waiter out of turn") {
+  create(take_three_turns, "a");
+  create(take_three_turns, "b");
+  create([](const char* name) { wait_for(2), note_name(name); }, "c");
+  for (int round = 0; round < 3; ++round) yield();
+  expect(!check::noted("ac") && !check::noted("acb"),
+         "a ends while c waits for it, and c runs ahead of b: after an end the next thread runs, "
+         "as after any yield, and a waiter waits for its turn");
+}
+
+CHECK("any thread can wait for any other") {
+  static int waiter, awaited, round;
+  static bool returned;
+  static const auto take_part = [](const char*) {
+    if (current == waiter) wait_for(awaited), returned = true;
+    while (round < (current == awaited ? 2 : 4)) yield();
+  };
+  for (waiter = 2; waiter < max_threads; ++waiter) {
+    for (awaited = 2; awaited < max_threads; ++awaited) {
+      if (waiter == awaited) continue;
+      returned = false;
+      while (create(take_part, "a")) continue;
+      for (round = 0; round <= 4; ++round) {
+        yield();
+        expect(returned == (round >= (waiter > awaited ? 2 : 3)),
+               "in thread %d, wait_for(%d) %s: it must return on its first turn after the end, for "
+               "any two numbers below max_threads",
+               waiter, awaited, returned ? "returns too early" : "does not return in time");
+      }
+    }
+  }
+}
+
 CHECK("wait_for is not fooled when the number is used again") {
   static const char name[] = "a";
   create(outlast_the_waiter, name);
   create([](const char*) { create(outlast_the_waiter, name); }, "b");
   wait_for(2);
+}
+
+CHECK("nor is a waiter other than main fooled") {
+  static const char name[] = "a";
+  create([](const char*) { wait_for(3), check::pass(); }, "b");
+  create(outlast_the_waiter, name);
+  yield();
+  create(outlast_the_waiter, name);
+  yield();
 }
 
 CHECK("the end of another thread does not end the wait") {
@@ -492,6 +595,44 @@ CHECK("a number that is used again can be waited for again") {
   expect(check::noted("a"),
          "a waiter misses its thread's end if the number is used again and waited for: neither the "
          "new thread nor the second wait_for may wipe out what the first has yet to see");
+}
+
+CHECK("a new wait does not see the end that an older wait has yet to see") {
+  create(note_name, "a");
+  create(
+      [](const char*) {
+        create(take_three_turns, "c"), wait_for(2);
+        expect(
+            check::noted("ac"),
+            "wait_for(2) returns before the new thread 2 has ended, while another waiter has yet "
+            "to see the old one's end: each wait must go by the end of just the thread that had "
+            "the number when it began");
+        check::pass();
+      },
+      "b");
+  wait_for(2);
+  while (threads[3].alive) yield();
+}
+
+CHECK("a wait that is over leaves nothing behind") {
+  create(note_name, "a");
+  wait_for(2);
+  create(note_name, "b");
+  create(take_three_turns, "c");
+  wait_for(3);
+  expect(check::noted("abc"),
+         "after a wait for thread 2, the same caller's wait_for(3) returns when a new thread 2 "
+         "ends: nothing of one wait may last into the next");
+}
+
+CHECK("a waiter can be waited for") {
+  create(take_three_turns, "a");
+  create([](const char* name) { wait_for(2), take_three_turns(name); }, "b");
+  yield();
+  wait_for(3);
+  expect(check::noted("ab"),
+         "wait_for returns before the end of a thread that is itself in wait_for: such a thread is "
+         "alive, and must be waited for like any other");
 }
 
 }  // namespace grading

@@ -1,9 +1,18 @@
 // No timer runs here. The checks raise each tick themselves, at the worst moment.
+#include <sys/mman.h>
+#include <ucontext.h>
+#include <unistd.h>
+
 #include <csignal>
 #include <cstring>
 
 #include <check.hpp>
 #include <weft/context/context.hpp>
+
+// The balance has pages to itself, so that a tick can come at any use of it.
+// NOLINTNEXTLINE(readability-redundant-declaration): it places the step's variable
+[[gnu::section("balance_pages"), gnu::aligned(65536)]] extern volatile int balance;
+asm(".pushsection balance_pages, 1, \"aw\"; .balign 65536; .popsection");
 
 // The step's yield goes through this, so a check sees each switch as it is made.
 static void watched_switch(void** from, void** to);
@@ -76,7 +85,7 @@ void explain(check::Trouble trouble) {
   if (trouble != check::Trouble::crash || !finished[current]) return;
   expect(!alive[current],
          "thread_main returns into nothing, since its thread is still `alive` and so is picked "
-         "again: clear that before the last yield");
+         "again: clear that, for the thread that is `current` now, before the last yield");
   check::fail(
       "thread_main returns into nothing: it has no caller, so it must end with a yield, after "
       "`alive` is cleared");
@@ -125,6 +134,56 @@ void let_others_run() {
   const bool allowed = allow_ticks(false);
   yield();
   allow_ticks(allowed);
+}
+
+void protect_balance(int how) { mprotect(const_cast<int*>(&balance), getpagesize(), how); }
+
+// Has the next signal of this number call `then`, in place of ending the check. A tick that it
+// raises comes when the handler has returned, or later if ticks are held back at that place.
+template <int Number>
+void intercept(void (*then)(ucontext_t&)) {
+  static struct sigaction usual;
+  static void (*handler)(ucontext_t&);
+  handler = then;
+  struct sigaction action = {};
+  sigaddset(&action.sa_mask, SIGALRM);
+  action.sa_flags = SA_SIGINFO;
+  action.sa_sigaction = [](int, siginfo_t*, void* context) {
+    sigaction(Number, &usual, nullptr);
+    handler(*static_cast<ucontext_t*>(context));
+  };
+  sigaction(Number, &action, &usual);
+}
+
+void tick_before_next_store() {
+  intercept<SIGSEGV>(
+      [](ucontext_t&) { protect_balance(PROT_READ | PROT_WRITE), std::raise(SIGALRM); });
+  protect_balance(PROT_READ);
+}
+
+// Only x86-64 lets a program stop itself after one instruction.
+void tick_after_next_look() {
+#if defined(__x86_64__)
+  constexpr greg_t single_step = 0x100;
+  intercept<SIGSEGV>([](ucontext_t& at_look) {
+    protect_balance(PROT_READ | PROT_WRITE);
+    at_look.uc_mcontext.gregs[REG_EFL] |= single_step;
+    intercept<SIGTRAP>([](ucontext_t& after) {
+      after.uc_mcontext.gregs[REG_EFL] &= ~single_step;
+      std::raise(SIGALRM);
+    });
+  });
+  protect_balance(PROT_NONE);
+#endif
+}
+
+void expect_tick_to_switch(const char* when) {
+  const int before = switches;
+  tick();
+  expect(switches != before,
+         "%s, a tick does not let the next thread run: a critical section must end before its "
+         "thread yields or returns",
+         when);
 }
 
 void withdraw_one() {
@@ -197,14 +256,12 @@ extern "C" int clock_gettime(clockid_t /*clock*/, timespec* time) noexcept {
 namespace grading {
 
 CHECK("a new thread can be interrupted") {
-  run(
-      [] {
-        expect(
-            ticks_are_allowed(),
-            "a new thread starts with ticks held back, for ever: whoever switched to it was "
-            "holding them, so thread_main must let them in before it calls the thread's function");
-      },
-      [] {});
+  const auto look = [] {
+    expect(ticks_are_allowed(),
+           "a new thread starts with ticks held back, for ever: whoever switched to it was holding "
+           "them, so every thread_main must let them in before it calls the thread's function");
+  };
+  run(look, look);
 }
 
 CHECK("a tick lets the next thread run") {
@@ -214,6 +271,17 @@ CHECK("a tick lets the next thread run") {
          "a thread that got one tick gave up the processor %d times, its end included: on_tick "
          "must yield once, and thread_main only at the end",
          turns_given_up[2]);
+}
+
+CHECK("a tick switches away from any thread") {
+  const auto ticked = [] {
+    const int before = switches;
+    tick();
+    expect(switches != before,
+           "a tick in thread %d does not switch: on_tick must yield, whichever thread is running",
+           current);
+  };
+  run(ticked, ticked, ticked);
 }
 
 CHECK("every switch is made with ticks held back") {
@@ -257,14 +325,15 @@ CHECK("an errno of 0 is kept too") {
 CHECK("two interrupted threads each keep their own errno") {
   const auto keep_own = [] {
     volatile int& error_number = errno;
-    error_number = current;
+    error_number = 1000 + current;
     tick();
-    expect(error_number == current,
+    expect(error_number == 1000 + current,
            "a thread does not get its own errno back when another was interrupted meanwhile: each "
-           "on_tick must put back the value that it found itself, kept where no other thread's can "
+           "on_tick must put back the whole int that it found itself, kept where no other thread's "
+           "can "
            "overwrite it");
   };
-  run(keep_own, keep_own);
+  run(keep_own, keep_own, keep_own);
 }
 
 CHECK("deposit_safely makes one deposit, and leaves ticks let in") {
@@ -281,13 +350,15 @@ CHECK("deposit_safely makes one deposit, and leaves ticks let in") {
                "deposit_safely was called with ticks let in, and returns with them held back, so "
                "the thread keeps the processor: it must leave them as it found them, which is what "
                "its first allow_ticks returns");
-        const int before = switches;
-        tick();
-        expect(switches != before,
-               "after deposit_safely has returned, a tick no longer lets the next thread run: its "
-               "critical section never ends");
+        expect_tick_to_switch("after deposit_safely has returned");
       },
       [] {});
+}
+
+CHECK("a tick that was put off leaves the next thread open to ticks") {
+  run(deposit_one, [] {
+    if (clock_readings == 2) expect_tick_to_switch("after another thread's deposit");
+  });
 }
 
 CHECK("no deposit is lost") {
@@ -317,6 +388,10 @@ CHECK("critical sections nest") {
         expect(!ticks_are_allowed(),
                "deposit_safely lets ticks in although its caller was holding them back: it must "
                "leave them as it found them, which is not always `true`");
+        expect(balance == 1,
+               "called with ticks held back, deposit_safely makes %d deposits: it must call "
+               "deposit once, however it finds them",
+               balance);
       },
       [] {});
 }
@@ -334,6 +409,20 @@ CHECK("each deposit leaves ticks as that call found them") {
         }
       },
       deposit_twice);
+}
+
+CHECK("a tick that was put off arrives only once") {
+  const auto deposit_again = [] {
+    deposit_one();
+    tick_in_paperwork = [] { return false; };
+    allow_ticks(false);
+    const int before = switches;
+    deposit_one();
+    expect(switches == before,
+           "after a deposit with a tick in it, the next one yields with no tick, although its "
+           "caller holds ticks back: a tick that was put off must arrive once, and be forgotten");
+  };
+  run(deposit_again, [] {});
 }
 
 CHECK("withdraw takes the money, and does the paperwork") {
@@ -405,6 +494,9 @@ CHECK("withdraw waits for the money") {
       expect(balance >= 0 || finished[2],
              "another thread sees a negative balance before withdraw has returned: it must wait "
              "until there is enough, and only then take it");
+      expect(paid != 1 || balance == 1 || finished[2],
+             "withdraw(2) changes a balance of 1 while it waits: it must take nothing until the "
+             "whole `amount` is there");
       if (turn % 10 == 9) ++paid, deposit_one();
       let_others_run();
     }
@@ -414,6 +506,37 @@ CHECK("withdraw waits for the money") {
          "two deposits and a withdrawal of 2 left a balance of %d: after its wait, withdraw must "
          "subtract `amount` once from the balance as it is then",
          balance);
+}
+
+CHECK("a wait of any length ends as soon as there is enough, or more") {
+  tick_in_paperwork = [] { return false; };
+  static int turns;
+  const auto pay_late = [] {
+    for (int turn = 0; turn < turns; ++turn) let_others_run();
+    expect(balance == 0 && !finished[2],
+           "withdraw stops waiting within %d turns, although no money has come: it must yield for "
+           "as long as the balance is too low, with no limit",
+           turns);
+    balance = 5;
+    let_others_run();
+    expect(balance == 3,
+           "withdraw(2) was waiting, the balance became 5, and after its next turn that is %d: it "
+           "must look after every yield, and take `amount` as soon as there is that much or more",
+           balance);
+    balance = 0;
+  };
+  for (const int length : {0, 1, 2, 1500}) {
+    turns = length;
+    run([] { take(2); }, pay_late, nullptr, withdrawals_end);
+  }
+}
+
+CHECK("other threads can be interrupted while one waits") {
+  const auto pay = [] {
+    expect_tick_to_switch("while another thread waits in withdraw");
+    deposit_one();
+  };
+  run([] { take(1); }, pay, nullptr, withdrawals_end);
 }
 
 CHECK("withdraw leaves ticks as it found them") {
@@ -435,6 +558,33 @@ CHECK("withdraw leaves ticks as it found them") {
       both_ways, [] {}, nullptr, withdrawals_end);
 }
 
+CHECK("withdraw does the same however it finds the ticks") {
+  tick_in_paperwork = [] { return false; };
+  static bool allowed;
+  const auto take_two = [] {
+    const char* state = allowed ? "let in" : "held back";
+    const char* path = balance < 2 ? "has to wait" : "need not wait";
+    allow_ticks(allowed);
+    clock_readings = 0;
+    take(2);
+    expect(balance == 0 && clock_readings == 2,
+           "withdraw(2), which finds ticks %s and %s, leaves a balance of %d after %d calls of "
+           "do_paperwork: in every case it must wait for the money, take it, and call that once",
+           state, path, balance, clock_readings / 2);
+    expect(ticks_are_allowed() == allowed,
+           "withdraw finds ticks %s and %s, and does not leave them so: every way out must put "
+           "back what this call found",
+           state, path);
+  };
+  for (const int at_first : {2, 0}) {
+    for (const bool let_in : {true, false}) {
+      balance = at_first, allowed = let_in;
+      run(
+          take_two, [] { balance = finished[2] ? 0 : 2; }, nullptr, withdrawals_end);
+    }
+  }
+}
+
 CHECK("any amount that is there is withdrawn at once") {
   tick_in_paperwork = [] { return false; };
   run(
@@ -449,15 +599,31 @@ CHECK("any amount that is there is withdrawn at once") {
                  "do_paperwork: whatever the amount, it must take it all, and call that once",
                  amount, balance, clock_readings / 2);
         }
-        const int before = switches;
-        tick();
-        expect(switches != before,
-               "after withdraw has returned, a tick no longer lets the next thread run: its "
-               "critical section must end");
+        expect_tick_to_switch("after withdraw has returned");
       },
       [] {
         while (alive[2]) let_others_run();
       });
+}
+
+CHECK("a tick during a withdrawal arrives, when the caller lets it") {
+  const auto both_ways = [] {
+    for (const bool allowed : {true, false}) {
+      balance = 1;
+      allow_ticks(allowed);
+      const int before = switches;
+      take(1);
+      expect(!allowed || switches != before,
+             "a tick that came during withdraw never leads to a switch: it must be put off until "
+             "the critical section ends, not dropped");
+      expect(
+          allowed || switches == before,
+          "withdraw lets another thread run although the money is there and its caller holds "
+          "ticks back: it must not let them in, even for a while, nor yield unless it must wait");
+    }
+  };
+  run(
+      both_ways, [] {}, nullptr, withdrawals_end);
 }
 
 CHECK("a deposit that comes during a withdrawal is kept") {
@@ -484,6 +650,62 @@ CHECK("money that was there before ticks were held back may be gone") {
     deposit_one();
   };
   run(withdraw_one, withdraw_one, pay_later, withdrawals_end);
+}
+
+CHECK("no money is withdrawn twice if a tick comes between the look and the taking") {
+  tick_in_paperwork = [] { return false; };
+  static void (*set_trap)();
+  static int taken;
+  static bool coin_is_late;
+  const auto take_one = [] { take(1), ++taken; };
+  const auto pay = [] {
+    if (coin_is_late) {
+      balance = 1;
+      set_trap();
+    }
+    for (int turn = 0; turn < 10; ++turn) let_others_run();
+    expect(taken == 1,
+           "a tick came between withdraw's look at the balance and its store, and %d threads took "
+           "the one coin: the look that finds enough and the taking must be in one critical "
+           "section, whether or not it had to wait",
+           taken);
+    deposit_one();
+  };
+  for (const auto trap : {tick_before_next_store, tick_after_next_look}) {
+    for (const bool late : {true, false}) {
+      set_trap = trap, coin_is_late = late, taken = 0;
+      balance = late ? 0 : 1;
+      if (!late) set_trap();
+      run(take_one, take_one, pay, withdrawals_end);
+    }
+  }
+}
+
+CHECK("deposits and withdrawals keep each other out") {
+  check::rule(
+      "whatever guards the balance must keep a deposit out of a withdrawal, and a withdrawal out "
+      "of a deposit");
+  balance = 1;
+  run(
+      deposit_one, [] { take(1); }, nullptr, withdrawals_end);
+  expect(balance == 1, "a withdrawal that comes in the middle of a deposit is lost");
+  tick_in_paperwork = [] { return false; };
+  tick_before_next_store();
+  run([] { take(1); }, deposit_one, nullptr, withdrawals_end);
+  expect(balance == 1, "a deposit that comes just before withdraw stores the balance is lost");
+}
+
+CHECK("a thread that waits for much does not hold up one that wants little") {
+  const auto pay = [] {
+    deposit_one();
+    for (int turn = 0; turn < 10; ++turn) let_others_run();
+    expect(finished[3],
+           "withdraw(1) goes on waiting with a balance of %d, while another thread waits for 3: "
+           "each call waits only while the balance is less than its own `amount`",
+           balance);
+    deposit_twice(), deposit_one();
+  };
+  run([] { take(3); }, [] { take(1); }, pay, withdrawals_end);
 }
 
 CHECK("two waiting threads each withdraw their own amount") {

@@ -125,10 +125,11 @@ void save(Subject& thread) {
   check_slot_0(thread);
   check_slot_1(thread);
   check_saved_registers(thread);
-  expect(result() == 0,
-         "the first return must give 0, or the caller cannot tell it from the second, but "
-         "weft_save leaves %d in the result register",
-         result());
+  expect(
+      result() == 0,
+      "the first return must give 0, or the caller cannot tell it from the second, but "
+      "weft_save leaves %d in the result register: it must put 0 in all 32 bits, and then return",
+      result());
   // The thread goes on and makes other calls, so nothing below its stack pointer lasts.
   std::fill(thread.stack.words, thread.stack.middle(), untouched);
 }
@@ -170,6 +171,9 @@ void go_back(Subject& from, Subject& to, const char* name, Function* function,
            "restored more than once",
            name, slot);
   }
+  expect(to.record.is_untouched_from(buffer_slots),
+         "%s writes past the end of the buffer, which has %d slots and must only be read", name,
+         buffer_slots);
   if (crash) explain_landing(name, to, *crash);
   expect(static_cast<int>(probe_out.call_site) == to.number,
          "%s returns to its own caller, not to the one who called weft_save: it must jump to the "
@@ -238,6 +242,23 @@ void restore_with(Subject& from, Subject& to, int value) {
          value, wanted, got);
 }
 
+template <class Function>
+void start_by_hand(const char* name, Function* function) {
+  constexpr std::uintptr_t nowhere = 0x800;
+  save(a);
+  a.record.middle()[0] = top_of(c);
+  a.record.middle()[1] = nowhere;
+  const Crash* crash = b.call(function, a.record.middle());
+  expect(crash && reinterpret_cast<std::uintptr_t>(crash->program_counter) == nowhere,
+         "%s does not go on at the address in slot 1, but first_buffer relies on that to start a "
+         "thread",
+         name);
+  expect(crash->stack_pointer == c.stack.middle(),
+         "%s does not take the stack pointer from slot 0, but first_buffer relies on that to start "
+         "a thread",
+         name);
+}
+
 }  // namespace
 
 CHECK("weft_save fills the buffer and returns 0") { save(a); }
@@ -259,15 +280,7 @@ CHECK("each buffer is a place of its own, and can be used again") {
   restore(b, a);
 }
 
-CHECK("a buffer made by hand starts a thread") {
-  save(a);
-  constexpr std::uintptr_t nowhere = 0x800;
-  a.record.middle()[1] = nowhere;
-  const Crash* crash = b.call(weft_restore, a.record.middle());
-  expect(crash && reinterpret_cast<std::uintptr_t>(crash->program_counter) == nowhere,
-         "weft_restore does not go on at the address in slot 1, but first_buffer relies on that to "
-         "start a thread");
-}
+CHECK("a buffer made by hand starts a thread") { start_by_hand("weft_restore", weft_restore); }
 
 CHECK("weft_restore_with makes it return a value, but never 0") {
   save(a);
@@ -286,4 +299,16 @@ CHECK("weft_restore_with restores all that weft_restore does") {
   save(b);
   restore_with(c, a, 7);
   restore_with(a, b, 0);
+  start_by_hand("weft_restore_with", weft_restore_with);
+}
+
+CHECK("one restore leaves nothing for the next") {
+  save(a);
+  restore_with(b, a, 7);
+  go_back(b, a, "weft_restore", weft_restore, 99);
+  expect(result() == 1,
+         "after a weft_restore_with, weft_restore makes the save return %d: it must always give 1, "
+         "with nothing kept from an earlier call",
+         result());
+  restore_with(b, a, 0);
 }

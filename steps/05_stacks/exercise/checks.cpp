@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <bit>
 #include <cstdint>
+#include <utility>
 
 #include <check.hpp>
 #include <weft/stack/guard.hpp>
@@ -83,6 +84,10 @@ Stack& take(Slab& slab) {
                 "take's search for a free stack never ends, although one has a clear bit in "
                 "`taken`: it must reach each of that mask's 64 bits");
   const Result<Stack*> stack = slab.take();
+  expect(stack || guarding.start < slab.base + slab.count * (guard_size + slab.size),
+         "take tries to guard memory past the last of the slab's %d pairs: it must choose a free "
+         "stack below `count`, whose guard is n * (guard_size + size) bytes from `base`",
+         slab.count);
   expect(stack || !guarding.error,
          "install_guard refuses the range that take gives it, %td bytes from `base` and %zu long: "
          "the guard of stack n is the `guard_size` bytes at the start of pair n",
@@ -138,7 +143,7 @@ void check_mmap_call() {
 
 Slab& new_slab(std::size_t size = stack_size) {
   guard_advice_works();  // its first call maps a page
-  mapped = {};
+  mapped = {}, guarding = {};
   expecting("map makes a Slab with `new`, maps its memory, and returns it");
   errno = EDOM;
   const Result<Slab*> made = Slab::map(size);
@@ -179,6 +184,8 @@ Slab& new_slab(std::size_t size = stack_size) {
          "the mapping has %zu KiB, but %d stacks and their guards take %zu KiB: its length must be "
          "exactly `count` pairs, each of `guard_size` + `size`",
          mapped.bytes >> 10, fit, fit * (guard_size + size) >> 10);
+  expect(guarding.calls == 0,
+         "map makes a guard, but a stack is guarded only by take, the first time that it is taken");
   expect(slab.in_use == 0 && slab.taken == 0 && slab.touched == 0,
          "a new slab has stacks counted in `in_use`, `taken` or `touched`: all are free, so those "
          "stay 0");
@@ -279,8 +286,9 @@ void check_usable(const Stack& stack) {
 extern "C" void* mmap(void* start, std::size_t bytes, int protection, int flags, int file,
                       off_t offset) noexcept {
   errno = mmap_error;
+  const int lazily = flags | MAP_NORESERVE;  // so that a small machine can map the largest stack
   const long result =
-      mmap_error ? -1 : syscall(SYS_mmap, start, bytes, protection, flags, file, offset);
+      mmap_error ? -1 : syscall(SYS_mmap, start, bytes, protection, lazily, file, offset);
   mapped = {mapped.calls + 1, protection, flags, std::bit_cast<void*>(result), bytes};
   return mapped.start;
 }
@@ -292,7 +300,8 @@ extern "C" int madvise(void* start, std::size_t size, int how) noexcept {
 }
 
 CHECK("a slab is one mapping, with room for its stacks and their guards") {
-  for (const std::size_t size : {8 * stack_size, stack_size, 256 * stack_size}) new_slab(size);
+  for (const std::size_t size : {8 * stack_size, stack_size, 256 * stack_size, page_size()})
+    new_slab(size);
   for (const std::size_t pair : {1 << 18, 1 << 20, 8 << 20, 16 << 20}) {  // these fit exactly
     new_slab(pair - guard_size);
     new_slab(pair - guard_size + page_size());
@@ -302,7 +311,7 @@ CHECK("a slab is one mapping, with room for its stacks and their guards") {
 CHECK("each slab is new, and has no memory yet") {
   const Slab& first = new_slab();
   unsigned char present = 0;
-  for (std::size_t at = 0; at < mapped.bytes; at += guard_size) {
+  for (std::size_t at = 0; at < mapped.bytes; at += page_size()) {
     expect(mincore(first.base + at, 1, &present) != 0 || !(present & 1),
            "map touches the pages of its mapping, which gives them memory: they must get it only "
            "when a thread uses them");
@@ -367,6 +376,19 @@ CHECK("each slab has its own stacks") {
   }
 }
 
+CHECK("the largest stack can be taken") {
+  new_slab();
+  void* room = mmap(nullptr, 2 * guard_size + max_stack_size, PROT_READ | PROT_WRITE,
+                    MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (room == MAP_FAILED) return;  // this machine will not give that many addresses
+  munmap(room, mapped.bytes);
+  rule("a slab may have a single stack, of 2 GiB, which is more than an int can count");
+  Slab& slab = new_slab(max_stack_size);
+  const Stack& stack = take(slab);
+  check_bounds(slab, stack);
+  check_guard(slab, stack);
+}
+
 CHECK("a stack that was put back is used again") {
   Slab& slab = new_slab();
   for (int i = 0; i < slab.count; ++i) take(slab);
@@ -397,8 +419,40 @@ CHECK("a stack whose pages went back to Linux keeps its guard") {
          "take guards a stack a second time when its bit in `touched` is clear");
 }
 
+CHECK("any stack of any slab can be used again and again") {
+  rule(
+      "whichever stacks were put back, take finds one by `taken`, below `count`, and hands it out "
+      "as it was the first time");
+  for (const std::size_t size : {stack_size, 8 * stack_size}) {
+    Slab& slab = new_slab(size);
+    const auto take_again = [&] {
+      const Stack& stack = take(slab);
+      expect(guarding.calls == 0,
+             "stack %ld is guarded a second time, with %d others in use: only its own record says "
+             "whether it has been taken before",
+             number_of(slab, &stack), slab.in_use - 1);
+      check_bounds(slab, stack);
+    };
+    while (!slab.full()) take(slab);
+    for (int i = 0; i < 5 * slab.count; ++i) slab.put_back(slab.stacks[i / 5]), take_again();
+    for (const bool pages_go : {false, true}) {
+      for (int i = 0; i < slab.count; ++i) slab.put_back(slab.stacks[i]);
+      if (pages_go) slab.drop_unused_pages();
+      while (!slab.full()) take_again();
+    }
+  }
+}
+
+CHECK("a slab that is partly used gives only its own stacks") {
+  rule("stacks come back in any order, and only those below `count` exist");
+  Slab& slab = new_slab(8 * stack_size);
+  Stack* held = &take(slab);
+  for (int i = 0; i < 70; ++i) slab.put_back(*std::exchange(held, &take(slab)));
+}
+
 CHECK("a stack that cannot be guarded is refused") {
   Slab& slab = new_slab();
+  const int count = slab.count;
   guards_fail = true;
   const Result<Stack*> stack = slab.take();
   expect(!stack || *stack,
@@ -418,6 +472,11 @@ CHECK("a stack that cannot be guarded is refused") {
         "a stack that was refused still counts in `%s`, but must stay free: a take that fails must "
         "leave the slab's records as they were",
         changed);
+  expect(
+      msync(slab.base, mapped.bytes, MS_ASYNC) == 0,
+      "a take that fails unmaps some of the slab, but the stack must stay free, for a later take");
+  expect(slab.count == count,
+         "a take that fails changes `count`, but the stack must stay free, for a later take");
   guards_fail = false;
   const Stack& next = take(slab);
   expect(
@@ -425,6 +484,7 @@ CHECK("a stack that cannot be guarded is refused") {
       "after install_guard has failed, the next take skips the guard: a stack must not count as "
       "used before its guard has been made, so a take that fails must leave its record as it was");
   check_guard(slab, next);
+  check_bounds(slab, next);
 }
 
 CHECK("a refusal leaves the other stacks as they were") {
@@ -432,7 +492,8 @@ CHECK("a refusal leaves the other stacks as they were") {
   take(slab);
   const std::uint64_t taken = slab.taken;
   guards_fail = true;
-  expect(!slab.take() && slab.taken == taken && slab.touched == taken && slab.in_use == 1,
+  expect(slab.take().error().code == EACCES && slab.taken == taken && slab.touched == taken &&
+             slab.in_use == 1,
          "install_guard fails for a slab's second stack: take must return that error, and leave "
          "`taken`, `touched` and `in_use` as they were, with the first stack counted");
 }

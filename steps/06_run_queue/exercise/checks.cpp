@@ -195,6 +195,7 @@ CHECK("a used stack gets a fresh record") {
   Stack& used = *first.stack;
   std::memset(used.high - 2048, 1, 2048);
   release_stack(used);
+  this_thread().interrupted = true;  // nor is anything inherited
   const Thread& thread = make(note_letter, "A");
   expect(!thread.kept && !thread.interrupted && !thread.waiting_in && !thread.attachments.first &&
              thread.id != 0x01010101 && thread.state == state,
@@ -205,7 +206,7 @@ CHECK("a used stack gets a fresh record") {
 CHECK("make_thread fills in the record, and puts it in no list") {
   this_thread();
   scheduler.detour = [](Thread&, Thread&) {};
-  scheduler.id += 6;  // so that it is no thread's id
+  this_thread().scheduler_id = scheduler.id += 6;  // so that it is no thread's id
   const char* letter = "A";
   const Thread& thread = make(note_letter, letter);
   expect(thread.entry == note_letter,
@@ -302,6 +303,32 @@ CHECK("create_thread queues a thread, and its caller goes on") {
          notes());
 }
 
+CHECK("create_thread tells the trace where it was called") {
+  static Site told;
+  static constexpr char site = 0;
+  this_thread();
+  trace::enabled = true;
+  trace::annotators.create = [](const Thread&, const void* given) { told = given; };
+  thread_of(create_thread(note_and_park, nullptr, usual, &site), "create_thread");
+  expect(told == &site,
+         "the trace is not told create_thread's `site`: the thread must be admitted by admit, with "
+         "that parameter");
+}
+
+CHECK("any thread can create another") {
+  const auto parent = [](void*) -> void* {
+    const Thread& child = create(note_and_park, "B");
+    expect(scheduler.run_queue.last == &child && noted(""),
+           "a thread that is not main creates another, which does not wait at the back of the run "
+           "queue: that holds for every caller");
+    check_layout(child, usual);
+    pass();
+  };
+  create(parent, "A");
+  yield();
+  fail("create_thread lets other threads run, when its caller is not main: the caller must go on");
+}
+
 CHECK("with no stack to be had, the error is returned") {
   create(note_and_park, "A");
   expecting("make_thread returns the error of acquire_stack");
@@ -322,6 +349,9 @@ CHECK("with no stack to be had, the error is returned") {
          "make_thread fails with EINVAL, but create_thread returns %s: it must pass on that "
          "Result's own error()",
          error_name(created));
+  expect(!create_thread(note_letter, nullptr, (std::size_t{1} << 32) + usual),
+         "a `stack_size` of over 4 GiB gives a thread, not EINVAL: all the bits of that "
+         "std::size_t must reach acquire_stack");
   expect(count_all() == 2 && scheduler.last_id == 2,
          "a thread that could not be made is counted, but a failure must change nothing");
 }
@@ -358,6 +388,24 @@ CHECK("an ended thread is a zombie, and waits to be freed") {
   expect(count_all() == 1,
          "the ended thread is still in scheduler.all, which will point at a freed record: one that "
          "is not `kept` must leave that list");
+}
+
+CHECK("an end leaves the run queue as it is") {
+  const auto parent = [](void*) -> void* {
+    create(note_letter, "A");
+    wake(scheduler.primordial);
+    return nullptr;
+  };
+  create(parent, "");
+  rule(
+      "the running thread is in no queue, so exit_thread must take nothing out of the run queue, "
+      "and put nothing in");
+  on_trouble([](Trouble) {
+    expect(scheduler.primordial.state != State::runnable || !scheduler.run_queue.empty(),
+           "a thread queues two others and ends, and they are lost from the run queue");
+  });
+  park();
+  expect(noted("A"), "a thread queues two others and ends, and the first of them is passed over");
 }
 
 CHECK("only the thread that ends leaves the list") {
@@ -403,6 +451,17 @@ CHECK("the next make_thread frees it, and gets its stack") {
   expect(next.stack == stack,
          "the ended thread's stack is neither used again nor in the pool: freeing a thread, as "
          "free_ended_thread does, must give its stack back, in time for acquire_stack");
+}
+
+CHECK("an ended thread is freed whatever size comes next") {
+  rule("make_thread always calls free_ended_thread, and always gets its stack from acquire_stack");
+  for (const std::size_t size : {8 * usual, usual / 4}) {
+    const Stack* stack = create(note_letter, "A").stack;
+    let_them_end();
+    check_layout(make(note_letter, "B", size), size);
+    expect(!scheduler.ended && in_pool(stack),
+           "make_thread, for a stack of another size, does not give the ended thread's back");
+  }
 }
 
 CHECK("its attachments are told of the end, and go when it is freed") {
@@ -457,6 +516,45 @@ CHECK("a thread that is kept is not freed") {
   expect(!in_pool(thread.stack), "a kept thread's stack is given back");
 }
 
+CHECK("every attachment of a kept thread is told, and stays") {
+  struct Witness final : Attachment {
+    ~Witness() override { note('f'); }
+    void on_exit(void* /*result*/) override { note('e'); }
+  };
+  Thread& thread = create(note_letter, "A");
+  thread.kept = true;
+  thread.attachments.first = new Witness;
+  thread.attachments.first->next = new Witness;
+  let_them_end();
+  expect(!std::strchr(notes(), 'f'),
+         "a kept thread's attachments are freed as it ends: they must stay with its record");
+  expect(noted("Aee"),
+         "a kept thread with two attachments and a null `result` makes %zu calls of on_exit: every "
+         "thread must tell "
+         "each of its attachments, as the starter does",
+         std::strlen(notes()) - 1);
+}
+
+CHECK("other threads may run while the attachments are told") {
+  struct Slow final : Attachment {
+    void on_exit(void* /*result*/) override { yield(); }
+  };
+  rule(
+      "an attachment's on_exit may let other threads run, so the attachments are told first, and "
+      "only then does exit_thread look at `kept` and scheduler.ended");
+  create(note_letter, "A").attachments.first = new Slow;
+  const Stack* other = create(note_letter, "B").stack;
+  let_them_end(), let_them_end();
+  expect(in_pool(other), "a thread that ends during another's on_exit is never freed");
+  Thread& thread = create(note_letter, "C");
+  thread.attachments.first = new Slow;
+  let_them_end();
+  thread.kept = true;
+  let_them_end();
+  expect(scheduler.ended != &thread && count_all() == 2,
+         "a thread that becomes `kept` during its on_exit is treated as if it were not");
+}
+
 CHECK("a kept thread loses no other that waits to be freed") {
   const Stack* first = create(note_letter, "A").stack;
   create(note_letter, "B").kept = true;
@@ -466,15 +564,46 @@ CHECK("a kept thread loses no other that waits to be freed") {
          "never freed");
 }
 
+CHECK("main ends like any other kept thread") {
+  const auto look = [](void*) -> void* {
+    const Thread& main = scheduler.primordial;
+    expect(main.state == State::zombie,
+           "main has exited, but is not State::zombie: the primordial thread must end like any "
+           "other, and call schedule");
+    expect(
+        scheduler.ended != &main && scheduler.all.first == &main,
+        "main has exited, and has left scheduler.all or waits in scheduler.ended: the primordial "
+        "thread is `kept`, so it must do neither");
+    expect(noted("e"), "main has exited, and its attachment is not told once, as any thread's is");
+    pass();
+  };
+  struct Witness final : Attachment {
+    void on_exit(void* /*result*/) override { note('e'); }
+  };
+  create(look, "");
+  this_thread().attachments.first = new Witness;
+  if_it_ends_in(Trouble::exit,
+                "main exited, and the program ended before the other threads had run: the "
+                "primordial thread must call schedule like any other, and end_program only when "
+                "that returns");
+  exit_thread();
+}
+
 CHECK("if main exits, the program ends after its last thread") {
   create(note_letter, "A");
   create(note_letter, "B");
+  static void (*const find_work)() = scheduler.find_work;
+  static bool asked = false;
+  scheduler.find_work = [] { asked = true, find_work(); };
   on_exit(
       [](int status, void*) {
         expect(
             noted("AB"),
             "main exited, and the program ended before the other threads had run: the primordial "
             "thread must call schedule like any other, and end_program only when that returns");
+        expect(asked,
+               "the last thread to end also ends the program, without find_work: even when nobody "
+               "is runnable it must call schedule, and leave end_program to the primordial thread");
         expect(status == 0,
                "after its last thread the program ends with status %d: that is no failure, and "
                "end_program gives 0",
@@ -492,6 +621,78 @@ CHECK("if main exits, the program ends after its last thread") {
                                       : "runs off its end, or crashes");
   });
   exit_thread();
+}
+
+CHECK("the program goes on if main exits while the others are parked") {
+  static Thread* sleeper;
+  const auto sleep = [](void*) -> void* { park(), pass(); };
+  sleeper = &create(sleep, "A");
+  yield();
+  scheduler.find_work = [] { wake(*sleeper); };
+  if_it_ends_in(Trouble::exit,
+                "main's exit_thread ends the program when nobody is runnable, although a parked "
+                "thread could still be woken: it must call schedule, which has find_work see to "
+                "that");
+  exit_thread();
+}
+
+CHECK("an end wakes nobody") {
+  create(note_letter, "A");
+  scheduler.find_work = [] { pass(); };
+  if_it_ends_in(Trouble::exit,
+                "exit_thread ends the program when nobody is runnable, although main is parked: it "
+                "must call schedule, which has find_work see to that");
+  park();
+  fail(
+      "a thread ends while main is parked, and main runs although nothing woke it: with nobody "
+      "runnable, exit_thread must still just call schedule, which asks find_work");
+}
+
+CHECK("an end is the same whether or not others are runnable, or wait to be freed") {
+  static int attachments = 0;
+  struct Counted final : Attachment {
+    Counted() { ++attachments; }
+    ~Counted() override { --attachments; }
+  };
+  static Thread* thread;
+  static bool asked;
+  this_thread();
+  scheduler.watchful = true;
+  scheduler.find_work = [] {
+    asked |= scheduler.current == thread;
+    if (scheduler.run_queue.empty()) wake(scheduler.primordial);
+  };
+  for (const bool kept : {false, true}) {
+    for (const bool alone : {false, true}) {
+      Thread& earlier = create(note_letter, "A");
+      const Stack* stack = earlier.stack;
+      earlier.attachments.first = new Counted;
+      thread = &create(note_letter, "B");
+      thread->kept = kept, asked = false;
+      const int others = count_all() - 2;
+      const char* who = kept ? "a kept thread" : "a thread";
+      const char* when = alone ? "nobody" : "another";
+      expecting("%s ends with %s runnable, and calls schedule, which has find_work see to the rest",
+                who, when);
+      alone ? void(park()) : yield();
+      expect(asked,
+             "%s ends with %s runnable, and find_work is not asked: exit_thread must run the next "
+             "thread by schedule",
+             who, when);
+      expect(thread->state == State::zombie && (scheduler.ended == thread) == !kept &&
+                 count_all() == others + kept,
+             "%s ends just after another, with %s runnable, and is not left as it must be: a "
+             "zombie, %s",
+             who, when,
+             kept ? "in scheduler.all and not in scheduler.ended"
+                  : "in scheduler.ended and not in scheduler.all");
+      expect(scheduler.ended == &earlier || (in_pool(stack) && attachments == 0),
+             "%s ends with %s runnable, and the one that ended before neither waits in "
+             "scheduler.ended nor is wholly freed: free_ended_thread frees both its stack and its "
+             "attachments",
+             who, when);
+    }
+  }
 }
 
 CHECK("the program goes on while a thread is parked") {

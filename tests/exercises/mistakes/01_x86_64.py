@@ -36,4 +36,7 @@ MISTAKES = [
     ("runs off its end", "        ret", ""),
     ("store all 64 bits", "mov     %rsp, (%rdi)", "mov %esp,(%rdi)"),
     ("r13 is not saved", "push    %r13", "push    %r12"),
+    ("`from` and `to` are the same", "push    %r15", "cmp %rdi,%rsi; jne 1f; ret; 1: push %r15"),
+    ("are loaded from the new frame, every time", "ldmxcsr (%rsp)",
+     "cmpl $0x1f80,(%rsp); je 1f; ldmxcsr (%rsp); 1:"),
 ]

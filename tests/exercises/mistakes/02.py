@@ -48,4 +48,16 @@ MISTAKES = [
     ("this one's start may look like one", *COUNTED, "self.function(self.name);",
      "endings[current] = 0; self.function(self.name);"),
     ("while its own is still `alive`", "void end_thread() {", "void end_thread() { yield();"),
+    ("the creator has at that moment", "weft::store_float_mode(frame.float_mode);",
+     "static weft::FloatMode mode; static int made; if (!made++) weft::store_float_mode(mode);"
+     "frame.float_mode = mode;"),
+    ("with no limit", "while (awaited[current] != 0)",
+     "for (int i = 0; i < 100 && awaited[current] != 0; ++i)"),
+    ("in thread 7, wait_for(2) does not return", "if (n == current) n = 0;",
+     "if (n == current && &n != awaited + 7) n = 0;"),
+    ("such a thread is alive", "if (!threads[n].alive)", "if (!threads[n].alive || awaited[n])"),
+    ("nothing of one wait may last", "int awaited[max_threads];",
+     "int awaited[max_threads], asked[max_threads];", "if (n == current) n = 0;",
+     "if (asked[current] >> (&n - awaited) & 1) n = 0;", "awaited[current] = n;",
+     "awaited[current] = n; asked[n] |= 1 << current;"),
 ]

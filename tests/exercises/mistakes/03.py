@@ -27,7 +27,7 @@ MISTAKES = [
     ("round a loop without a yield", "amount) yield();", "amount) continue;"),
     ("yield is called with ticks let in", "  const bool before",
      "  while (balance < amount) yield();\n  const bool before"),
-    ("withdrew the same money", "while (balance < amount) yield();", "", "  const bool before",
+    ("not count on a tick", "while (balance < amount) yield();", "", "  const bool before",
      "  while (balance < amount) raise(SIGALRM);\n  const bool before"),
     ("returns with the other's state", "const bool before =", "static bool before; before ="),
     ("as it was before the wait", "const int left = balance - amount;", "", "  while (balance",
@@ -44,4 +44,18 @@ MISTAKES = [
      "  if (amount == 0) return;\n  const bool before"),
     ("withdrew the same money", "  const bool before =", "const bool poor = balance < amount;"
      "const bool before =", "  while (balance < amount)", "while (poor && balance < amount)"),
+    ("between withdraw's look at the balance and its store", "  const bool before",
+     "if (balance >= amount) { balance = balance - amount; return do_paperwork(); }"
+     "const bool before"),
+    ("must arrive once, and be forgotten", "tick_came = in_section;",
+     "if (in_section) tick_came = true;", "if (tick_came) raise(SIGALRM);",
+     "if (tick_came) { const bool was = allow_ticks(false); yield(); allow_ticks(was); }"),
+    ("it must not let them in, even for a while", "  do_paperwork();\n", "", "balance = left;",
+     "balance = left; allow_ticks(true); do_paperwork();"),
+    ("ticks held back and has to wait", "while (balance", "while (before && balance"),
+    ("while another thread waits in withdraw", "while (balance < amount) yield();",
+     "while (balance < amount) { in_section = true; yield(); in_section = false; }"),
+    ("less than its own `amount`", "while (balance < amount) yield();",
+     "static bool busy; while (busy) yield(); busy = true; while (balance < amount) yield();"
+     "busy = false;"),
 ]

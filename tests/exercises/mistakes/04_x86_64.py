@@ -30,4 +30,8 @@ MISTAKES = [
      "xor %esi, %esi; mov 48(%rdi), %rbx; jmp 1f", "mov     48(%rdi), %rbx", "",
      "weft_restore_with:", "weft_restore_with: mov 48(%rdi), %ebx; 1:"),
     ("crashed on a bad address", "cmovne  %esi, %eax", "cmovne  (%rsi), %eax"),
+    ("does not take the stack pointer from slot 0", "mov     %rcx, 8(%rdi)",
+     "mov %rcx,8(%rdi); mov %rsp,64(%rdi)", "mov     0(%rdi), %rsp", "mov 64(%rdi),%rsp"),
+    ("nothing kept from an earlier call", "xor     %esi, %esi", "mov last(%rip),%esi",
+     "test    %esi, %esi", ".lcomm last,4; mov %esi,last(%rip); test %esi,%esi"),
 ]

@@ -21,7 +21,7 @@ MISTAKES = [
     ("not MAP_PRIVATE", "MAP_PRIVATE", "MAP_SHARED"),
     ("not for reading and writing", "PROT_READ | PROT_WRITE", "PROT_READ"),
     ("only 32 bits", "1ULL << index", "1 << index"),
-    ("add to `touched` without clearing it", "touched |= taken", "touched = taken"),
+    ("the bits that are there must stay set", "touched |= taken", "touched = taken"),
     ("every take must add one", "++in_use;", ""),
     ("taking stack 31 changes `touched`",
      "touched |= taken", "touched |= 1 << index"),
@@ -41,4 +41,8 @@ MISTAKES = [
     ("a stack of 5 GiB", "const std::size_t pair", "const unsigned pair"),
     ("with the first stack counted", "return guarded.error();",
      "return taken = 0, guarded.error();"),
+    ("map touches the pages", "return made;", "made->base[pair - 1] = {}; return made;"),
+    ("stack 63 is guarded a second time", "if (!stack.slab)", "if (index == in_use)"),
+    ("more than an int can count", "stack.low + size", "stack.low + int(size)"),
+    ("map makes a guard", "return made;", "install_guard(made->base, guard_size); return made;"),
 ]

@@ -51,6 +51,14 @@ MISTAKES = [
     ("ended before without its attachments", FREE_EARLIER,
      "if (scheduler.ended) give_back(*std::exchange(scheduler.ended, nullptr));"),
     ("when nobody is runnable", "  schedule();", "if (!scheduler.run_queue.empty()) schedule();"),
+    ("not told create_thread's `site`", "admit(**made, site)", "admit(**made, here())"),
+    ("lost from the run queue", "  schedule();", "scheduler.run_queue.remove(self); schedule();"),
+    ("during another's on_exit is never freed", FREE_EARLIER, "", "  for (Attachment*",
+     "free_ended_thread(); for (Attachment*"),
+    ("the primordial thread is `kept`", "if (!self.kept) scheduler.all",
+     "if (!self.kept || self.id == primordial_id) scheduler.all"),
+    ("with nobody runnable, and is not left as it must be", "if (!self.kept) scheduler.ended",
+     "if (!self.kept && !scheduler.run_queue.empty()) scheduler.ended"),
 ]
 
 # Edits that leave it right.
