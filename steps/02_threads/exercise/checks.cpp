@@ -209,6 +209,10 @@ CHECK("switching to it calls the function, with its argument") {
   expect(seen.argument == &seen,
          "the function does not get its argument: the trampoline passes on the frame's `argument`, "
          "which is not set to first_frame's parameter of that name");
+  probe_sp = first_frame(probe_top, probe_entry, nullptr);
+  run_probe();
+  expect(!seen.argument,
+         "a null `argument` does not reach the function: any value is passed as it is");
 }
 
 CHECK("a thread starts with its creator's float mode") {
@@ -447,6 +451,13 @@ CHECK("a second thread with a number can be waited for") {
            "wait_for returns early for a later thread with a used number: what it watches must "
            "show an end only once this thread has ended. Neither an earlier thread's end nor this "
            "one's start may look like one");
+  }
+  for (int life = 0; life < 300; ++life) {  // more than a byte can count
+    create([](const char*) { yield(); }, "a");
+    wait_for_2(later_end_is_missed);
+    expect(!threads[2].alive,
+           "wait_for returns early when a number has been used %d times: there is no limit to that",
+           life + 5);
   }
 }
 

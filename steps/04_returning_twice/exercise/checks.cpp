@@ -253,7 +253,7 @@ void start_by_hand(const char* name, Function* function) {
          "%s does not go on at the address in slot 1, but first_buffer relies on that to start a "
          "thread",
          name);
-  expect(crash->stack_pointer == c.stack.middle(),
+  expect(stack_pointer_after(crash) == static_cast<void*>(c.stack.middle()),
          "%s does not take the stack pointer from slot 0, but first_buffer relies on that to start "
          "a thread",
          name);

@@ -145,7 +145,7 @@ Slab& new_slab(std::size_t size = stack_size) {
   guard_advice_works();  // its first call maps a page
   mapped = {}, guarding = {};
   expecting("map makes a Slab with `new`, maps its memory, and returns it");
-  errno = EDOM;
+  errno = ENOMEM;  // left by some earlier call
   const Result<Slab*> made = Slab::map(size);
   const int fit =
       static_cast<int>(std::clamp<std::size_t>((16 << 20) / (guard_size + size), 1, 64));
@@ -285,7 +285,7 @@ void check_usable(const Stack& stack) {
 // These take the place of libc's, so that a check can watch them and make them fail.
 extern "C" void* mmap(void* start, std::size_t bytes, int protection, int flags, int file,
                       off_t offset) noexcept {
-  errno = mmap_error;
+  if (mmap_error) errno = mmap_error;
   const int lazily = flags | MAP_NORESERVE;  // so that a small machine can map the largest stack
   const long result =
       mmap_error ? -1 : syscall(SYS_mmap, start, bytes, protection, lazily, file, offset);

@@ -266,6 +266,7 @@ CHECK("dispose gives the stack back") {
   rule(
       "`dispose` must call release_stack on the `stack` of the thread that it is given, which is "
       "not the running one. The record lies on that stack, so it needs no `delete`");
+  thread.kept = true, thread.state = State::zombie;  // as when a join frees it
   thread.dispose(thread);
   expect(in_pool(stack), "`dispose` does not give the thread's stack back to the pool");
 }
@@ -674,6 +675,9 @@ CHECK("an end is the same whether or not others are runnable, or wait to be free
       const char* when = alone ? "nobody" : "another";
       expecting("%s ends with %s runnable, and calls schedule, which has find_work see to the rest",
                 who, when);
+      if_it_ends_in(Trouble::exit,
+                    "exit_thread ends the program while main is alive: kept or not, and even when "
+                    "nobody is runnable, a thread must call schedule");
       alone ? void(park()) : yield();
       expect(asked,
              "%s ends with %s runnable, and find_work is not asked: exit_thread must run the next "

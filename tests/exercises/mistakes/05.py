@@ -45,4 +45,5 @@ MISTAKES = [
     ("stack 63 is guarded a second time", "if (!stack.slab)", "if (index == in_use)"),
     ("more than an int can count", "stack.low + size", "stack.low + int(size)"),
     ("map makes a guard", "return made;", "install_guard(made->base, guard_size); return made;"),
+    ("only a result of MAP_FAILED is a failure", "start == MAP_FAILED", "errno != 0"),
 ]
