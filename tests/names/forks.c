@@ -4,12 +4,15 @@
 #include <stdlib.h>
 #include <sys/wait.h>
 
+static st_cond_t never;
+
 static void* nap(void* unused) {
-  st_usleep(1000);
+  st_cond_timedwait(never, 1000);
   return unused;
 }
 
 static void work(const char* name) {
+  never = st_cond_new();
   st_thread_t thread = st_thread_create(nap, NULL, 1, 0);
   weft_set_name(thread, name);
   st_thread_join(thread, NULL);

@@ -26,6 +26,11 @@ def test_a_child_of_a_program_that_uses_the_shared_library(run):
         assert 'Switch 3 of child 2.1: thread 0 "idle" -> thread 2 "grandchild"' in stop
 
 
+def test_a_child_has_the_names_of_its_globals(run):
+    session = gdb([run.path("forks")], ["weft break-switch 2 child 2.1", "run", "weft threads"])
+    assert "condition never" in session["weft threads"]
+
+
 def test_a_fork_that_has_gone_by_is_mentioned(run):
     session = gdb([run.path("forks")], ["weft break-switch 1", "run", "weft break-switch 2 child 1",
                                         "weft break-switch 2 child 0"])

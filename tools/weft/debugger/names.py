@@ -79,8 +79,9 @@ def variable_for(address: int) -> str:
     stack_end = machine.address_of("__libc_stack_end")
     if stack_end and 0 <= machine.read_word(stack_end, 8) - address < _DEEPEST:
         return ""  # A global that holds a local's address has most likely only stale bytes.
-    sections = re.findall(r"(0x\w+) - (0x\w+) is \.(?:data|bss)$", machine.quietly("info files"),
-                          re.MULTILINE)
+    # `info files` lists no sections in a forked child.
+    sections = re.findall(r"(0x\w+)->(0x\w+) at \w+: \.(?:data|bss) ",
+                          machine.quietly("maint info sections .data .bss"))
     for start, end in sorted({(int(start, 16), int(end, 16)) for start, end in sections}):
         found = gdb.selected_inferior().search_memory(start, end - start,
                                                       address.to_bytes(8, "little"))
