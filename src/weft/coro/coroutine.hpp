@@ -100,7 +100,8 @@ class Coroutine {
 
   /// Makes one, suspended. ENOMEM; EINVAL if the stack is too large.
   template <std::invocable Function>
-  static Result<Coroutine> create(const Options& options, Function function, Site site = here()) {
+  static Result<Coroutine> create(const Options& options, Function function,
+                                  Site site = Opening{here()}.site) {
     const Result<Thread*> made = create_thread(std::move(function), Role::coroutine, options, site);
     if (!made) return made.error();
     Coroutine coroutine;

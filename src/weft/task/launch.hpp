@@ -15,6 +15,12 @@ namespace weft {
 /// library swallows it, the coroutine's next waits fail with EINTR, and then one throws it again.
 struct Cancelled {};
 
+/// In a default argument, `Opening{here()}.site` is on the line where the call begins. If the call
+/// initialises an object, g++ puts a bare `here()` on its last line, which is a lambda's `});`.
+struct Opening {
+  Site site;
+};
+
 /// What every thread that runs a lambda has.
 struct Body : Start {
   bool on_interrupt() override;

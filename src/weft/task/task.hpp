@@ -91,7 +91,8 @@ using TaskOf = Task<std::decay_t<std::invoke_result_t<Function&>>>;
 /// Starts a thread at the back of the run queue and returns its Task; the caller goes on running.
 /// ENOMEM if there is no memory for it; EINVAL if the stack is too large.
 template <class Function>
-Result<TaskOf<Function>> try_spawn(const Options& options, Function function, Site site = here()) {
+Result<TaskOf<Function>> try_spawn(const Options& options, Function function,
+                                   Site site = Opening{here()}.site) {
   const Result<Thread*> thread = create_thread(std::move(function), Role::joinable, options, site);
   if (!thread) return thread.error();
   return TaskOf<Function>(*thread);
@@ -99,17 +100,18 @@ Result<TaskOf<Function>> try_spawn(const Options& options, Function function, Si
 
 /// As try_spawn, but failure throws std::system_error, as it does for std::thread.
 template <class Function>
-TaskOf<Function> spawn(const Options& options, Function function, Site site = here()) {
+TaskOf<Function> spawn(const Options& options, Function function,
+                       Site site = Opening{here()}.site) {
   return try_spawn(options, std::move(function), site).value();
 }
 
 template <class Function>
-TaskOf<Function> spawn(std::string_view name, Function function, Site site = here()) {
+TaskOf<Function> spawn(std::string_view name, Function function, Site site = Opening{here()}.site) {
   return spawn(Options{.name = name}, std::move(function), site);
 }
 
 template <std::invocable Function>
-TaskOf<Function> spawn(Function function, Site site = here()) {
+TaskOf<Function> spawn(Function function, Site site = Opening{here()}.site) {
   return spawn(Options{}, std::move(function), site);
 }
 

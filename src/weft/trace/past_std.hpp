@@ -1,7 +1,6 @@
 /// @file
-/// Where nothing is inlined, std::scoped_lock and its kin call Weft from lines of their own, and a
-/// container destroys a Task on one. This finds the user's line, and in an optimised build is
-/// nothing.
+/// Where nothing is inlined, std::scoped_lock and its kin call Weft from lines of their own. In any
+/// build, a container may destroy a Task on one. This finds the user's line.
 #pragma once
 
 namespace weft::trace {
@@ -23,11 +22,8 @@ void doubt_unless_local(const void* site, const void* object, const void* frame_
 }
 
 /// `site`, for an inlined destructor. It is doubtful unless `object` is a local of that function.
-[[gnu::always_inline]] inline const void* destroying([[maybe_unused]] const void* object,
-                                                     const void* site) {
-#ifdef __NO_INLINE__
+[[gnu::always_inline]] inline const void* destroying(const void* object, const void* site) {
   doubt_unless_local(site, object, __builtin_dwarf_cfa());
-#endif
   return site;
 }
 
