@@ -31,6 +31,17 @@ def stall():
     return trace.wake(1).add(EXIT).switch(1)
 
 
+def hog():
+    """A ticker's short turns, and then one run of 800 ms, which makes its timer 780 ms late."""
+    trace = Writer().create(2, "ticker").create(3, "hog").park(JOIN, 2, to=3)
+    trace.add(TIMER, a=trace.now + 400 * MS).park(SLEEP, 0, to=2)
+    for _ in range(20):
+        sleep(trace, 20 * MS)
+    trace.add(TIMER, a=trace.now + 20 * MS).park(SLEEP, 0, to=0).wake(3, BY_TIMER).switch(3)
+    trace.wait(800 * MS).add(EXIT).switch(0).wake(2, BY_TIMER).switch(2)
+    return trace.wake(1).add(EXIT).switch(1)
+
+
 def scheduled_jobs():
     """Two jobs share the processor in slices of 10 ms, until an urgent one wakes and takes it."""
     trace = Writer(step=0).text(Kind.POLICY, "priority")
@@ -74,3 +85,11 @@ def deadlock(names=("ann", "bob"), bystanders=0):
     trace.add(Kind.ACQUIRE, detail=MUTEX, a=fork).add(OWNER, a=knife, b=bob)
     pass_time(trace.park(MUTEX, knife, to=0), 2 * MS, bob)
     return trace.add(OWNER, a=fork, b=ann).park(MUTEX, fork, to=0)
+
+
+def deadlock_beside_a_ticker(**cast):
+    """The same, while one more thread goes on, and is asleep when the trace ends."""
+    trace = deadlock(**cast).create(99, "ticker").switch(99)
+    for _ in range(3):
+        sleep(trace, 20 * MS)
+    return trace.add(TIMER, a=trace.now + 20 * MS).park(SLEEP, 0, to=0).add(POLL_BEGIN, a=20 * MS)

@@ -10,10 +10,11 @@ from selenium.webdriver import ActionChains, Keys
 from selenium.webdriver.common.actions.wheel_input import ScrollOrigin
 from selenium.webdriver.support.wait import WebDriverWait
 from test_text import NAMES, SHOWN
-from trace_writer import echo_server
+from trace_writer import JOIN, POLL_BEGIN, READ, echo_server
 
 import weft
 from weft import page as page_module
+from weft import plot
 from weft.analysis.spans import State
 from weft.text import duration
 
@@ -39,7 +40,8 @@ def either(each_browser, weft_command, tmp_path):
 
 def test_arrow_keys_step_while_the_panel_follows(view, echo):
     page = view(echo)
-    page.press(Keys.RIGHT * 17, Keys.LEFT)
+    assert page["sentence"].text.startswith("main #1 creates")
+    page.press(Keys.HOME, Keys.RIGHT * 17, Keys.LEFT)
     assert page["sentence"].text == (
         "fd 5 is ready, so idle wakes alice #2, which joins the run queue")
     assert [page[id].text for id in ("running", "run-queue", "descriptors", "waiters", "gdb")] == [
@@ -113,7 +115,7 @@ def test_zoom_pan_and_search(view, echo):
 
 def test_with_many_threads_the_cursors_lane_comes_into_view(view, tmp_path):
     page = view(echo_server([f"c{n}" for n in range(300)], rounds=1).save(tmp_path / "t"))
-    page.press("/", 'marks "c250"', Keys.ENTER, Keys.ESCAPE)
+    page.press("x++++", "/", 'marks "c250"', Keys.ENTER, Keys.ESCAPE)
     page.run("timeline.draw()")
     page.pointer("timeline.cursor", 252).click().perform()
     assert page["span-text"].text.startswith("c250 #252: running")
@@ -194,8 +196,8 @@ def test_why_it_stalled_is_answered_by_keyboard_alone(either, tmp_path):
                                         " ?? ''"):
             break
     page.press(Keys.ENTER)
-    assert page["span-text"].text == "ticker #2 waits: sleep, for 2.02 s."
-    assert "sleep, 2.02 s" in page.written()
+    assert page["span-text"].text == "ticker #2 waits: sleep, for 2.02 s, of which 2 s overdue."
+    assert "sleep, 2.02 s, 2 s overdue" in page.written()
     page.press(Keys.LEFT, Keys.LEFT)
     assert page.lines("running") == ["nobody the idle thread is in OS sleep"]
 
@@ -213,7 +215,7 @@ def test_up_and_down_choose_a_span_and_the_address_keeps_the_place(either, echo,
     assert Page.loaded(page.driver).run(place) == pytest.approx(before, abs=1)
     page.press(Keys.UP)
     assert page["span-text"].text.startswith("alice #2: runnable")
-    for address, event in (("#17", "17"), ("#event=x&thread=99&axis=1&range=-4&process=7", "0")):
+    for address, event in (("#17", "17"), ("#event=x&thread=99&axis=1&range=-4&process=7", "2")):
         page.run("location.hash = arguments[0]", address)
         WebDriverWait(page.driver, 20, 0.02).until(lambda _: page.run(place)[0] == event)
 
@@ -231,11 +233,61 @@ def test_it_fits_a_projector_and_a_phone(each_browser, weft_command, tmp_path, w
         return {lanes: timeline.width - timeline.gutter, high: root.scrollHeight,
                 sideways: root.scrollWidth > root.clientWidth,
                 paper: timeline.pen.getImageData(1, 1, 1, 1).data[0]};""")
+    assert page.run("""
+        const box = byId(innerWidth < 700 ? "headline" : "summary").getBoundingClientRect();
+        return box.height > 0 && box.bottom < innerHeight;""")
     assert seen["lanes"] > width / 2 and not seen["sideways"]
     assert (seen["paper"] > 127) == (scheme == "light")
     assert width < height or seen["high"] == height
     (name, (left, _)), = (each for each in page.written().items() if each[0].endswith("… #2"))
     assert name.startswith("a name") and left >= 0
+
+
+def test_the_panel_shows_both_locks_of_a_deadlock_whole(chromium, weft_command, tmp_path):
+    scene = scenes.deadlock_beside_a_ticker(names=["transfer_money.cpp:19"] * 2, bystanders=9)
+    weft_command("view", scenes.save(scene, tmp_path / "t"), "-o", tmp_path / "page.html")
+    open_framed(chromium, tmp_path / "page.html", 1280, 800, "light")
+    assert Page.loaded(chromium).run("""
+        const list = byId("locks"), bottom = (node) => node.getBoundingClientRect().bottom;
+        return [list, list.parentNode].map((box) => bottom(list.children[1]) <= bottom(box));
+        """) == [True, True]
+
+
+@pytest.mark.parametrize("scene, virtual, axis", [
+    (scenes.hog, False, "time"), (scenes.hog, True, "events"), (scenes.deadlock, False, "events"),
+    (lambda: echo_server([f"c{n}" for n in range(60)]), False, "time")])
+def test_it_opens_on_the_axis_of_the_plot(view, tmp_path, scene, virtual, axis):
+    trace = scene().save(tmp_path / "t", virtual=virtual, version=2)
+    assert view(trace).run("return timeline.axis") == axis
+    assert plot.choose_axis(weft.load(trace).select()) == axis
+
+
+def test_an_overdue_wait_is_red_from_its_deadline(view, tmp_path):
+    page = view(scenes.hog().save(tmp_path / "t", version=2))
+    early, late = page.run("""
+        timeline.fit();
+        timeline.draw();
+        const {data} = timeline.pen.getImageData(timeline.gutter, timeline.y(2), timeline.width, 1);
+        return [410e6, 500e6].map((time) => 4 * Math.round(time * timeline.scale))
+          .map((red) => [data[red], data[red + 1]]);""")
+    assert abs(early[0] - early[1]) < 20 and late[0] - late[1] > 60
+    assert "overdue" in page.lines("legend")
+    assert page.run("return [...byId('longest').querySelectorAll('h3')].map((e) => e.textContent)"
+                    ) == ["join", "late timer", "run queue"]
+
+
+def test_with_no_finding_a_killed_program_opens_on_who_waits(view, tmp_path):
+    trace = echo_server().create(4, "reader").park(JOIN, 4, to=4).park(READ, 9, to=0)
+    page = view(trace.add(POLL_BEGIN, detail=1, a=2**64 - 1).save(tmp_path / "t"))
+    assert page["summary"].text.startswith("No findings") and "reader #4" in page["waiting"].text
+    assert page["verdict"].text.startswith("The program was killed")
+
+
+def test_a_thread_that_has_just_blocked_is_on_one_list(view, echo):
+    page = view(echo)
+    page.press("/", "main #1 waits", Keys.ENTER)
+    assert page.lines("waiters") == ["main #1 join #2"]
+    assert page.lines("running") == ["nobody main #1 is switching away"]
 
 
 def test_the_policy_and_its_preemptions_are_shown(view, tmp_path):

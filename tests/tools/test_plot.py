@@ -223,6 +223,35 @@ def test_holds_and_a_deadlock_are_drawn(tmp_path):
     assert {"holds mutex 1, 3 ms", "holds mutex 2", "deadlock"} <= {t.get_text() for t in ax.texts}
 
 
+@pytest.mark.parametrize("processes", [1, 2])
+def test_a_deadlock_is_drawn_though_another_thread_goes_on(tmp_path, processes):
+    trace = scenes.deadlock_beside_a_ticker()
+    path = trace.save(tmp_path / "t", siblings=processes - 1, virtual=True, version=2)
+    if processes > 1:
+        echo_server().save(tmp_path / "t.1", virtual=True, version=2)
+    ax, *others = plot.figure(weft.load(path).select(), axis="time").axes
+    end = ax.get_xlim()[1]
+    assert "deadlock" in {text.get_text() for text in ax.texts}
+    for wait, endless in (("waits for a mutex", 2), ("waits to join", 1), ("sleeps", 0)):
+        assert sum(box[:, 0].max() == end for box in shapes(ax, wait)) == endless
+    assert all(other.get_xlim()[1] == end for other in others)
+
+
+@pytest.mark.parametrize("kind", ["timeline", "processes"])
+def test_an_aggregated_picture_tells_of_a_deadlock(words, tmp_path, kind):
+    path = scenes.save(scenes.deadlock_beside_a_ticker(bystanders=60), tmp_path / "t")
+    assert "ends in a deadlock: 63 threads" in " ".join(words(path, "--kind", kind))
+
+
+def test_a_hog_gets_the_time_axis_and_its_victim_is_overdue(tmp_path):
+    run = weft.load(scenes.hog().save(tmp_path / "t", version=2))
+    assert plot.choose_axis(run.select(stop="390ms")) == "events"
+    ax = plot.figure(run.select()).axes[0]
+    assert {"800 ms", "sleep, 800 ms, 780 ms overdue"} <= {text.get_text() for text in ax.texts}
+    box, = shapes(ax, "overdue")
+    assert (box[:, 0].min(), box[:, 0].max()) == pytest.approx((420 * MS, 1200 * MS), abs=MS)
+
+
 def test_a_lost_update_shows_its_loads_and_stores_and_no_others(words, tmp_path):
     text = words(scenes.save(scenes.lost_update(), tmp_path / "t"))
     assert sorted(each for each in text if each.startswith("memory")) == [

@@ -4,12 +4,25 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from weft.analysis.findings import Finding, find
 from weft.analysis.selection import Selection
 from weft.analysis.spans import State
 from weft.analysis.stats import Measure, elapsed
 
+MOST_LANES, MOST_SPANS = 48, 3000  # A picture of more is aggregated.
 _LEGIBLE_SHARE = 1 / 250  # Of the x axis: a narrower run is a line, not a bar.
 _START_UP = 1_000_000  # Nanoseconds. In a shorter trace, the first page faults dwarf the rest.
+_OF_ORDER = ("crash", "livelock", "deadlock", "abandoned-lock", "never-woken", "never-joined")
+
+
+def fits(selection: Selection, lanes: int = MOST_LANES) -> bool:
+    """Whether the selection is small enough to be drawn in full."""
+    return len(selection.threads) <= lanes and selection.span_count <= MOST_SPANS
+
+
+def is_timed(finding: Finding) -> bool:
+    """Whether it is about how long something took, and not about the order of events."""
+    return finding.kind not in _OF_ORDER
 
 
 def _runs_are_legible(selections: Sequence[Selection]) -> bool:
@@ -19,10 +32,11 @@ def _runs_are_legible(selections: Sequence[Selection]) -> bool:
     return not len(runs) or bool(np.median(runs) >= elapsed(selections) * _LEGIBLE_SHARE)
 
 
-def best_axis(selections: Sequence[Selection], shows_each_run: bool) -> Measure:
+def best_axis(selections: Sequence[Selection], shows_each_run: bool = True) -> Measure:
     """Time, unless runs take none, or each is to be seen and the typical one would be too short.
 
-    On the virtual clock, a run takes time only in `weft::work`.
+    On the virtual clock, a run takes time only in `weft::work`. On the real one, short runs give
+    way to a gravest finding that only time can show, such as a hog.
     """
     if not elapsed(selections):
         return "events"
@@ -30,4 +44,7 @@ def best_axis(selections: Sequence[Selection], shows_each_run: bool) -> Measure:
         return "time"
     if any(selection.process.file.virtual_clock for selection in selections):
         return "events"
-    return "events" if shows_each_run and not _runs_are_legible(selections) else "time"
+    if not shows_each_run or not all(map(fits, selections)) or _runs_are_legible(selections):
+        return "time"
+    gravest = (finding for selection in selections for finding in find(selection)[:1])
+    return "time" if any(map(is_timed, gravest)) else "events"

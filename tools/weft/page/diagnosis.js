@@ -30,8 +30,13 @@ function showDiagnosis({diagnosis}, go) {
     if (entry.details.length) item.append(details, element("small", entry.advice));
     return item;
   };
+  const grouped = (entry, index, entries) => {
+    const item = row(entry);
+    if (entry.group !== (entries[index - 1]?.group ?? "")) item.prepend(element("h3", entry.group));
+    return item;
+  };
   for (const id of ["findings", "waiting", "longest"]) {
-    byId(id).replaceChildren(...diagnosis[id].map(row));
+    byId(id).replaceChildren(...diagnosis[id].map(grouped));
   }
   byId("waiting").prepend(row(
     {heading: "The end.", text: `${diagnosis.ending}.`, event: diagnosis.end, threads: [],
@@ -45,4 +50,5 @@ function showDiagnosis({diagnosis}, go) {
       ? `No living thread has ever woken ${diagnosis.unheard.join(", ")}: see who waits at the end.`
       : "See who waits at the end, and the longest waits."}`;
   byId("summary").classList.toggle("alarm", Boolean(first));
+  byId("headline").textContent = first ? byId("summary").textContent : "";
 }

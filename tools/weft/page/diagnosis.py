@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from weft.analysis.axis import is_timed
 from weft.analysis.ending import Ending, Waiters, ending, wrapper_hint
 from weft.analysis.findings import Finding, Inquiry, examine
 from weft.analysis.longest import Wait, longest_waits
@@ -23,6 +24,7 @@ class Entry:
     timed: bool  # It is about how long something took, which only the time axis shows.
     details: list[str] = field(default_factory=list)
     advice: str = ""
+    group: str = ""  # The heading that it shares with its neighbours.
 
 
 @dataclass(frozen=True)
@@ -45,8 +47,8 @@ def _finding(finding: Finding, end: Ending) -> Entry:
     events, stuck = finding.events or [end.event], finding.kind == "deadlock"
     # A deadlock is there to be seen once the last of its threads waits.
     event = events[0] if not stuck else end.event if end.how == "deadlock" else max(events)
-    return Entry(finding.kind, finding.summary, event, finding.threads[:_MOST_THREADS], not stuck,
-                 finding.evidence, finding.advice)
+    return Entry(finding.kind, finding.summary, event, finding.threads[:_MOST_THREADS],
+                 is_timed(finding), finding.evidence, finding.advice)
 
 
 def _waiters(row: Waiters) -> Entry:
@@ -59,7 +61,8 @@ def _wait(wait: Wait) -> Entry:
     place = placed(wait.what, wait.site, wait.function)
     text = {"run queue": "in the run queue", "late timer": f"its timer was late, in {place}"}.get(
         wait.kind, f"{place}; {wait.outcome}")
-    return Entry(duration(wait.duration_ns), f"{wait.who}: {text}", wait.event, [wait.thread], True)
+    return Entry(duration(wait.duration_ns), f"{wait.who}: {text}", wait.event, [wait.thread], True,
+                 group=wait.kind)
 
 
 def diagnose(selection: Selection) -> Diagnosis:

@@ -96,7 +96,7 @@ function goToHolder() {
 }
 
 /** `entry`, from the diagnosis, says whose span to select there, and whether its length counts. */
-function goToNumber(number, entry) {
+function goToNumber(number, entry, keepAxis = false) {
   const event = number - model.firstEvent;
   if (!(event >= 0 && event < model.length)) return showElsewhere(model, number);
   goTo(model.nearest(event));
@@ -104,7 +104,7 @@ function goToNumber(number, entry) {
   timeline.gathered = entry.threads.map((id) => model.threads.indexOf(id)).filter((n) => n >= 0);
   const [lane] = timeline.gathered;
   select(lane === undefined ? null : model.spanAbout(lane, event));
-  if (entry.timed && timeline.selected !== null) {
+  if (entry.timed && timeline.selected !== null && (!keepAxis || timeline.axis === "time")) {
     setAxis("time");
     timeline.frame(timeline.selected);
   }
@@ -136,16 +136,17 @@ function nextMatch(way) {
 }
 
 /** Show the `place` that an address gives. With no event in it, a run that went wrong opens on
- * its first finding. */
+ * its first finding, one that left threads waiting on its end, and any other on its beginning. */
 function openPlace(place) {
   const index = trace.processes.findIndex(({number}) => number === place.process);
   byId("process").selectedIndex = index < 0 ? trace.opensOn : index;
   model = new Model(trace, trace.processes[byId("process").selectedIndex]);
   byId("notes").textContent = [...trace.notes, model.diagnosis.hint].filter(Boolean).join("\n");
-  const ailing = model.diagnosis.findings.length > 0;
-  byId("diagnosis").open = ailing || model.diagnosis.unheard.length > 0;
+  const {findings, unheard, waiting, how, end} = model.diagnosis, ailing = findings.length > 0;
+  const hangs = unheard.length > 0 || waiting.length > 0 && ["live", "killed"].includes(how);
+  byId("diagnosis").open = ailing || hangs;
   showDiagnosis(model, (number, entry) => {
-    goToNumber(number, entry);
+    goToNumber(number, entry, !place.shown);
     if (place.shown) byId("scroller").scrollIntoView({block: "nearest"});
     redraw();
   });
@@ -154,9 +155,10 @@ function openPlace(place) {
   setAxis(place.axis ?? model.axis);
   if (timeline.axis === "events") timeline.show(0, FIRST_VIEW);
   search();
-  goTo(model.nearest(0));
+  goTo(model.nearest(model.beginning));
   if (place.event !== undefined) goToNumber(Math.round(place.event));
   else if (ailing) nextFinding(1);
+  else if (hangs) goToNumber(end, {threads: waiting[0].threads});
   const lane = model.threads.indexOf(place.thread);
   if (lane >= 0) {
     select(model.spanAt(lane, place.since - model.firstEvent || timeline.cursor));
@@ -278,6 +280,10 @@ unpack(byId("data").textContent).then((unpacked) => {
   listen(byId("zoom-in"), "click", () => zoom(2));
   listen(byId("zoom-out"), "click", () => zoom(0.5));
   listen(byId("fit"), "click", () => timeline.fit());
+  listen(byId("headline"), "click", () => {
+    byId("diagnosis").open = true;
+    byId("diagnosis").scrollIntoView();
+  });
   listen(byId("jump"), "click", jump);
   listen(byId("holder"), "click", goToHolder);
   listen(byId("scroller"), "scroll", () => {});

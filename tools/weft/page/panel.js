@@ -25,7 +25,8 @@ function showList(id, places, entry) {
     items.push(element("li", `and ${figure(places.length - MOST_ENTRIES)} more`));
   }
   byId(id).replaceChildren(...items);
-  byId(id).previousElementSibling.dataset.count = places.length > 1 ? figure(places.length) : "";
+  byId(id).previousElementSibling.dataset.count =
+    ["none", ""][places.length] ?? figure(places.length);
 }
 
 /** ", held by ann #2", if `span` waits for a lock. */
@@ -51,8 +52,11 @@ function showQueues(model, event) {
       return {name: "nobody", remark: "ever again", colour: "var(--alarm)", changed: false};
     }
     if (span === null) return {name: model.labels[lane], remark: "", changed: false};
-    return spans.state[span] < states.EPOLL ? entry(span, "")
-      : {...entry(span, `the idle thread is in ${activity(span)}`), name: "nobody"};
+    if (spans.state[span] === states.RUNNING) return entry(span, "");
+    // From its park to its switch, a thread is already on another list.
+    const remark = spans.state[span] < states.EPOLL ? `${model.labels[lane]} is switching away`
+      : `the idle thread is in ${activity(span)}`;
+    return {...entry(span, remark), name: "nobody"};
   });
   const policy = model.policies.filter(([from]) => from <= event).pop() ?? model.policies[0];
   byId("policy").textContent = policy ? `policy ${policy[1]}, next first` : "next first";
@@ -138,6 +142,7 @@ function showSpan(model, span, cursor) {
     strings[spans.activity[span]] + holder +
     (site && `, ${where} ${site}`) +
     (unfinished && !spans.lasted[span] ? "," : `, for ${duration(spans.lasted[span])}`) +
+    (span in spans.overdue ? `, of which ${duration(spans.overdue[span])} overdue` : "") +
     (unfinished ? " when the trace ends." : ".");
   byId("jump").disabled = waker < 0 || waker >= model.length;
   byId("jump").textContent = byId("jump").disabled
@@ -151,6 +156,7 @@ function showLegend(model) {
   const entries = [
     ...model.looks.filter((_, index) => used.has(index))
       .map((look) => [look.label, bar(brush(look), 0, 12)]),
+    ...Object.keys(model.spans.overdue).length ? [["overdue", bar(colours.alarm, 2, 8)]] : [],
     ...model.holds.lane.length ? [["holds a lock", bar(colours.hold, 5, 3)]] : [],
     ...[...new Set(Object.values(model.events.preemptions))].map((why) => model.preemptions[why])
       .map((sign) => [sign.label, (pen) => wedge(pen, colours, sign, 10, 11)])];

@@ -15,13 +15,13 @@ from weft.analysis.axis import best_axis
 from weft.analysis.holds import LOCKS
 from weft.analysis.narration import Narrator
 from weft.analysis.nesting import nested_holds
+from weft.analysis.overdue import overdue
 from weft.analysis.queues import Lineup, entered
 from weft.analysis.selection import Selection
 from weft.page.diagnosis import Diagnosis
 from weft.text import interest, printable
 from weft.trace.format import IDLE, Array, Kind, Reason, one_of
 
-_LESSON_EVENTS = 5000  # Up to here, the page opens on the axis that shows every run.
 _MOST_ACCESSES = 50_000
 
 
@@ -83,6 +83,7 @@ def _spans(selection: Selection, strings: Strings, silence: int) -> dict[str, An
     wakers, sites = causes.wakers(process, indices), causes.call_sites(process, indices)
     process.look_up_sites(sites[sites != causes.NONE])
     following = causes.neighbour_event(process, indices, 1)
+    late, lateness = overdue(selection, silence)
     return {
         "firstOfLane": np.append(spans.thread.searchsorted(selection.threads), len(spans)).tolist(),
         "state": spans.state.tolist(),
@@ -92,6 +93,7 @@ def _spans(selection: Selection, strings: Strings, silence: int) -> dict[str, An
         "left": (np.where(following == causes.NONE, len(process), following)
                  - selection.first).tolist(),
         "lasted": _lasted(selection, spans.start, spans.stop, silence),
+        "overdue": dict(zip(late.tolist(), lateness.tolist())),
         "waker": [None if at == causes.NONE else at - selection.first for at in wakers.tolist()],
         "activity": strings.add(map(process.activity, spans.state.tolist(), spans.event.tolist())),
         "site": strings.add("" if at == causes.NONE else printable(process.site(at))
@@ -141,6 +143,12 @@ def _holds(selection: Selection, strings: Strings, silence: int) -> tuple[Any, l
     }, np.where(for_lock, locks.searchsorted(awaited), 0).tolist()
 
 
+def _beginning(selection: Selection) -> int:
+    """The first event after the census that a trace begins with."""
+    kind = selection.process.kind[selection.first:selection.stop]
+    return int(one_of(kind, Kind.CREATE, Kind.SWITCH, Kind.PARK, Kind.WAKE, Kind.MARK).argmax())
+
+
 def tables(selection: Selection, diagnosis: Diagnosis, strings: Strings) -> dict[str, Any]:
     """`diagnosis` may be of a wider window than `selection`."""
     process = selection.process
@@ -152,11 +160,12 @@ def tables(selection: Selection, diagnosis: Diagnosis, strings: Strings) -> dict
         "firstEvent": process.first + selection.first,
         "traceEvents": [process.first, process.first + len(process) - 1],
         "traceEnd": len(process) - selection.first,
+        "beginning": _beginning(selection),
         "reachesEnd": reaches_end,
         "hasTail": reaches_end and diagnosis.how in ("deadlock", "killed", "live"),
         "completeFrom": process.complete_from - selection.first,
         "virtualClock": process.file.virtual_clock,
-        "axis": best_axis([selection], selection.stop - selection.first <= _LESSON_EVENTS),
+        "axis": best_axis([selection]),
         "policies": [(at - selection.first, printable(name)) for at, name in selection.policies],
         "threads": selection.threads.tolist(),
         "labels": [process.label(thread) for thread in selection.threads.tolist()],

@@ -189,13 +189,15 @@ class Timeline {
     return cut(firstWhere(1, letters.length, (length) => this.textWidth(cut(length + 1)) > room));
   }
 
-  /** `words` are cut to fit, and `lasted` is added only whole. */
-  label(lane, words, lasted, left, right, y, colour) {
+  /** `words` are cut to fit, and `lasted` and `late` are added only whole. */
+  label(lane, words, lasted, left, right, y, colour, late = 0) {
     const room = right - left - 10;
     const covered = lane && this.scrolled && y < RULER + this.laneHeight + 6;
     if (room < 34 || covered || this.y(lane) > this.height - DEPTH) return;
-    const full = [words, lasted && duration(lasted)].filter(Boolean).join(", ");
-    const text = this.textWidth(full) <= room ? full : this.fitted(words, room);
+    const length = lasted && duration(lasted), overdue = late && `${duration(late)} overdue`;
+    const text = [[words, length, overdue], [words, overdue], [words, length]]
+      .map((parts) => parts.filter(Boolean).join(", "))
+      .find((each) => this.textWidth(each) <= room) ?? this.fitted(words, room);
     if (text) this.labels.push([text, (left + right) / 2, y, colour]);
   }
 
@@ -256,14 +258,30 @@ class Timeline {
         continue;
       }
       this.bar(lane, look, left, right);
+      if (span in spans.overdue) this.drawOverdue(lane, span, left, right);
       if (right - left <= 44) continue;
       const holder = spans.stop[span] < length ? "" : heldBy(this.model, span, length - 1);
       this.label(lane, look > 1 ? strings[spans.activity[span]] + holder : "",
-        this.axis === "time" && spans.lasted[span], left, right, this.y(lane), this.colours.ink);
+        this.axis === "time" && spans.lasted[span], left, right, this.y(lane), this.colours.ink,
+        spans.overdue[span]);
     }
     flush();
     for (const bar of [...waits, ...runs]) this.bar(lane, ...bar);
     this.drawHolds(lane);
+  }
+
+  /** Redden the part of a wait's bar that came after its deadline. */
+  drawOverdue(lane, span, left, right) {
+    const {spans, looks, lookOf, events: {time}} = this.model;
+    const began = time[spans.start[span]], stop = spans.stop[span];
+    // A wait's length also counts what lies outside the page's window.
+    const ended = began === undefined ? time[Math.min(stop, this.model.length)]
+      : began + spans.lasted[span];
+    const due = ended - spans.overdue[span];
+    const x = Math.max(left, this.axis === "time" ? this.gutter + (due - this.from) * this.scale
+      : this.x(firstWhere(0, this.model.length, (event) => time[event] > due) - 1));
+    const height = looks[lookOf[spans.state[span]]].height * BARS * this.laneHeight;
+    if (x < right) this.box(this.colours.alarm, x, this.y(lane) - height / 2, right - x, height);
   }
 
   /** A line under the lane for each lock that its thread holds. */
@@ -403,7 +421,7 @@ class Timeline {
   drawNames(lanes) {
     const {labels, events, spans, states} = this.model, {colours} = this, x = this.gutter - 8;
     const running = events.running[this.cursor];
-    const asleep = spans.state[this.model.spanAt(running, this.cursor)] >= states.EPOLL;
+    const state = spans.state[this.model.spanAt(running, this.cursor)] ?? states.RUNNING;
     this.box(colours.paper, 0, 0, this.gutter - 1, this.height);
     for (const lane of [...lanes, 0]) {
       const top = this.y(lane) - this.laneHeight / 2;
@@ -411,7 +429,8 @@ class Timeline {
       if (this.gathered.includes(lane)) {
         this.box(colours.highlight, 0, top + 2, this.gutter - 4, this.laneHeight - 4);
       }
-      this.pen.font = `${!asleep && lane === running ? "bold" : "normal"} ${this.nameFont}`;
+      const runs = lane === running && state === states.RUNNING;
+      this.pen.font = `${runs ? "bold" : "normal"} ${this.nameFont}`;
       const [, name, id] = labels[lane].match(/^(.*?)( #\d+|)$/);
       this.text(this.fitted(name, x - 2, id), x, this.y(lane), colours.ink, "right");
     }

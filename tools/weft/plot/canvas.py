@@ -10,15 +10,13 @@ from matplotlib.ticker import FuncFormatter, MaxNLocator
 
 from weft import style
 from weft.analysis.selection import Selection
-from weft.analysis.standing import Standing
 from weft.analysis.stats import Measure, coordinates, extent
 from weft.plot.fonts import literal, text_inches
-from weft.plot.slide import MOST_LANES, type_size, zoom_of
+from weft.plot.slide import type_size, zoom_of
 from weft.text import duration, shorten
 from weft.trace.format import Array
 
 LABEL_CELLS = 30
-MOST_SPANS = 3000  # More are aggregated.
 _MOST_NOTES = 150  # Text is slow to draw, and more would not be read.
 
 
@@ -58,21 +56,18 @@ def _digits(start: float, stop: float) -> int:
     return 3 + int(np.ceil(np.log10(max(stop / max(stop - start, 1), 1))))
 
 
-def _ends_in_deadlock(selection: Selection) -> bool:
-    return (selection.stop == len(selection.process) and selection.span_count <= MOST_SPANS
-            and len(selection.threads) <= MOST_LANES and Standing(selection).is_deadlock)
-
-
 class Canvas:
-    """Draws on `ax` in trace positions. `selections` share its x axis."""
+    """Draws on `ax` in trace positions. `selections` share its x axis.
 
-    def __init__(self, ax: Axes, selections: Sequence[Selection], measure: Measure) -> None:
+    A `tail` is room after the end, in which the waits of a deadlock can be seen.
+    """
+
+    def __init__(self, ax: Axes, selections: Sequence[Selection], measure: Measure,
+                 tail: bool = False) -> None:
         self.ax, self.measure, self.selection = ax, measure, selections[0]
         starts, stops = zip(*(extent(selection, measure) for selection in selections))
         start, stop = min(starts), max(*stops, min(starts) + 1)
-        # A deadlock ends the trace at once, so its last waits need room after that to be seen in.
-        self.deadlocked = len(selections) == 1 and _ends_in_deadlock(self.selection)
-        self.edges: tuple[int, int] = (start, stop + (stop - start + 3) // 4 * self.deadlocked)
+        self.edges: tuple[int, int] = (start, stop + (stop - start + 3) // 4 * tail)
         self.inches: float = ax.bbox.width / ax.figure.dpi
         self.inches_per_x = self.inches / (self.edges[1] - self.edges[0])
         self.zoom = zoom_of(ax.figure)
@@ -80,7 +75,7 @@ class Canvas:
         tidy(ax)
         ax.xaxis.set_major_locator(MaxNLocator(max(int(self.inches / 1.1 / self.zoom), 2),
                                                integer=True, steps=[1, 2, 5, 10]))
-        if self.deadlocked:
+        if tail:
             ticks = ax.xaxis.get_major_locator().tick_values(*self.edges)
             ax.set_xticks(ticks[ticks <= stop])
         ax.set_xlim(*self.edges)
@@ -95,11 +90,6 @@ class Canvas:
     def x(self, positions: Array) -> Array:
         """Where these positions are on the x axis."""
         return coordinates(self.selection, positions, self.measure)
-
-    def right(self, stops: Array) -> Array:
-        """The same for the ends of spans, which after a deadlock go on for ever."""
-        return np.where(self.deadlocked & (stops >= self.selection.stop), self.edges[1],
-                        self.x(stops))
 
     def bins(self) -> Array:
         """The edges of the slices that aggregated pictures use."""

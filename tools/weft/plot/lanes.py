@@ -6,12 +6,14 @@ from matplotlib.path import Path
 
 from weft import style
 from weft.analysis import captions
+from weft.analysis.axis import MOST_SPANS
+from weft.analysis.deadlocked import deadlocked
+from weft.analysis.findings import HOG
 from weft.analysis.nesting import Nested, nested_holds
-from weft.analysis.selection import Selection
+from weft.analysis.overdue import overdue
 from weft.analysis.spans import Spans
-from weft.plot.canvas import MOST_SPANS, Canvas, label_rows, paint
+from weft.plot.canvas import Canvas, label_rows, paint
 from weft.plot.fonts import text_inches
-from weft.plot.slide import MOST_LANES
 from weft.text import count, duration, printable, shorten
 from weft.trace.format import IDLE, Array, Cause, Kind, Preemption
 
@@ -19,11 +21,6 @@ _THINNEST_BAR = 0.035  # Inches. A run of a microsecond must show beside a wait 
 _IDLE_GAP = 0.3
 _MOST_ACCESSES = 150
 _PAPER = {"boxstyle": "square,pad=0.1", "facecolor": "white", "edgecolor": "none"}
-
-
-def fits(selection: Selection, lanes: int = MOST_LANES) -> bool:
-    """Whether the selection is small enough to be drawn in full."""
-    return len(selection.threads) <= lanes and selection.span_count <= MOST_SPANS
 
 
 def lay_out_rows(canvas: Canvas, labels: list[str], headroom: float = 0) -> Array:
@@ -49,12 +46,15 @@ class Lanes:
         self.lane_inches: float = height / abs(np.diff(self.ax.get_ylim())[0])
         self.points = 10 if self.lane_inches > 0.5 else 8
         self.digits = 3 if self.process.file.virtual_clock else 2  # Real times are not exact.
+        self.stuck = deadlocked(self.selection)
+        self.overdue, self.lateness = overdue(self.selection)
 
     def draw(self) -> list[str]:
         """Returns remarks on what had to be left out."""
         self.ax.hlines(self.middles, *self.canvas.edges, color=style.RULE, linewidth=0.5, zorder=1)
         self._deadlock()
         self._spans()
+        self._overdue()
         self._preemptions()
         self._wakes()
         self._switches()
@@ -67,7 +67,7 @@ class Lanes:
         return remarks
 
     def _deadlock(self) -> None:
-        if self.canvas.deadlocked:
+        if self.stuck:
             end = self.canvas.x(np.array([self.selection.stop]))[0]
             self.ax.axvspan(end, self.canvas.edges[1], color=style.ALARM_PAPER, linewidth=0,
                             zorder=0.5)
@@ -80,11 +80,15 @@ class Lanes:
         row = shown.searchsorted(threads).clip(max=len(shown) - 1)
         return np.where(shown[row] == threads, self.middles[row], np.nan)
 
+    def _right(self, threads: Array, stops: Array) -> Array:
+        """Where spans or holds end. Those of a deadlock go on for ever."""
+        return np.where(np.isin(threads, self.stuck) & (stops >= self.selection.stop),
+                        self.canvas.edges[1], self.canvas.x(stops))
+
     def _placed_spans(self) -> tuple[Spans, Array, Array, Array]:
         spans = self.selection.spans
-        right = np.where(spans.thread == IDLE, self.canvas.x(spans.stop),
-                         self.canvas.right(spans.stop))
-        return spans, self.canvas.x(spans.start), right, self._y(spans.thread)
+        return (spans, self.canvas.x(spans.start), self._right(spans.thread, spans.stop),
+                self._y(spans.thread))
 
     def _spans(self) -> None:
         spans, left, right, y = self._placed_spans()
@@ -99,6 +103,16 @@ class Lanes:
                 if look is style.RUNNABLE and not self.process.has_scheduler:
                     how["label"] = "switched out"
                 self.canvas.bars(left[drawn], right[drawn], y[drawn], look.height, **how)
+
+    def _overdue(self) -> None:
+        """A red bar over the part of a wait that came after its deadline."""
+        if self.canvas.measure != "time" or not len(self.overdue):
+            return
+        spans = self.selection.spans[self.overdue]
+        left = np.maximum(self.process.time[spans.stop] - self.lateness, self.canvas.edges[0])
+        right = np.maximum(self.canvas.x(spans.stop), left)
+        self.canvas.bars(left, right, self._y(spans.thread), style.PARKED.height, zorder=2.5,
+                         facecolor=style.WAKE, linewidth=0, label="overdue")
 
     def _links(self, x: Array, from_y: Array, to_y: Array, **how: object) -> None:
         lines = np.column_stack((x, from_y, x, to_y)).reshape(-1, 2, 2)
@@ -217,7 +231,7 @@ class Lanes:
     def _holds(self, nested: Nested) -> None:
         """A bracket under a thread for as long as it holds a lock; a second lock's goes lower."""
         holds, points = nested.holds, self.points - 1
-        left, right = self.canvas.x(holds.start), self.canvas.right(holds.stop)
+        left, right = self.canvas.x(holds.start), self._right(holds.thread, holds.stop)
         if not (drawn := right > left).any():
             return
         line = self.canvas.type_size(points) / 72 * 1.15 / self.lane_inches
@@ -243,17 +257,22 @@ class Lanes:
     def _span_labels(self) -> None:
         spans, left, right, y = self._placed_spans()
         lasted, points = self.process.durations(spans), self.points - 1
+        late = dict(zip(self.overdue.tolist(), self.lateness.tolist()))
         for index in np.lexsort((-lasted, left - right))[:200]:
             state, place = int(spans.state[index]), (left[index], right[index], y[index])
             look = style.LOOKS[style.LOOK_OF[state]]
             if look in (style.RUNNING, style.RUNNABLE):
-                if self.selection.has_work and lasted[index] and self._holds_text(look):
+                least = 1 if self.selection.has_work else HOG
+                if lasted[index] >= least and self._holds_text(look):
                     self.canvas.note_along([duration(lasted[index])], *place, 0, points,
                                            color=look.ink)
                 continue
             what = self.process.activity(state, spans.event[index])
             ended = spans.stop[index] < len(self.process) and lasted[index] > 0
             times = [f", {duration(lasted[index], self.digits)}"] * bool(ended)
+            if index in late:
+                times[:0] = [f"{time}, {duration(late[index], self.digits)} overdue"
+                             for time in (*times, "")]
             texts = list(dict.fromkeys(words + time for time in (*times, "")
                                        for words in (what, captions.brief(what))))
             if not self.canvas.note_along(texts, *place, 0, points, color=style.INK, bbox=_PAPER) \

@@ -5,10 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from weft import style
+from weft.analysis.axis import MOST_SPANS
 from weft.analysis.selection import Selection
 from weft.analysis.spans import Spans
 from weft.analysis.stats import span_occupancy
-from weft.plot.canvas import MOST_SPANS, Canvas, label_rows
+from weft.plot.canvas import Canvas, label_rows
 from weft.plot.lanes import lay_out_rows
 from weft.plot.slide import rows_on
 from weft.text import count, duration

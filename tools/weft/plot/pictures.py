@@ -4,34 +4,44 @@ from collections.abc import Sequence
 
 from matplotlib.axes import Axes
 
-from weft.analysis.axis import best_axis
+from weft.analysis.axis import best_axis, fits
+from weft.analysis.deadlocked import deadlocked
 from weft.analysis.selection import Selection
 from weft.analysis.stats import Measure, elapsed
 from weft.plot import charts, lanes, overview, shared_stacks
 from weft.plot.canvas import Canvas
 from weft.plot.slide import most_lanes
+from weft.text import count
 
 
 def choose_axis(selections: Sequence[Selection], kind: str = "timeline") -> Measure:
     """Time, unless the runs would be too short to see on it."""
     if kind == "states" and elapsed(selections):
         return "time"
-    return best_axis(selections,
-                     kind in ("timeline", "stacks") and all(map(lanes.fits, selections)))
+    return best_axis(selections, kind in ("timeline", "stacks"))
 
 
 def _canvas(ax: Axes, selection: Selection, axis: Measure | None,
             beside: Sequence[Selection]) -> Canvas:
-    return Canvas(ax, [selection, *beside], axis or choose_axis([selection]))
+    everyone = [selection, *beside]
+    tail = any(deadlocked(each) for each in everyone if fits(each, most_lanes(ax.figure)))
+    return Canvas(ax, everyone, axis or choose_axis([selection]), tail)
+
+
+def _deadlocks(selections: Sequence[Selection]) -> list[str]:
+    """Remarks for a picture that has no lanes to show a deadlock in."""
+    return [f"Process {each.process.number} ends in a deadlock: {count(len(stuck), 'thread')} "
+            "cannot go on. `weft report` says why."
+            for each in selections if (stuck := deadlocked(each))]
 
 
 def timeline(ax: Axes, selection: Selection, axis: Measure | None = None,
              beside: Sequence[Selection] = ()) -> list[str]:
     """A lane for each thread. The x axis is widened to cover the selections `beside` it too."""
     canvas = _canvas(ax, selection, axis, beside)
-    if lanes.fits(selection, most_lanes(ax.figure)):
+    if fits(selection, most_lanes(ax.figure)):
         return lanes.Lanes(canvas).draw()
-    return overview.threads(canvas)
+    return _deadlocks([selection]) + overview.threads(canvas)
 
 
 def queue_depth(ax: Axes, selection: Selection, axis: Measure | None = None,
@@ -66,4 +76,4 @@ def states(ax: Axes, selection: Selection, axis: Measure | None = None) -> list[
 def processes(ax: Axes, selections: Sequence[Selection], axis: Measure | None = None) -> list[str]:
     """The processes side by side, a row for each."""
     canvas = Canvas(ax, selections, axis or choose_axis(selections, "processes"))
-    return overview.processes(canvas, selections)
+    return _deadlocks(selections) + overview.processes(canvas, selections)

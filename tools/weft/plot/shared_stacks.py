@@ -4,9 +4,10 @@ import numpy as np
 from matplotlib.ticker import EngFormatter, MaxNLocator
 
 from weft import style
+from weft.analysis.axis import MOST_SPANS
 from weft.analysis.stacks import tenancies
 from weft.analysis.stats import occupancy
-from weft.plot.canvas import MOST_SPANS, Canvas, label_rows
+from weft.plot.canvas import Canvas, label_rows
 from weft.plot.charts import nothing_to_show
 from weft.plot.overview import slice_size
 from weft.plot.slide import most_lanes

@@ -19,14 +19,14 @@ from matplotlib.patches import Patch
 from matplotlib.text import Text
 
 from weft import style
+from weft.analysis.axis import MOST_LANES, fits
 from weft.analysis.selection import Selection
 from weft.analysis.stats import Measure, elapsed
 from weft.errors import WeftError
 from weft.plot import pictures
 from weft.plot.canvas import fit_label
 from weft.plot.fonts import family_with, literal, text_inches
-from weft.plot.lanes import fits
-from weft.plot.slide import MOST_LANES, SLIDE_INCHES, Slide, rows_on, type_size, zoom_of
+from weft.plot.slide import SLIDE_INCHES, Slide, rows_on, type_size, zoom_of
 from weft.text import count, duration, printable, shorten
 from weft.trace.format import Kind
 

@@ -4,11 +4,11 @@ from dataclasses import replace
 
 from matplotlib.figure import Figure, FigureBase
 
+from weft.analysis.axis import MOST_LANES
 from weft.analysis.groups import Rows, rows_for
 from weft.analysis.selection import Selection
 
 SLIDE_INCHES = (40 / 3, 7.5)
-MOST_LANES = 48
 _SMALLEST_TYPE = 16
 
 
