@@ -19,6 +19,7 @@ int main() {
   });
   {
     std::vector<weft::Task<>> tasks;
+    tasks.reserve(5);
     for (int i = 0; i < 5; ++i) tasks.push_back(weft::spawn("member", [] { weft::yield(); }));
   }  // destroys the vector
 }
