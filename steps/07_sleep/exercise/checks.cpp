@@ -389,6 +389,10 @@ void wake_due(Nanos time) {
   check_top("leaves work undone");
   for (const auto& [timer, due, entry, woken] : all) {
     if (due.deadline > time) {
+      expect(
+          due.deadline != never || entry.deadline > time || entries_of(timer) == 0,
+          "a cancelled timer is not removed when its entry comes due: a deadline of `never` means "
+          "that it must leave the heap");
       expect(timer->due == due,
              "wake_due changes the `due` of a timer that has not expired: only its entry may "
              "change, as with settle, and not with set");
@@ -457,6 +461,18 @@ CHECK("settle keeps ties in order") {
   settle({0, 10, 10, 10, 10}, 0, 10, 1000, true);
 }
 
+CHECK("settle goes from any place of a deep heap to any other") {
+  hole_is_stale = true;
+  for (const Nanos sway : {3, -3}) {  // the left of two siblings is the earlier, then the right
+    std::vector<Nanos> deadlines(20, 10);
+    for (std::size_t i = 1; i < deadlines.size(); ++i)
+      deadlines[i] = deadlines[parent_of(i)] + 10 + (i % 2 == 0 ? sway : -sway);
+    for (std::size_t hole = 0; hole < deadlines.size(); ++hole) {
+      for (const Nanos deadline : {5, 25, 35, 99}) settle(deadlines, hole, deadline);
+    }
+  }
+}
+
 CHECK("set puts a new timer in the heap") {
   for (const Nanos deadline : {50, 30, 60, 20, 40, 10, 30}) set(new_timer(), deadline);
 }
@@ -468,6 +484,17 @@ CHECK("a cancelled timer can be set again") {
   set_again(timer, 40);  // earlier than its entry, but later than the top
   set_again(timer, 10);
   set_again(timer, 40);
+}
+
+CHECK("a timer in any place can be set again, for earlier, later or the same time") {
+  for (int i = 0; i < 7; ++i) new_timer();
+  for (Timer* chosen : timers) {
+    for (Nanos deadline = 5; deadline <= 75; deadline += 5) {
+      for (int i = 0; const Nanos each : {10, 50, 20, 60, 70, 40, 30}) set(*timers[i++], each);
+      set_again(*chosen, deadline);
+      for (Timer* each : timers) queue.remove(*each);
+    }
+  }
 }
 
 CHECK("wake_due wakes those that are due, in order") {
@@ -489,9 +516,6 @@ CHECK("a cancelled timer wakes nobody") {
   set(new_timer('B'), 20);
   set(new_timer('C'), 40);
   wake_due(30);
-  expect(queue.heap_.size() == 1,
-         "a cancelled timer is not removed when its entry comes due: a deadline of `never` means "
-         "that it must leave the heap");
 }
 
 CHECK("a timer that is later than its entry keeps its own time") {
@@ -525,4 +549,42 @@ CHECK("a deadline may be 0, or years away") {
     set(new_timer(letter++), deadline);
   }
   for (const Nanos time : {Nanos{0}, step, 3 * step, far, far + 1}) wake_due(time);
+}
+
+CHECK("cancelled, stale and exact entries may follow one another in any order") {
+  for (const char letter : {'A', 'B', 'C', 'D'}) new_timer(letter);
+  for (int mix = 0; mix < 5 * 5 * 5 * 5; ++mix) {
+    for (int i = 0, rest = mix; i < 4; ++i, rest /= 5) {
+      enum Kind : std::uint8_t { due, not_due, cancelled, stale_and_due, stale_and_not_due };
+      const int kind = rest % 5;
+      Timer& timer = set(*timers[i], (kind == not_due ? 60 : 10) + 10L * i);
+      if (kind == cancelled) queue.cancel(timer);
+      if (kind == stale_and_due) timer.due.deadline += i % 2 == 0 ? 15 : 5;
+      if (kind == stale_and_not_due) timer.due.deadline += 45;
+    }
+    wake_due(50);
+    wake_due(100);
+  }
+}
+
+CHECK("a sleeper may wait in a queue, or be awake already") {
+  rule(
+      "step 06's `wake` takes a thread out of the queue that it waits in, and leaves alone one "
+      "that is not parked. Either way, its timer expires like any other");
+  ThreadQueue waiters;
+  Thread &awake = set(new_timer('A'), 10).thread, &waiting = set(new_timer('B'), 20).thread;
+  waiters.push_back(waiting);
+  waiting.waiting_in = &waiters;
+  wake(awake);
+  expecting("wake_due deals with both timers, though the thread of one is awake already");
+  queue.wake_due(30);
+  expect(
+      queue.heap_.empty(),
+      "wake_due leaves a timer that is due in the heap, when one of the threads is awake already");
+  expect(waiters.empty(),
+         "wake_due leaves a thread whose time is up in the queue that it waits in");
+  expect(awake.cause == Cause::thread,
+         "wake_due changes the `cause` of a thread that something else has woken first");
+  expect(scheduler.run_queue.first == &awake && scheduler.run_queue.last == &waiting,
+         "of a thread that was awake and one that waited, the run queue does not hold each once");
 }

@@ -88,11 +88,11 @@ struct {
   Nanos took;
 } timed;
 
-Status lock_and_look(int length) {
+Status lock_and_look(Timeout timeout) {
   const Nanos before = now();
   expecting(
       "lock_for waits once, until the hand-over, the timeout or an interrupt, and then returns");
-  const Status status = lock_for(mutex, milliseconds(length));
+  const Status status = lock_for(mutex, timeout);
   const Thread& self = this_thread();
   timed = {true, queue.owner == self.id, self.interrupted, status.error().code, now() - before};
   expect(timed.held || !status || !mutex.locked(),
@@ -111,6 +111,8 @@ Status lock_and_look(int length) {
          error_name(timed.error));
   return status;
 }
+
+Status lock_and_look(int length) { return lock_and_look(milliseconds(length)); }
 
 void* lock_for_50(void* letter) {
   const ThreadId holder = queue.owner;
@@ -298,6 +300,31 @@ CHECK("the mutex passes down the queue, and nobody jumps it") {
          notes());
 }
 
+CHECK("hand_over treats every waiter alike") {
+  rule(
+      "the longest waiter gets the mutex, whether or not its wait is interruptible, and even with "
+      "an interrupt pending, as one in `lock` may have");
+  take();
+  const Thread& first =
+      start("A", [](void*) -> void* { return park({Reason::mutex}, &queue), nullptr; });
+  Thread& second = start("B", park_in_queue);
+  const Thread& third = start("C", park_in_queue);
+  interrupt(second);
+  check_hand_over(first, &second);
+  queue.owner = this_thread().id;
+  check_hand_over(second, &third);
+  expect(second.interrupted, "hand_over loses the waiter's interrupt, which must stay pending");
+}
+
+CHECK("try_lock and unlock ignore a pending interrupt") {
+  rule("an interrupt was pending. That matters only to a wait, and must stay pending until one");
+  interrupt(this_thread());
+  take();
+  expect(this_thread().interrupted, "try_lock loses the interrupt");
+  let_go();
+  expect(this_thread().interrupted, "unlock loses the interrupt");
+}
+
 CHECK("lock_for takes a free mutex at once, and only once") {
   start("A", [](void*) -> void* { return yield(), note('A'), nullptr; });
   const std::uint64_t switches = scheduler.switches;
@@ -403,6 +430,7 @@ CHECK("each timeout counts from its own call") {
 CHECK("an interrupt ends lock_for") {
   take();
   Thread& thread = timed_waiter();
+  start("B", park_in_queue);
   expect(thread.why.interruptible,
          "lock_for still waits after an interrupt: its `Why` says that it is not interruptible");
   interrupt(thread);
@@ -525,7 +553,9 @@ CHECK("two threads in lock_for each have their own wait") {
 CHECK("a timeout of zero is like any other") {
   take();
   const int code = lock_for(mutex, milliseconds(0)).error().code;
-  expect(code == EDEADLK, "with a timeout of zero, the holder's lock_for gives %s, not EDEADLK",
+  expect(code == EDEADLK,
+         "with a timeout of zero, the holder's lock_for gives %s, not EDEADLK: the holder gets "
+         "that error whatever the timeout",
          error_name(code));
   start("T", [](void*) -> void* { return lock_and_look(0), nullptr; });
   sleep_for(milliseconds(200));
@@ -564,5 +594,89 @@ CHECK("what ends the wait first decides, even if the mutex is then freed") {
            "a wait ended with %s, and the mutex was freed before the waiter ran: lock_for must "
            "fail with that error and leave it free, but gives %s",
            error_name(code), error_name(timed.error));
+  }
+}
+
+CHECK("a waiter that has timed out does not get the mutex") {
+  take();
+  timed_waiter();
+  const Thread& behind = start("B", lock_and_note);
+  wake(*queue.first, Cause::timer);  // as the idle thread does, but we unlock before it runs
+  let_go();
+  expect(queue.owner == behind.id,
+         "the mutex did not go to the one thread that still waits: it must go to the queue's "
+         "`first`, since one that has timed out has left the queue");
+  yield();
+  expect(timed.error == ETIME,
+         "lock_for ran out of time, but does not fail with ETIME when the mutex has changed hands "
+         "meanwhile: it succeeds only if it is the owner itself");
+}
+
+CHECK("the holder gets EDEADLK even if others wait") {
+  take();
+  start("A", park_in_queue);
+  rule("whatever the timeout, and whoever waits, the holder's lock_for fails at once with EDEADLK");
+  for (const Timeout timeout : {Timeout(milliseconds(50)), forever}) {
+    const int code = lock_for(mutex, timeout).error().code;
+    expect(code == EDEADLK, "with a thread waiting, the holder's lock_for gives %s",
+           error_name(code));
+  }
+}
+
+CHECK("an interrupt counts once with a timeout of `forever` too") {
+  rule("the timeout was `forever`. That takes away ETIME, and changes nothing about interrupts");
+  enum When : std::uint8_t { before, during, after };
+  for (static When when; const When each : {before, during, after}) {
+    when = each;
+    const char* words[] = {"before the call", "during the wait", "after the hand-over"};
+    take();
+    timed.returned = false;
+    Thread& thread = start("T", [](void*) -> void* {
+      if (when == before) interrupt(this_thread());
+      if (lock_and_look(forever)) let_go();
+      return nullptr;
+    });
+    if (when == after) let_go();
+    if (when != before) interrupt(thread);
+    yield();
+    expect(timed.returned, "lock_for goes on waiting, although an interrupt came %s", words[when]);
+    expect((timed.error == EINTR) != timed.pending, "an interrupt that came %s is %s", words[when],
+           timed.pending ? "both reported and left pending" : "neither reported nor left pending");
+    if (when != after) let_go();
+  }
+}
+
+CHECK("an interrupt counts once with a timeout of zero too") {
+  take();
+  start("T", [](void*) -> void* { return interrupt(this_thread()), lock_and_look(0), nullptr; });
+  sleep_for(milliseconds(1));
+  expect((timed.error == EINTR) != timed.pending,
+         "with a timeout of zero and another thread's mutex, a pending interrupt is %s: lock_for "
+         "must either fail with EINTR or leave it pending, whatever the timeout",
+         timed.pending ? "counted twice" : "lost");
+}
+
+CHECK("a timeout need not be whole milliseconds") {
+  take();
+  start("T",
+        [](void*) -> void* { return lock_and_look(std::chrono::microseconds(1500)), nullptr; });
+  sleep_for(milliseconds(200));
+  expect(timed.took >= 1'500'000,
+         "a lock_for of 1,500 microseconds gave up after %ld: it must wait for the whole `timeout`",
+         timed.took / 1000);
+}
+
+CHECK("the timeout ends with the call") {
+  for (const bool handed_over : {true, false}) {
+    take();
+    Thread& thread = start("T", [](void* letter) -> void* {
+      lock_for_50(letter);
+      park({Reason::suspended, false});
+      fail(
+          "lock_for has returned, and its timeout then wakes the thread from a later wait: the "
+          "timer must be cancelled however the wait ends, as `wait` does");
+    });
+    handed_over ? let_go() : interrupt(thread);
+    sleep_for(milliseconds(200));
   }
 }

@@ -1,20 +1,5 @@
 #include "checks.cpp"  // NOLINT(bugprone-suspicious-include): these checks extend those
 
-CHECK("a waiter that has timed out does not get the mutex") {
-  take();
-  timed_waiter();
-  const Thread& behind = start("B", lock_and_note);
-  wake(*queue.first, Cause::timer);  // as the idle thread does, but we unlock before it runs
-  let_go();
-  expect(queue.owner == behind.id,
-         "the mutex did not go to the one thread that still waits: it must go to the queue's "
-         "`first`, since one that has timed out has left the queue");
-  yield();
-  expect(timed.error == ETIME,
-         "lock_for ran out of time, but does not fail with ETIME when the mutex has changed hands "
-         "meanwhile: it succeeds only if it is the owner itself");
-}
-
 CHECK("under any mix of waits and interrupts, one thread holds the mutex at a time") {
   rule("many threads are in lock_for at once, so each must have its own state, and wait once");
   static int inside = 0;

@@ -9,7 +9,14 @@
 #include <unistd.h>
 
 #include <check_threads.hpp>
+
+// The bytes in the array that epoll_wait is given, or SIZE_MAX if the compiler cannot tell.
+static std::size_t room_for_reports = SIZE_MAX;
+// NOLINTNEXTLINE(readability-identifier-naming): libc's
+#define epoll_wait(set, reports, ...) \
+  epoll_wait(set, (room_for_reports = __builtin_object_size(reports, 0), reports), __VA_ARGS__)
 #include <weft/poll/poller.cpp>  // NOLINT(bugprone-suspicious-include): the Poller is private
+#undef epoll_wait
 
 namespace grading {  // so that no name here can clash with one of the answer's
 
@@ -33,10 +40,13 @@ struct Overheard {
   Nanos timeout = 0;             // that Poller::wait was given
   const void* caller = nullptr;  // a place on the stack above Poller::wait's frame
   std::uint32_t reported = 0;    // in the last report
+  int reports_in_call = 0;       // since timed_wait called Poller::wait
+  bool signalled = false;        // likewise
   int most_reports = 0;          // from one epoll_wait
 
   // Set by a check.
   bool no_set_to_be_had = false;
+  int refusal = 0;  // the error of every addition or change that epoll would have accepted
   bool signal_in_next_wait = false, only_timeout_matters = false;
   int decoy = -1;  // a report for this descriptor lies just after the real ones
 } overheard;
@@ -210,6 +220,8 @@ void expect_woken(const Thread& thread, int fd, const char* story) {
 // Calls Poller::wait as the idle thread would on the real clock.
 void timed_wait(Nanos timeout) {
   overheard.timeout = timeout;
+  overheard.reports_in_call = 0;
+  overheard.signalled = false;
   overheard.caller = __builtin_frame_address(0);
   const int waits = overheard.waits;
   expecting("Poller::wait returns when there is a report, or its timeout has passed");
@@ -280,9 +292,12 @@ extern "C" int epoll_create(int size) noexcept { return epoll_create1(size > 0 ?
 
 extern "C" int epoll_ctl(int set, int operation, int fd, epoll_event* event) noexcept {
   check_set("epoll_ctl", set);
-  const long result = syscall(SYS_epoll_ctl, set, operation, fd, event);
+  long result = syscall(SYS_epoll_ctl, set, operation, fd, event);
+  if (result == 0 && operation != EPOLL_CTL_DEL && overheard.refusal != 0) {
+    errno = overheard.refusal;
+    result = -1;
+  }
   ++overheard.controls;
-
   overheard.last_error = result == 0 ? 0 : errno;
   if (result == 0 && fd < most_descriptors) {
     overheard.asked[fd] = operation == EPOLL_CTL_DEL ? epoll_event{} : *event;
@@ -296,21 +311,30 @@ extern "C" int epoll_wait(int set, epoll_event* reports, int most, int timeout) 
          "epoll_wait is told that there is room for %d reports: its third argument is the length "
          "of the array, and its fourth the timeout",
          most);
-  expect(reports > overheard.caller || reports + most <= overheard.caller,
+  expect(most * sizeof *reports <= std::exchange(room_for_reports, SIZE_MAX) &&
+             (reports > overheard.caller || reports + most <= overheard.caller),
          "epoll_wait is told that there is room for %d reports, which is more than the array "
          "holds: that must be at most the array's length, in elements, not bytes",
          most);
-  check_timeout(timeout);
+  if (overheard.caller && overheard.reports_in_call > 0) {
+    expect(timeout == 0,
+           "Poller::wait has had reports, and calls epoll_wait again with a timeout: the threads "
+           "that it woke must not be kept waiting, so after a report it may only look, or return");
+  } else {
+    check_timeout(timeout);
+  }
   if (overheard.only_timeout_matters) check::pass();
   expect(++overheard.waits < 10'000,
          "Poller::wait calls epoll_wait over and over: it must return when the time is up, even "
          "with no report");
-  const bool signalled = std::exchange(overheard.signal_in_next_wait, false);
+  expect(!overheard.signalled, "Poller::wait calls epoll_wait again after a signal");
+  const bool signalled = overheard.signalled = std::exchange(overheard.signal_in_next_wait, false);
   const int count =
       signalled
           ? 0
           : static_cast<int>(syscall(SYS_epoll_pwait, set, reports, most, timeout, nullptr, 0));
   overheard.most_reports = std::max(overheard.most_reports, count);
+  overheard.reports_in_call += std::max(count, 0);
   if (count > 0) overheard.reported = reports[count - 1].events;
   for (int i = std::max(count, 0); overheard.decoy >= 0 && i < most; ++i) {
     reports[i] = {EPOLLIN, overheard.asked[overheard.decoy].data};
@@ -373,6 +397,23 @@ CHECK("epoll's refusal is passed on") {
            "epoll_ctl refuses a descriptor with %s, but tell_epoll returns %s: it must pass on the "
            "errno of that very call",
            error_name(code), error_name(got));
+  }
+}
+
+CHECK("a refusal is passed on from whichever call it comes") {
+  const int known = pipe_ends().near;
+  quiet_waiter(known, POLLIN);
+  for (const int code : {ENOMEM, ENOSPC}) {
+    overheard.refusal = code;
+    for (const int fd : {pipe_ends().near, known}) {
+      Watch& watch = *new Watch{{}, &this_thread(), fd, POLLIN, false};
+      overheard.last_error = 0;
+      const int got = poller->add_watch(watch, unknown_identity).error().code;
+      expect(overheard.last_error != code || got == code,
+             "epoll_ctl fails with %s for a descriptor that %s, but tell_epoll returns %s: the "
+             "result of every call that adds or changes one counts, and its errno is passed on",
+             error_name(code), fd == known ? "it has already" : "is new", error_name(got));
+    }
   }
 }
 
@@ -480,6 +521,48 @@ CHECK("every waiter that a report concerns is woken, oldest first") {
       "after a hang-up, dispatch does not go through the whole list: every waiter must be woken");
 }
 
+CHECK("the order is that of the list, whatever the report") {
+  for (const auto& [events, name] : {std::pair<std::uint32_t, const char*>(EPOLLOUT, "EPOLLOUT"),
+                                     {EPOLLIN | EPOLLOUT, "EPOLLIN and EPOLLOUT together"},
+                                     {EPOLLERR, "EPOLLERR"},
+                                     {EPOLLHUP, "EPOLLHUP"}}) {
+    const int fd = sockets().near;
+    std::vector<const Thread*> concerned;
+    for (const short wanted : {POLLOUT, POLLIN, POLLOUT, POLLIN}) {
+      const Thread& thread = quiet_waiter(fd, wanted);
+      if (events != EPOLLOUT || wanted == POLLOUT) concerned.push_back(&thread);
+    }
+    dispatch(fd, events);
+    expect(std::ranges::none_of(concerned, [](const Thread* each) { return is_parked(*each); }),
+           "for %s, dispatch wakes only some of the waiters that it concerns: whatever the report, "
+           "it must go through the whole list",
+           name);
+    auto queued = scheduler.run_queue.begin();
+    for (const Thread* thread : concerned) {
+      expect(&*queued == thread,
+             "for %s, dispatch does not wake a mix of readers and writers oldest first: the order "
+             "is that of the list, whatever each asked for",
+             name);
+      ++queued;
+    }
+    yield();
+  }
+}
+
+CHECK("a report may find its waiter awake, or gone") {
+  const int fd = sockets().near;
+  Thread &first = quiet_waiter(fd, POLLIN), &second = quiet_waiter(fd, POLLIN);
+  wake(first);
+  dispatch(fd, EPOLLIN);
+  expect(first.cause == Cause::thread && scheduler.run_queue.first == &first &&
+             scheduler.run_queue.last == &second && check::length_of(scheduler.run_queue) == 2,
+         "of two readers, one was awake already, and dispatch does not just wake the other: it "
+         "must go on through the list, and leave such a thread alone, as `wake` does");
+  yield();
+  rule("a descriptor stays in epoll after its waiters have gone, so its list may be empty");
+  for (const std::uint32_t events : {EPOLLIN, EPOLLHUP}) dispatch(fd, events);
+}
+
 CHECK("each report is judged afresh") {
   rule(
       "dispatch remembers nothing from one report to the next: what it works out holds for that "
@@ -584,6 +667,34 @@ CHECK("each report has its own events") {
          "woken: each report must be dispatched with its own `events`, not another's");
 }
 
+CHECK("no report affects the next of its batch") {
+  const Pair deserted = pipe_ends(), ended = pipe_ends(), plain = pipe_ends(), both = sockets();
+  wake(waiter(deserted.near, POLLIN));
+  fill(both.near);
+  const Thread& writer = waiter(both.near, POLLOUT);
+  const Thread* readers[] = {&waiter(ended.near, POLLIN), &waiter(plain.near, POLLIN)};
+  send_bytes(deserted.far);
+  close(ended.far);
+  send_bytes(both.far);
+  send_bytes(plain.far);
+  for (int report = 0; report < 4; ++report) settle();
+  expect(has_ended(*readers[0]) && has_ended(*readers[1]),
+         "a batch began with a report that nobody waits for and a hang-up, and not all its readers "
+         "are woken: every report must be dispatched, whatever came before it");
+  expect(is_parked(writer),
+         "a writer with no room is woken by a batch that holds another descriptor's hang-up: each "
+         "report must be dispatched with just its own `events`");
+}
+
+CHECK("descriptor 0 is like any other") {
+  const Pair pair = pipe_ends();
+  dup2(pair.near, 0);
+  rule("the descriptor was 0, which is as good as any other");
+  const Thread& reader = waiter(0, POLLIN);
+  send_bytes(pair.far);
+  expect_woken(reader, 0, "bytes came, but the thread that waits for them");
+}
+
 CHECK("a number that is closed and reused works") {
   for (int use = 0; use < 2; ++use) {
     const Pair pair = pipe_ends();
@@ -594,6 +705,7 @@ CHECK("a number that is closed and reused works") {
            "number that it has seen: closing took the old one out of epoll, so epoll must be told "
            "again");
     if (overheard.last_error == ENOENT) check_told(Error{ENOENT});
+    check_asked(pair.near, EPOLLOUT, "EPOLLOUT when a number is reused");
     send_bytes(pair.far);
     expect_woken(reader, pair.near,
                  "a new pipe has the number of one that was closed, and its reader");
@@ -604,8 +716,12 @@ CHECK("a number that is closed and reused works") {
 }
 
 CHECK("a wait lasts for its timeout") {
-  waiter(pipe_ends().near, POLLIN);
+  Thread& reader = waiter(pipe_ends().near, POLLIN);
   for (const Nanos timeout : {3 * ms, ms / 2, 2 * ms - 1, ms + 1, Nanos{1}}) timed_wait(timeout);
+  wake(reader);
+  yield();
+  rule("no thread waits for a descriptor any more, but Poller::wait must still sleep");
+  timed_wait(ms);
 }
 
 CHECK("a long timeout is not cut short") {
@@ -632,18 +748,41 @@ CHECK("a wait with no limit lasts until there is a report") {
   waiter(pipe_ends().near, POLLIN);
 }
 
+CHECK("there may be more reports than the array holds") {
+  std::vector<std::pair<Pair, const Thread*>> readers(300);
+  for (auto& [pair, reader] : readers) {
+    pair = pipe_ends();
+    reader = &quiet_waiter(pair.near, POLLIN);
+    send_bytes(pair.far);
+  }
+  timed_wait(5 * ms);
+  for (const auto& [pair, reader] : readers) {
+    settle();  // an answer may take one report at a time
+    expect(
+        has_ended(*reader),
+        "300 pipes became readable together, epoll_wait gave %d reports at once, and a reader is "
+        "not woken: each report that it gives must be dispatched, to the last of a full array",
+        overheard.most_reports);
+  }
+}
+
 CHECK("a descriptor that stays ready lets the idle thread sleep") {
-  const Pair pair = pipe_ends();
   waiter(pipe_ends().near, POLLIN);
-  waiter(pair.near, POLLIN);
-  send_bytes(pair.far);
-  settle();
-  overheard.reported = 0;
-  timed_wait(0);
-  expect(overheard.reported == 0,
-         "unread bytes are reported at every wait (level-triggered), so the idle thread spins: "
-         "epoll must report only changes, as it does if the descriptor's latest epoll_ctl asked "
-         "for EPOLLET");
+  for (const int waits : {1, 2, 1}) {  // a new number, one that epoll has, and one that is reused
+    const Pair pair = pipe_ends();
+    for (int i = 0; i < waits; ++i) waiter(pair.near, POLLIN);
+    send_bytes(pair.far);
+    settle();
+    overheard.reported = 0;
+    timed_wait(0);
+    expect(overheard.reported == 0,
+           "unread bytes are reported at every wait (level-triggered), so the idle thread spins: "
+           "epoll must report only changes, as it does if the descriptor's latest epoll_ctl asked "
+           "for EPOLLET");
+    forget_descriptor(pair.near);
+    close(pair.near);
+    close(pair.far);
+  }
 }
 
 CHECK("a signal wakes nobody") {
@@ -653,13 +792,20 @@ CHECK("a signal wakes nobody") {
   rule(
       "after a signal epoll_wait gives -1 and EINTR. That is no error, and no count of reports "
       "either, so Poller::wait just returns");
-  for (const Nanos timeout : {Nanos{0}, 5 * ms}) {
+  for (const Nanos timeout : {Nanos{0}, 5 * ms, never}) {
     overheard.signal_in_next_wait = true;
-    const int waits = overheard.waits;
     timed_wait(timeout);
-    expect(overheard.waits == waits + 1, "Poller::wait calls epoll_wait again after a signal");
   }
   expect(is_parked(reader), "epoll_wait gave -1, and Poller::wait woke a thread");
+}
+
+CHECK("a long timeout is rounded and cut as exactly as a short one") {
+  waiter(pipe_ends().near, POLLIN);
+  constexpr Nanos hour = 3600 * one_second;
+  for (const Nanos timeout : {one_second + 1, 20 * hour + 1, 720 * hour, 876'000 * hour}) {
+    overheard.signal_in_next_wait = true;  // so that it takes no time
+    timed_wait(timeout);
+  }
 }
 
 }  // namespace grading

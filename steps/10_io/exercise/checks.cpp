@@ -2,6 +2,8 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include <cstdio>
+
 // retry's waits go through this, so that a check sees each.
 #define wait_for_descriptors watched_wait  // NOLINT(readability-identifier-naming): the kernel's
 #include <check_threads.hpp>
@@ -27,6 +29,7 @@ int ends[2];
 int attempts = 0;
 Thread* caller = nullptr;
 ssize_t (*system_call)() = nullptr;
+Status (*made_up_wait)() = nullptr;  // if set, it takes the real one's place
 
 // Of the call of retry that `run` has made.
 struct {
@@ -160,7 +163,7 @@ void check_result(const Result<std::size_t>& result) {
 }
 
 Result<std::size_t> run(ssize_t (*call)(), Timeout timeout = 1s, short events = POLLIN) {
-  socketpair(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK, 0, ends);
+  if (!made_up_wait) socketpair(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK, 0, ends);
   caller = &this_thread();
   system_call = call;
   attempts = 0;
@@ -220,7 +223,7 @@ Status weft::watched_wait(std::span<const pollfd> wanted, Identity identity, Nan
   check_deadline(deadline);
   ++seen.waits;
   seen.attempts_at_wait = attempts;
-  const Status woken = really_wait();
+  const Status woken = made_up_wait ? made_up_wait() : really_wait();
   seen.wait_error = woken.error().code;
   seen.timed_out |= woken.timed_out();
   return woken;
@@ -271,7 +274,7 @@ CHECK("a call that would block parks its thread until it can go on") {
 
 CHECK("a wake is a hint, not a promise") {
   start("writer", [] {
-    for (int i = 0; i < 12; ++i)
+    for (int i = 0; i < 70; ++i)
       wake(*caller, Cause::descriptor), sleep_for(1ms);  // as when another reader was quicker
     send_byte();
   });
@@ -288,7 +291,7 @@ CHECK("a write waits for room, not for bytes") {
 }
 
 CHECK("a signal does not end the call") {
-  expect_count(run([] { return attempts < 5 ? failing(EINTR) : 7; }), 7);
+  expect_count(run([] { return attempts < 70 ? failing(EINTR) : 7; }), 7);
   expect(scheduler.switches == 0, "retry lets others run after EINTR, but must try again at once");
 }
 
@@ -387,7 +390,11 @@ CHECK("a pending interrupt matters only to a wait") {
   rule("an interrupt was pending. The call is still tried first, and only a wait reports it");
   interrupt(this_thread());
   expect_count(run([]() -> ssize_t { return 7; }), 7);
+  expect_count(run([] { return attempts == 1 ? failing(EINTR) : 7; }), 7);
+  static_cast<void>(run([] { return failing(EPIPE); }));
   expect(run(read_byte).interrupted(), "the next call that has to wait does not give EINTR");
+  expect(!this_thread().interrupted,
+         "retry gives EINTR, and leaves the interrupt pending as well, so it counts twice");
 }
 
 CHECK("a descriptor that is closed ends the wait") {
@@ -396,6 +403,17 @@ CHECK("a descriptor that is closed ends the wait") {
   expect(code == EBADF,
          "the wait failed with EBADF, but retry returns %s: a wait's error is in its Status",
          error_name(code));
+}
+
+CHECK("a wait's own Status counts, however late the thread runs") {
+  rule(
+      "the wait ended in time, but the deadline passed before the thread ran again. Its Status "
+      "says how it ended, and the clock does not");
+  for (static int code; const int each : {0, EINTR, EBADF}) {
+    code = each;
+    made_up_wait = [] { return virtual_time += 100 * ms, code ? Error{code} : Status{}; };
+    static_cast<void>(run([] { return attempts == 1 ? failing(EAGAIN) : 7; }, 50ms));
+  }
 }
 
 CHECK("errno is as the caller left it") {
@@ -421,6 +439,39 @@ CHECK("each thread gets its own errno back") {
   expect(seen.errno_after == EDOM,
          "retry puts back the errno of another thread that called it meanwhile: each call must "
          "keep its own, as the starter's KeepErrno does");
+}
+
+CHECK("every try and every wait is judged alike, whatever came before") {
+  made_up_wait = []() -> Status {
+    expect(!seen.timed_out,
+           "retry waits again after a wait has timed out: EAGAIN from the last try means ETIME");
+    errno = ENOENT;  // as another thread may leave it
+    const int way = draw(0, 9);
+    if (way < 3) return Error{way == 0 ? EINTR : way == 1 ? EBADF : ENOMEM};
+    if (seen.deadline == never || (way > 4 && now() + 5 * ms < seen.deadline))
+      return virtual_time += 5 * ms, Status{};
+    return virtual_time = seen.deadline, Error{ETIME};
+  };
+  static ssize_t count;
+  const auto call = [] {
+    const int way = draw(0, 9);
+    return way < 2 ? count : failing(way == 2 ? ECONNRESET : way < 5 ? EINTR : EAGAIN);
+  };
+  for (const auto& [timeout, words] : {std::pair<Timeout, const char*>(50ms, "50 ms"),
+                                       {0ms, "zero, which is like any other"},
+                                       {forever, "`forever`, which is like any other"}}) {
+    static char text[160];
+    std::snprintf(
+        text, sizeof text,
+        "that holds for every try and every wait, first or later. Here the timeout was %s", words);
+    rule(text);
+    for (int round = 0; round < 600; ++round) {
+      count = round % 3 == 0 ? 0 : round % 3 == 1 ? 7 : ssize_t{5} << 30;
+      const Result<std::size_t> result = run(call, timeout, round % 2 == 0 ? POLLIN : POLLOUT);
+      if (result) expect_count(result, count);
+      expect(seen.errno_after == EDOM, "retry does not leave errno as the caller had it");
+    }
+  }
 }
 
 CHECK("calls that keep succeeding let others run") {

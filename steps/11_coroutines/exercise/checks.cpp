@@ -194,6 +194,7 @@ void move_in(SharedThread& thread, const char* when) {
                   "replace_occupant uses a null pointer when the stack has no occupant: `occupant` "
                   "is null then, and there is nobody to evict");
   }
+  const std::vector<std::byte> before(std::begin(memory), std::end(memory));
   replace_occupant(thread);
   expect(!stack_pointer || thread.context.stack_pointer == stack_pointer,
          "replace_occupant changes the stack pointer of a thread that has run before: such a "
@@ -204,6 +205,12 @@ void move_in(SharedThread& thread, const char* when) {
   expect(stack.occupant == &thread,
          "afterwards the stack's `occupant` is not `next`, but the old one still: the stack itself "
          "must name `next` when replace_occupant returns");
+  if (!stack_pointer) return;
+  auto* const bottom = static_cast<std::byte*>(thread.context.stack_pointer);
+  expect(std::equal(memory, bottom, before.begin()) &&
+             std::equal(top, std::end(memory), before.end() - margin),
+         "replace_occupant writes outside the frames of `next`: only the bytes from its stack "
+         "pointer up to `high` may change");
 }
 
 int depth_sum(int depth) {
@@ -230,6 +237,18 @@ CHECK("a thread can be copied out again") {
   ++thread.id;  // so that its frames are others
   stop_and_copy(thread, 512);
   bring_back(thread, 512);
+}
+
+CHECK("frames are not a string") {
+  SharedThread& thread = new_thread();
+  stop(thread, 512);
+  top[-256] = std::byte{0};
+  copy_out(thread);
+  std::fill(std::begin(memory), std::end(memory), scribble);
+  copy_in(thread);
+  expect(top[-256] == std::byte{0} && top[-1] == pattern(thread, top - 1),
+         "frames that hold a zero byte do not come back whole: every byte must be copied, whatever "
+         "its value, as by memcpy");
 }
 
 CHECK("each thread has its own copy") {
@@ -295,6 +314,19 @@ CHECK("a stack that has shrunk is copied at its new size") {
       "from where it was written");
   stop_and_copy(thread, 384);
   bring_back(thread, 384);
+}
+
+CHECK("a stack may shrink to one frame, and grow until it is full") {
+  mallopt(M_PERTURB, 0x55);
+  SharedThread& thread = new_thread();
+  rule(
+      "small changes of size passed. Each copy must be whole, however far the stack has shrunk or "
+      "grown");
+  for (const int live : {4096, 64, 4096, 1536, 2048, 768, stack_bytes, 1024, 80}) {
+    ++thread.id;  // so that its frames are others
+    stop_and_copy(thread, live);
+    bring_back(thread, live);
+  }
 }
 
 CHECK("a thread comes back to an empty stack") {
@@ -384,6 +416,38 @@ CHECK("each change of occupant is judged afresh") {
   move_in(first, "a thread comes back");
   expect(holds_frames_of(first),
          "a thread does not get its frames back at the third change of occupant");
+}
+
+CHECK("an occupant is evicted every time, whatever its state") {
+  SharedThread *old = &new_thread(), *next = &new_thread();
+  stop_and_copy(*next, 512);
+  stack.occupant = old;
+  for (const State state : {State::parked, State::runnable, State::parked, State::zombie}) {
+    old->id += 10;  // so that its frames are others
+    stop(*old, 512);
+    old->state = state;
+    move_in(*next, "two threads take turns");
+    expect(
+        holds_frames_of(*next),
+        "a thread does not get back the frames that it last stopped with: every occupant must "
+        "be evicted, parked or runnable, even if it has been before, and every newcomer that has "
+        "run copied in, even if the occupant has ended");
+    std::swap(old, next);
+  }
+}
+
+CHECK("each stack has its own occupant") {
+  static SharedStack other = stack;  // the same memory will do
+  SharedThread &first = new_thread(), &second = new_thread(), &stranger = new_thread();
+  stranger.stack = &other;
+  rule("there may be many stacks. Only `next.home()`, and its own occupant, are concerned");
+  move_in(first, "a new thread takes an empty stack");
+  replace_occupant(stranger);
+  expect(
+      other.occupant == &stranger && stack.occupant == &first,
+      "after a thread has moved into a second stack, the two do not each name their own occupant");
+  move_in(second, "a new thread takes an occupied stack");
+  expect(other.occupant == &stranger, "replace_occupant evicts the occupant of another stack");
 }
 
 CHECK("real threads take turns on one stack") {

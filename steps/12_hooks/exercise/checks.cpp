@@ -1,5 +1,5 @@
 #include <fcntl.h>
-
+#include <sys/eventfd.h>
 #include <sys/socket.h>
 #include <sys/syscall.h>
 #include <sys/time.h>
@@ -108,7 +108,7 @@ void send_hello() { expect(write(ends[1], "hello", 5) == 5, "the check could not
   for (volatile long& word : words) word = 1;
 }
 
-ssize_t try_read(int fd, std::size_t size) {
+ssize_t try_read(int fd, std::size_t size, void* into = buffer, int old_errno = EDOM) {
   auto& real = const_cast<hooks::Libc&>(hooks::libc());
   real.read = watched_read;
   real.poll = watched_poll;
@@ -119,8 +119,8 @@ ssize_t try_read(int fd, std::size_t size) {
                 "to read_at, and the real one is libc().read");
   on_trouble(explain_loop);
   dirty_the_stack();
-  errno = EDOM;
-  const ssize_t count = read(fd, buffer, size);
+  errno = old_errno;
+  const ssize_t count = read(fd, into, size);
   const KeepErrno keep;
   expect(fcntl(fd, F_GETFL) == seen.flags,
          "the hook has changed the descriptor's flags, which the program and other processes see: "
@@ -211,6 +211,17 @@ Way on_socket(timeval limit, int flags = 0) {
 const char* words_for(Way way) {
   return way == Way::blocks ? "calls the real read, which would block every thread"
                             : "returns without waiting";
+}
+
+// Runs `test` with each kind of descriptor in `ends`, since a hook may have a path for each.
+void on_each_kind(void (*test)(), int flags = 0) {
+  enable_hooks();
+  rule("");
+  make_pipe(flags), test();
+  rule("that holds on a socket with no timeout too");
+  connect_ends(flags, {}), test();
+  rule("that holds on a socket with a timeout too");
+  connect_ends(flags, {2, 500'000}), test();
 }
 
 // Of a read from the empty ends[0], in milliseconds. Bytes come after an hour.
@@ -380,48 +391,89 @@ CHECK("the timeout is asked for at each read") {
          "getsockopt fails");
 }
 
+CHECK("a timeout may be weeks long") {
+  connect_ends(0, {4'294'968, 0});  // of whose milliseconds an int would keep 704
+  expect(time_a_read() >= 3'600'000,
+         "a read with a timeout of 50 days gives up within an hour: it must wait for the whole of "
+         "a long one too, which is more milliseconds than an int holds");
+}
+
 CHECK("the end of the file is passed on") {
-  make_pipe();
-  enable_hooks();
-  start("closer", [] {
-    close(ends[1]);
-    sleep_for(1s);
-    fail(
-        "the other end has closed, but the hook goes on waiting: is_ready is true then, and the "
-        "real read's 0 must be returned");
+  on_each_kind([] {
+    static int reads = 0;
+    launch([own = reads] {
+      close(ends[1]);
+      sleep_for(1s);
+      expect(
+          reads > own,
+          "the other end has closed, but the hook goes on waiting: is_ready is true then, and the "
+          "real read's 0 must be returned");
+    });
+    for (int again = 0; again < 2; ++again) {
+      const ssize_t count = read_some();
+      expect(count == 0,
+             "at the end of the file, the hook gives %zd: it must pass on the real read's 0",
+             count);
+    }
+    ++reads;
   });
-  const ssize_t count = read_some();
-  expect(count == 0,
-         "at the end of the file, the hook gives %zd: it must pass on the real read's 0", count);
 }
 
 CHECK("a wake is a hint, not a promise") {
-  make_pipe();
-  enable_hooks();
-  start("pest",
-        [] { wake(scheduler.primordial, Cause::descriptor), sleep_for(1ms), send_hello(); });
-  expect(read_some() == 5,
-         "the hook gives up after a wake that brought no bytes, as when another reader was "
-         "quicker: it must wait again, as retry does");
+  on_each_kind([] {
+    start("pest",
+          [] { wake(scheduler.primordial, Cause::descriptor), sleep_for(1ms), send_hello(); });
+    expect(read_some() == 5,
+           "the hook gives up after a wake that brought no bytes, as when another reader was "
+           "quicker: it must wait again, as retry does");
+  });
+}
+
+CHECK("a wake does not put the timeout off") {
+  connect_ends(0, {2, 0});
+  start("pest", [] { sleep_for(1s), wake(scheduler.primordial, Cause::descriptor); });
+  const long took = time_a_read();
+  expect(took == 2000,
+         "a read with a timeout of 2 s was woken for nothing after 1 s, and took %ld ms: the "
+         "timeout covers all the waits together, as in one call of retry",
+         took);
 }
 
 CHECK("an interrupt ends the wait") {
-  connect_ends();
-  enable_hooks();
-  start("interrupter", [] {
-    interrupt(scheduler.primordial);
-    sleep_for(1ms);
-    fail("the hook goes on waiting after an interrupt: retry's EINTR must be passed on");
+  on_each_kind([] {
+    static int reads = 0;
+    launch([own = reads] {
+      interrupt(scheduler.primordial);
+      sleep_for(1ms);
+      expect(reads > own,
+             "the hook goes on waiting after an interrupt: retry's EINTR must be passed on");
+    });
+    expect_error(read_some(), EINTR, "a read that is interrupted");
+    ++reads;
+    expect(!this_thread().interrupted,
+           "the hook gives EINTR, and leaves the interrupt pending as well, so it counts twice");
   });
-  expect_error(read_some(), EINTR, "a read that is interrupted");
+}
+
+CHECK("a pending interrupt matters only to a wait") {
+  on_each_kind([] {
+    send_hello();
+    interrupt(this_thread());
+    expect(read_some() == 5 && this_thread().interrupted,
+           "with an interrupt pending, the hook does not just read the bytes that are there: an "
+           "interrupt ends only a wait, and stays pending until one");
+    expect_error(read_some(), EINTR, "a read that must wait, with an interrupt pending,");
+  });
 }
 
 CHECK("an error that comes during the wait is passed on") {
-  connect_ends();
   enable_hooks();
-  expect(write(ends[0], "x", 1) == 1, "the check could not write");
-  start("peer", [] { close(ends[1]); });  // with a byte unread, which resets the connection
-  expect_error(read_some(), ECONNRESET, "a read from a connection that is reset");
+  for (const timeval limit : {timeval{2, 0}, {}}) {
+    connect_ends(0, limit);
+    expect(write(ends[0], "x", 1) == 1, "the check could not write");
+    start("peer", [] { close(ends[1]); });  // with a byte unread, which resets the connection
+    expect_error(read_some(), ECONNRESET, "a read from a connection that is reset");
+  }
 }
 
 CHECK("a read of no bytes does not wait") {
@@ -491,6 +543,70 @@ CHECK("a read of no bytes can still fail") {
   rule("whatever the `size`, the program gets the error that the real read would give");
   expect_error(read_some(ends[1], 0), EBADF, "a read of 0 bytes from the writing end of a pipe");
   expect_error(read_some(999, 0), EBADF, "a read of 0 bytes from a descriptor that is not open");
+}
+
+CHECK("O_NONBLOCK decides, whatever the timeout") {
+  on_each_kind(
+      [] {
+        const std::uint64_t switches = scheduler.switches;
+        expect_error(read_some(), EAGAIN, "a read from an empty descriptor with O_NONBLOCK");
+        expect(scheduler.switches == switches,
+               "the program asked for O_NONBLOCK, but the hook waits: such a read never does");
+        close(ends[1]);
+        expect(
+            read_some() == 0,
+            "with O_NONBLOCK, the hook does not pass on the real read's 0 at the end of the file");
+      },
+      O_NONBLOCK);
+}
+
+CHECK("a read of no bytes gives 0 at once, on any descriptor") {
+  for (const int flags : {0, O_NONBLOCK}) {
+    on_each_kind(
+        [] {
+          start("watchdog", [] { fail("a read of 0 bytes waits: a `size` of 0 must never wait"); });
+          const ssize_t count = read_some(ends[0], 0);
+          expect(count == 0,
+                 "a read of 0 bytes gives %zd, but is no error in libc, with O_NONBLOCK or without",
+                 count);
+          expect(try_read(ends[0], 0, nullptr) == 0,
+                 "a read of 0 bytes into a null buffer fails, but in libc it gives 0");
+        },
+        flags);
+  }
+}
+
+CHECK("O_NONBLOCK does not hide an error") {
+  make_pipe(O_NONBLOCK);
+  enable_hooks();
+  expect_error(read_some(ends[1]), EBADF, "a read from a writing end with O_NONBLOCK");
+}
+
+CHECK("any descriptor that would block parks") {
+  make_pipe();
+  ends[0] = dup2(ends[0], 0);
+  const Way way = way_of_waiting(true);
+  expect(way == Way::parks,
+         "on an empty pipe that is descriptor 0, the hook %s: its number makes no difference",
+         words_for(way));
+  ends[0] = eventfd(0, 0);
+  start("writer", [] { eventfd_write(ends[0], 1); });
+  expect(try_read(ends[0], 8) == 8,
+         "on an empty eventfd, the hook does not wait for its bytes: a read that would block "
+         "parks, even if its descriptor is neither a pipe nor a socket");
+}
+
+CHECK("an old errno makes no difference") {
+  on_each_kind([] {
+    for (const int code : {ETIME, EAGAIN, EINTR}) {
+      send_hello();
+      rule("errno means something only after a failure, and here it held an old error");
+      expect(
+          try_read(ends[0], sizeof buffer, buffer, code) == 5,
+          "errno held %s before a read of bytes that are there, and the hook does not return them",
+          error_name(code));
+    }
+  });
 }
 
 CHECK("nothing is remembered from one read to the next") {

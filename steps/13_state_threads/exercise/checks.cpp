@@ -72,6 +72,8 @@ void expect_errno(const char* function, const char* what, int code) {
 void expect_join_to_fail(st_thread_t handle, const char* what, int code) {
   void* result = &result;
   const ThreadId last = scheduler.all.last->id;
+  const Thread& thread = *reinterpret_cast<Thread*>(handle);
+  const bool was_joinable = thread.kept;
   expecting("%s returns its error", what);
   errno = 0;
   const int status = st_thread_join(handle, &result);
@@ -91,6 +93,10 @@ void expect_join_to_fail(st_thread_t handle, const char* what, int code) {
          "success may write there");
   expect(scheduler.all.last->id == last,
          "a join that failed has freed the thread: a failure changes nothing but errno");
+  expect(thread.kept == was_joinable,
+         "a join that failed has detached the thread: a failure changes nothing but errno");
+  expect(!this_thread().interrupted,
+         "a join fails with EINTR, and leaves the interrupt pending as well, so it counts twice");
 }
 
 }  // namespace
@@ -166,6 +172,25 @@ CHECK("each call has its own stack size") {
   }
 }
 
+CHECK("both kinds of thread get their function, argument and size") {
+  for (const int joinable : {0, 1}) {
+    const char* kind = joinable ? "joinable" : "detached";
+    for (const int size : {0, 200'001, (1 << 26) + 1}) {
+      create(joinable, size);
+      expect(
+          newest().entry == echo && newest().argument == &token && newest().kept == bool(joinable),
+          "with a stack_size of %d, a %s thread does not get its `start`, its `arg` and its Role: "
+          "each is passed on, whatever the others are",
+          size, kind);
+      expect(size == 0 || newest().stack->size >= (*acquire_stack(size))->size,
+             "a %s thread asks for a stack of %d bytes, and gets less than the kernel gives for "
+             "that: for any thread, the whole "
+             "stack_size must be passed on in Options",
+             kind, size);
+    }
+  }
+}
+
 CHECK("a negative stack_size is refused") {
   this_thread();
   expecting("a call that cannot succeed returns its error");
@@ -196,6 +221,22 @@ CHECK("a null function is refused") {
       errno ? error_name(errno) : "its old value");
   expect(scheduler.run_queue.empty(),
          "a null `start` is refused, but a thread is made anyway: a refusal must make none");
+}
+
+CHECK("a refusal depends on neither the other arguments nor the old errno") {
+  this_thread();
+  for (const int joinable : {0, 1}) {
+    for (const int size : {0, 1 << 17, -1}) {
+      for (const auto function : {size < 0 ? echo : nullptr, decltype(&echo){}}) {
+        errno = EDOM;
+        expect(!st_thread_create(function, &token, joinable, size) && errno == EINVAL &&
+                   scheduler.run_queue.empty(),
+               "%s `start` with joinable = %d and a stack_size of %d must make no thread, and give "
+               "null and EINVAL, whatever errno held before",
+               function ? "a good" : "a null", joinable, size);
+      }
+    }
+  }
 }
 
 CHECK("join waits, gives the result, and frees the thread") {
@@ -297,6 +338,20 @@ CHECK("the result may be thrown away") {
          "must still do that, and skip only the store");
 }
 
+CHECK("a thread that has ended is joined like any other, whatever the result") {
+  rule(
+      "a thread that has ended is freed by its join, and its result stored unless `result` is "
+      "null");
+  st_thread_t unwanted = create(1), empty = create(1, 0, nullptr);
+  expecting("st_thread_join accepts a thread that has ended, even with a null `result`");
+  yield();
+  void* result = &token;
+  expect(st_thread_join(empty, &result) == 0 && !result,
+         "a thread has ended with null, and its join does not store that and return 0");
+  expect(st_thread_join(unwanted, nullptr) == 0 && scheduler.all.last == &this_thread(),
+         "with a null `result`, the join of a thread that has ended does not free it and return 0");
+}
+
 CHECK("a failure to join is -1 and errno") {
   expect_join_to_fail(create(0), "joining a detached thread", EINVAL);
 }
@@ -315,9 +370,19 @@ CHECK("errno is the kernel's reason") {
   yield();
 
   const rlimit no_more = {0, 0};
-  errno = 0;
-  if (setrlimit(RLIMIT_AS, &no_more) != 0 || st_thread_create(echo, nullptr, 0, 1 << 24)) return;
-  expect_errno("st_thread_create", "a stack that there is no memory for", ENOMEM);
+  if (setrlimit(RLIMIT_AS, &no_more) != 0) return;
+  expecting("st_thread_create returns null when there is no memory, for either kind of thread");
+  for (const int joinable : {0, 1}) {
+    const ThreadId last_id = scheduler.last_id;
+    errno = 0;
+    const bool has_handle = st_thread_create(echo, nullptr, joinable, 1 << 24) != nullptr;
+    if (scheduler.last_id != last_id) return;  // the limit is not enforced here
+    expect(!has_handle,
+           "with joinable = %d and no memory, no thread is made, but st_thread_create returns a "
+           "handle: a failure is null",
+           joinable);
+    expect_errno("st_thread_create", "a stack that there is no memory for", ENOMEM);
+  }
 }
 
 CHECK("an interrupt ends a join") {
@@ -328,4 +393,48 @@ CHECK("an interrupt ends a join") {
       "joined again");
   expect_join_to_fail(handle, "a join that is interrupted", EINTR);
   expect(st_thread_join(handle, nullptr) == 0, "after a join that failed, another fails too");
+}
+
+CHECK("an interrupt that comes during a join ends it") {
+  rule(
+      "an interrupt ends a join with EINTR, with a `result` or without, and even if the thread "
+      "ends "
+      "before the joiner runs again. The thread is left to be joined again");
+  const auto pester = [](void* goes_on) -> void* {
+    interrupt(scheduler.primordial);
+    if (goes_on) sleep_for(std::chrono::seconds(1));
+    return &token;
+  };
+  for (void* goes_on : {static_cast<void*>(&token), static_cast<void*>(nullptr)}) {
+    st_thread_t handle = st_thread_create(pester, goes_on, 1, 0);
+    expect_join_to_fail(handle, "a join that is interrupted", EINTR);
+    void* result = nullptr;
+    expect(st_thread_join(handle, &result) == 0 && result == &token,
+           "after a join that was interrupted, another does not give the thread's result");
+    handle = st_thread_create(pester, goes_on, 1, 0);
+    expect(st_thread_join(handle, nullptr) == -1 && errno == EINTR,
+           "with a null `result`, a join that is interrupted does not give -1 and EINTR");
+    expect(st_thread_join(handle, nullptr) == 0, "after a join that failed, another fails too");
+  }
+}
+
+CHECK("a thread has one joiner at a time") {
+  static st_thread_t handle;
+  handle = st_thread_create([](void*) -> void* { return yield(), nullptr; }, nullptr, 1, 0);
+  start("second",
+        [] { expect_join_to_fail(handle, "joining a thread that has a joiner", EINVAL); });
+  expect(st_thread_join(handle, nullptr) == 0,
+         "a second join, which fails, makes the first fail too");
+}
+
+CHECK("an old errno makes no difference") {
+  rule("errno means something only after a failure: the Result says whether there was one");
+  for (const int code : {EDOM, EINTR, EINVAL, ENOMEM}) {
+    errno = code;
+    st_thread_t handle = st_thread_create(echo, nullptr, 1, 0);
+    expect(handle, "st_thread_create returns null when errno held %s before", error_name(code));
+    errno = code;
+    expect(st_thread_join(handle, nullptr) == 0, "st_thread_join fails when errno held %s before",
+           error_name(code));
+  }
 }

@@ -43,4 +43,11 @@ MISTAKES = [
     ("later than its timer", "  settle(timer.index, {timer.due, &timer});",
      "if (timer.due < heap_[0].due || timer.due == heap_[timer.index].due)"
      "settle(timer.index, {timer.due, &timer});"),
+    ("entry 0 is later than its timer", "  " + SETTLE_IN_SET,
+     "if (timer.index > 0 || timer.due >= heap_[0].due)" + SETTLE_IN_SET),
+    ("wakes a thread that is not due", "    Timer& timer = *heap_[0].timer;",
+     "while (heap_.size() > 1 && heap_[0].timer->due.deadline == never) remove(*heap_[0].timer);"
+     "Timer& timer = *heap_[0].timer;"),
+    ("awake already", "if (!cancelled) wake",
+     "if (timer.thread.state != State::parked) return; if (!cancelled) wake"),
 ]

@@ -45,4 +45,7 @@ MISTAKES = [
      "if (woken && now() > end) woken = Error{ETIME}; if (!woken) unlock();"),
     ("not EDEADLK", "  if (waiters_.owner ==",
      "  if (locked() && timeout.is_zero()) return Error{ETIME};\n  if (waiters_.owner =="),
+    ("the timeout was `forever`", "  const Status woken",
+     "  if (is_endless(timeout)) return lock(site), Status{};\n  const Status woken"),
+    ("loses the waiter's interrupt", "wake(next);", "wake(next), next.interrupted = false;"),
 ]

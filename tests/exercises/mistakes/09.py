@@ -40,6 +40,16 @@ MISTAKES = [
      "(events & watch.events & (EPOLLIN | EPOLLOUT))"),
     ("again after a signal", "if (count < 0) return;",
      "while (count < 0) count = epoll_wait(my_set, got, 8, limit);"),
+    ("level-triggered", "if (result != 0 && errno == EEXIST)",
+     "event.events &= ~EPOLLET; if (result != 0 && errno == EEXIST)"),
+    ("that it has already, but", "result = epoll_ctl(my_set, EPOLL_CTL_MOD, fd, &event);",
+     "result = 0, epoll_ctl(my_set, EPOLL_CTL_MOD, fd, &event);"),
+    ("wakes only some", "ready.push_back(watch.thread);",
+     "ready.push_back(watch.thread); if (events & EPOLLERR) break;"),
+    ("after a report it may only look", "each->events);",
+     "each->events); if (full) wait(timeout);", "if (count < 0) return;",
+     "if (count < 0) return; const bool full = count == 8;"),
+    ("room for 9 reports", "got, 8, limit", "got, 9, limit"),
 ]
 
 # Edits that leave it right.

@@ -41,6 +41,8 @@ MISTAKES = [
      "({readiness.fd, readiness.events}, deadline"),
     ("must not change the deadline", "const Nanos deadline", "Nanos deadline", "EINTR) continue;",
      "EINTR) { deadline = timeout.deadline(); continue; }"),
+    ("the clock does not", "if (woken.timed_out())", "if (now() >= deadline)"),
+    ("the timeout was `forever`", "else if (!woken)", "else if (!woken && deadline != never)"),
 ]
 
 # Edits that leave it right.

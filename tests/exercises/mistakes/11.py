@@ -47,6 +47,11 @@ MISTAKES = [
     ("still points to it", *IN_SAVED, "thread.stack->high - to);",
      "thread.stack->high - to); free(thread.saved);"),
     ("here over 65,536", "copy.size());", "(unsigned short)copy.size());"),
+    ("a second stack", "next.home().occupant = &next;",
+     "static SharedStack& home = next.home(); home.occupant = &next;"),
+    ("parked or runnable", "old != nullptr", "old && old->state != State::runnable"),
+    ("writes outside the frames", "  is_new ?",
+     "  std::memset(next.stack->low, 0, next.stack->size);\n  is_new ?"),
 ]
 
 # Edits that leave it right.

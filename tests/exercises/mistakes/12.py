@@ -38,4 +38,9 @@ MISTAKES = [
     ("a read of 0 bytes from the writing end", "  if (!hooks_enabled()",
      "  if (size == 0) return 0;\n  if (!hooks_enabled()"),
     ("a read of 1 byte", "size == 0", "size <= 1"),
+    ("on a socket with a timeout too", "if (got.timed_out())",
+     "if (got.timed_out() || (timerisset(&limit) && got && *got == 0))"),
+    ("descriptor 0", "!hooks_enabled()", "!hooks_enabled() || fd <= 2"),
+    ("stays pending until one", "  const timeval limit",
+     "  if (!check_interrupt(this_thread())) return fail(EINTR);\n  const timeval limit"),
 ]

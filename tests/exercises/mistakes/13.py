@@ -27,4 +27,11 @@ MISTAKES = [
     ("its own `joinable` alone",
      "const Role role = joinable != 0 ? Role::joinable : Role::detached;",
      "static Role role = Role::detached; if (joinable) role = Role::joinable;"),
+    ("a detached thread does not get", "create_thread(start, arg,",
+     "create_thread(start, joinable ? arg : nullptr,"),
+    ("with a null `result`, a join that is interrupted", "join(from_c(thread), WEFT_CALLER);",
+     "wait_for_end(from_c(thread), result, WEFT_CALLER); if (joined) reap(from_c(thread));"),
+    ("the join of a thread that has ended", "  const Result<void*> joined",
+     "  if (!result && from_c(thread).state == State::zombie) return 0;\n"
+     "  const Result<void*> joined"),
 ]
