@@ -47,5 +47,5 @@ def test_no_other_call_is_unwound(run, line, program):
     local = process.where(Kind.PARK)[0]
     assert process.site(local) == line("joins a local") and local not in before
     assert Kind.CREATE not in process.kind[before]
-    assert program == "guards_O0" or {process.site(at) for at in before
-                                      if process.kind[at] != Kind.CALLER} == {line("joins")}
+    # Optimised, a container's join has its one caller, which takes no walk.
+    assert process.records["b"][before + 1].any() == (program == "guards_O0")

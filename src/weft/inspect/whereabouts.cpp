@@ -4,6 +4,7 @@
 
 #include <array>
 #include <map>
+#include <utility>
 
 #include <weft/sched/scheduler.hpp>
 #include <weft/trace/settings.hpp>
@@ -33,6 +34,10 @@ struct Origins final : Attachment {
 // The frames above the function that holds `site`. If a tail call has taken that function's frame,
 // they start inside Weft, and the tools pass over those as they do over wrappers.
 Calls callers_of(Site site) {
+  const void* known = std::exchange(trace::doubtful_caller, nullptr);
+  if (known && site == trace::doubtful_site && !*trace::settings().wrappers) {
+    return {trace::address(known)};
+  }
   struct Walk {
     void* function;
     Calls calls{};

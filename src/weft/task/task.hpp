@@ -38,7 +38,9 @@ class [[nodiscard]] Task {
     return *this;
   }
   [[gnu::always_inline]] ~Task() {
-    if (thread_ && began_.prepare_to_join(*thread_)) join(trace::destroying(this, here()));
+    if (!thread_ || !began_.prepare_to_join(*thread_)) return;
+    join(trace::destroying(this, here()));
+    trace::destroyed();
   }
 
   /// Waits for the thread's end and returns what its function returned. An interrupt does not end
