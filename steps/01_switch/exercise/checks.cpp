@@ -56,7 +56,7 @@ void check_float_mode_load([[maybe_unused]] const Crash& crash) {
 void check_float_mode_saved(const char* name, const void* bytes, std::size_t size, int offset) {
   const std::ptrdiff_t depth = depth_of(bytes, size);
   expect(depth != 0,
-         "%s is not in the saved frame, so threads share a float mode: it must be stored in the "
+         "%s is not in the saved frame, or not whole: it must be stored in the "
          "frame's lowest slot, at offset %d, before the stack pointer changes, and nothing may be "
          "stored over it",
          name, offset);

@@ -84,8 +84,9 @@ void check_deadline(Nanos deadline) {
   expect(deadline != never,
          "the timeout is ignored: wait_for_descriptor is given `never`, not timeout.deadline()");
   expect(seen.deadline != never,
-         "with a timeout of `forever`, wait_for_descriptor is given a deadline: it must be given "
-         "`never`, which is this call's timeout.deadline(), unchanged");
+         "with a timeout of `forever`, wait_for_descriptor is given a deadline of %ld: it must be "
+         "given `never`, which is this call's timeout.deadline(), with all its 64 bits",
+         deadline);
   expect(deadline != length,
          "wait_for_descriptor is given the timeout's length, but a deadline is a time on the "
          "clock, not a length: timeout.deadline() gives it");

@@ -175,18 +175,19 @@ CHECK("each call has its own stack size") {
 CHECK("both kinds of thread get their function, argument and size") {
   for (const int joinable : {0, 1}) {
     const char* kind = joinable ? "joinable" : "detached";
-    for (const int size : {0, 200'001, (1 << 26) + 1}) {
+    for (const int size : {0, 1, 1 << 14, 40'000, 200'001, (1 << 26) + 1}) {
       create(joinable, size);
       expect(
           newest().entry == echo && newest().argument == &token && newest().kept == bool(joinable),
           "with a stack_size of %d, a %s thread does not get its `start`, its `arg` and its Role: "
           "each is passed on, whatever the others are",
           size, kind);
-      expect(size == 0 || newest().stack->size >= (*acquire_stack(size))->size,
-             "a %s thread asks for a stack of %d bytes, and gets less than the kernel gives for "
-             "that: for any thread, the whole "
-             "stack_size must be passed on in Options",
-             kind, size);
+      if (size == 0) continue;
+      const std::size_t given = newest().stack->size, due = (*acquire_stack(size))->size;
+      expect(given == due,
+             "a %s thread asks for a stack of %d bytes, and gets %s than the kernel gives for "
+             "that: any stack_size but 0, small or large, must be passed on unchanged in Options",
+             kind, size, given < due ? "less" : "more");
     }
   }
 }

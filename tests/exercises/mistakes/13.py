@@ -27,6 +27,8 @@ MISTAKES = [
     ("its own `joinable` alone",
      "const Role role = joinable != 0 ? Role::joinable : Role::detached;",
      "static Role role = Role::detached; if (joinable) role = Role::joinable;"),
+    ("gets more than the kernel gives", "stack_size != 0)",
+     "stack_size < 0 || stack_size > 1 << 17)"),
     ("a detached thread does not get", "create_thread(start, arg,",
      "create_thread(start, joinable ? arg : nullptr,"),
     ("with a null `result`, a join that is interrupted", "join(from_c(thread), WEFT_CALLER);",
