@@ -106,7 +106,9 @@ def test_graders_that_share_an_empty_folder_each_grade_their_own_file(practice, 
 
 def test_all_goes_on_after_a_failure(practice):
     checks = json.loads(practice("check", "--json", "--all", "04").stdout)["checks"]
-    assert [check["passed"] for check in checks] == ([True] + [False] * 7) * 2
+    count = sum(file.read_text().count("\nCHECK(")
+                for file in (ROOT / "steps/04_returning_twice/exercise").glob("*.cpp"))
+    assert [check["passed"] for check in checks] == ([True] + [False] * count) * 2
 
 
 def test_a_learners_way_through_an_exercise(practice, tmp_path):

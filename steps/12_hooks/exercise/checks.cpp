@@ -157,10 +157,11 @@ void expect_error(ssize_t count, int code, const char* what) {
          "%s must give %s, as in libc, not ETIME: that is retry's word for it, and must not reach "
          "the program",
          what, error_name(code));
-  expect(got == code,
-         "%s must give %s, not %s: only a timeout is turned into EAGAIN, and every other error is "
-         "passed on as it is",
-         what, error_name(code), error_name(got));
+  expect(
+      got == code,
+      "%s must give %s, not %s: every error of the real read but EAGAIN is passed on as it is, so "
+      "the read must be tried, and only a timeout turned into EAGAIN",
+      what, error_name(code), error_name(got));
 }
 
 enum class Way : std::uint8_t { parks, blocks, returns };

@@ -185,7 +185,7 @@ CHECK("both kinds of thread get their function, argument and size") {
       if (size == 0) continue;
       const std::size_t given = newest().stack->size, due = (*acquire_stack(size))->size;
       expect(given == due,
-             "a %s thread asks for a stack of %d bytes, and gets %s than the kernel gives for "
+             "a %s thread asks for a stack_size of %d, and gets %s than the kernel gives for "
              "that: any stack_size but 0, small or large, must be passed on unchanged in Options",
              kind, size, given < due ? "less" : "more");
     }
