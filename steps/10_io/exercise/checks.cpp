@@ -92,7 +92,7 @@ void check_deadline(Nanos deadline) {
          "clock, not a length: timeout.deadline() gives it");
   if (std::abs(deadline - seen.deadline) < ms) return;
   expect(seen.waits == 0 || deadline != now() + length,
-         "the timeout starts again at every wake: it covers all the waits together, so each must "
+         "the timeout starts again at a later wait: it covers all the waits together, so each must "
          "be given the deadline that the call had at its start");
   fail(
       "wait %d of a call that began at %ld ms, with a timeout of %ld ms, is given a deadline of "
