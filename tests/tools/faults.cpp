@@ -253,6 +253,21 @@ void joined_pool() {
   for (weft::Task<>& worker : pool) worker = weft::spawn("worker", [&] { work.wait(); });
 }
 
+// Healthy: a pool and its dispatcher have only ever woken each other, and main awaits a client.
+void resting_pool() {
+  weft::Condition work, done;
+  const auto serve = [&] {
+    while (work.wait()) done.signal();
+  };
+  for (int i = 0; i < 3; ++i) weft::launch("worker", serve);
+  weft::launch("dispatcher", [&] {
+    work.broadcast();
+    while (done.wait()) continue;
+  });
+  give_up_later();
+  weft::Socket::listen(weft::Address::loopback()).value().accept().value();
+}
+
 // The trace cannot tell these from spare threads.
 void consumer_ends() {
   weft::Condition not_full;
@@ -478,6 +493,7 @@ int main(int argc, char** argv) {
       {"never-signalled", [] { never_signalled(1); }},
       {"awaits-shutdown", awaits_shutdown},
       {"joined-pool", joined_pool},
+      {"resting-pool", resting_pool},
       {"consumer-ends", consumer_ends},
       {"two-end-with-units", two_end_with_units},
       {"crowd", crowd},

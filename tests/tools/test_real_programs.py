@@ -93,6 +93,10 @@ def test_threads_that_may_be_spare_are_only_pointed_out(programs, weft_command, 
     assert re.search(rf"No findings.\n.*ever woken.*\n.*{who} #\d and 2 more, for 3 s in", text)
 
 
+def test_a_pool_and_its_dispatcher_are_no_deadlock_while_a_client_may_come(findings):
+    assert findings("faults", "resting-pool", clock="virtual") == []
+
+
 @pytest.mark.parametrize("fault, who", [("never-signalled", "waiter"),
                                         ("awaits-shutdown", "closer")])
 def test_a_lone_wait_for_a_shutdown_raises_no_alarm(programs, weft_command, fault, who):

@@ -392,7 +392,12 @@ class Timeline {
     for (let tick = Math.ceil(from / step) * step; tick <= until; tick += step) {
       const x = this.gutter + (tick - from) * this.scale;
       this.box(this.colours.faint, x, 0, 1, 16);
-      this.text(byTime ? duration(tick, 15) : figure(tick), x + 4, 9, this.colours.faint, "left");
+      const label = byTime ? duration(tick, 15) : figure(tick);
+      const room = (this.model.hasTail ? Math.min(this.endX, this.width) : this.width) - x - 4;
+      // Part of a number would be another number.
+      if (this.pen.measureText(label).width <= room) {
+        this.text(label, x + 4, 9, this.colours.faint, "left");
+      }
     }
     if (this.model.hasTail) {
       const deadlock = this.model.diagnosis.how === "deadlock";

@@ -22,7 +22,7 @@ _LOST_SIGNAL = ("A signal with no waiter is lost. Keep the fact in a variable, w
 _BROADCAST = ("A signal wakes only one waiter, and the last passed these over. Broadcast when a "
               "change concerns them all, or give each kind of waiter a condition of its own.")
 _MISSED_CHANGE = ("A signal came too soon or not at all, or the fact was false again when they "
-                  "looked. Change the fact only under the mutex, and signal after every change.")
+                  "looked. After every change, signal the condition that they wait on.")
 _READS_TWICE = ("It asks to read again while it reads, and so queues behind a writer that waits "
                 "for it. Take a reader/writer lock only once.")
 _NESTED = ("It waits for a signal while it holds a lock that others need, perhaps to send that "
@@ -115,6 +115,12 @@ class _Stuck:
                 and bool(self.inquiry.standing.needs_input.any())
                 and self.behind(awaited.waiters) == [PRIMORDIAL])
 
+    def may_be_resting(self, threads: list[int]) -> bool:
+        """A pool and its dispatcher that hold nobody up, while input may yet bring them work."""
+        groups = [self.awaits[thread].waiters for thread in threads]
+        return (any(group[1:] for group in groups) and bool(self.inquiry.standing.needs_input.any())
+                and not self.behind([thread for group in groups for thread in group]))
+
     def whom(self, awaited: Awaited) -> str:
         threads = awaited.waiters
         return count(len(threads), "thread") if threads[1:] else self.process.label(threads[0])
@@ -143,12 +149,16 @@ class _Stuck:
         return _MISSED_CHANGE if guesses and otherwise != _SAY_GOODBYE else otherwise
 
     def cycle(self, threads: list[int]) -> Iterator[Finding]:
+        signals = [t for t in threads if not self.awaits[t].certain and not self.awaits[t].held]
+        if signals == threads and self.may_be_resting(threads):
+            return iter(())
         summary = (f"{len(threads):,} threads wait for each other in a cycle" if threads[1:]
                    else f"{self.process.label(threads[0])} waits for itself")
-        signals = [t for t in threads if not self.awaits[t].certain and not self.awaits[t].held]
         if len(signals) == 1:
             summary = (f"nobody can wake {self.whom(self.awaits[signals[0]])} from "
                        f"{self.target(signals[0])}: whoever would signal is waiting too")
+        elif any(self.awaits[thread].waiters[1:] for thread in signals):
+            summary = "threads wait for each other's signals in a cycle"
         # Those who wait for the same signal are no less stuck. A reader waits behind a writer.
         reads_twice = len(threads) == 1 and Reason.READ_LOCK == self.waiting.state[
             self.blockers.index_of[threads[0]]]

@@ -118,4 +118,5 @@ def delays(inquiry: Inquiry) -> Iterator[Finding]:
             stories = some(list(map(story, these[firsts[:EXAMPLES]])), len(these))
             at = stop[worst] if worst < len(timers) else event[worst]
             yield Finding(kind, summary, stories + evidence, advice,
-                          np.unique(thread[these]).tolist(), [process.first + int(at)])
+                          list(dict.fromkeys(thread[np.append(these[firsts], these)].tolist())),
+                          [process.first + int(at)])
