@@ -100,7 +100,9 @@ void connect_ends(int flags = 0, timeval limit = {0, 50'000}) {
   setsockopt(ends[0], SOL_SOCKET, SO_RCVTIMEO, &limit, sizeof limit);
 }
 
-void send_hello() { expect(write(ends[1], "hello", 5) == 5, "the check could not write"); }
+void send_hello() {
+  expect(hooks::libc().write(ends[1], "hello", 5) == 5, "the check could not write");
+}
 
 // Leaves ones where the hook's variables will be, so that one with no starting value shows.
 [[gnu::noinline]] void dirty_the_stack() {
@@ -229,7 +231,7 @@ void on_each_kind(void (*test)(), int flags = 0) {
 long time_a_read() {
   enable_hooks();
   launch([fd = ends[1]] {
-    sleep_for(1h), expect(write(fd, "x", 1) == 1, "the check could not write");
+    sleep_for(1h), expect(hooks::libc().write(fd, "x", 1) == 1, "the check could not write");
   });
   const Nanos before = now();
   const ssize_t count = read_some();
@@ -471,7 +473,7 @@ CHECK("an error that comes during the wait is passed on") {
   enable_hooks();
   for (const timeval limit : {timeval{2, 0}, {}}) {
     connect_ends(0, limit);
-    expect(write(ends[0], "x", 1) == 1, "the check could not write");
+    expect(hooks::libc().write(ends[0], "x", 1) == 1, "the check could not write");
     start("peer", [] { close(ends[1]); });  // with a byte unread, which resets the connection
     expect_error(read_some(), ECONNRESET, "a read from a connection that is reset");
   }
@@ -646,7 +648,7 @@ CHECK("two threads each have their own read") {
     });
   }
   sleep_for(2s);
-  expect(write(writing_ends[0], "abcdef", 6) == 6, "the check could not write");
+  expect(hooks::libc().write(writing_ends[0], "abcdef", 6) == 6, "the check could not write");
   sleep_for(1ms);
   expect(done == 2, "of two reads that wait together, one misses its own bytes or its own timeout");
 }
