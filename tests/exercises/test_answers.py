@@ -44,7 +44,9 @@ def mistakes(number):
     `make test` tries the first QUICK of a file's MISTAKES, and the label `wide` the others."""
     listed = lists_for(number)
     quick, every = listed["QUICK"], listed["MISTAKES"]
-    return every if EMULATED else every[quick:] if WIDE else every[:quick]
+    if EMULATED:  # Only the assembly differs from what has been tried already.
+        return every if other_answer(number).suffix == ".S" else every[::3]
+    return every[quick:] if WIDE else every[:quick]
 
 
 CHOSEN = [pytest.param(number, mistake, id=f"{number} {mistake[0]}") for number in IN_DEPTH
