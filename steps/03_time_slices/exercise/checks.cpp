@@ -330,8 +330,7 @@ CHECK("two interrupted threads each keep their own errno") {
     expect(error_number == 1000 + current,
            "a thread does not get its own errno back when another was interrupted meanwhile: each "
            "on_tick must put back the whole int that it found itself, kept where no other thread's "
-           "can "
-           "overwrite it");
+           "can overwrite it");
   };
   run(keep_own, keep_own, keep_own);
 }

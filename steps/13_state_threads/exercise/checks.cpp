@@ -399,8 +399,7 @@ CHECK("an interrupt ends a join") {
 CHECK("an interrupt that comes during a join ends it") {
   rule(
       "an interrupt ends a join with EINTR, with a `result` or without, and even if the thread "
-      "ends "
-      "before the joiner runs again. The thread is left to be joined again");
+      "ends before the joiner runs again. The thread is left to be joined again");
   const auto pester = [](void* goes_on) -> void* {
     interrupt(scheduler.primordial);
     if (goes_on) sleep_for(std::chrono::seconds(1));

@@ -8,7 +8,6 @@ from weft import progress
 from weft.analysis.selection import Selection
 from weft.analysis.spans import Spans, State
 from weft.analysis.standing import Standing
-from weft.analysis.waits import NO_DEADLINE
 from weft.trace.format import IDLE, Array, Cause, Kind, Reason
 
 EACH = 3  # How many of each kind are listed.
@@ -48,9 +47,8 @@ def _largest(values: Array, most: int) -> Array:
 def lateness(standing: Standing, timed_out: Spans) -> Array:
     """How long after its deadline each of these waits was ended by its timer."""
     process = standing.process
-    deadlines = process.waits.deadlines(timed_out.event)
-    return np.where(deadlines == NO_DEADLINE, 0, process.time[timed_out.stop]
-                    - np.maximum(deadlines, process.time[timed_out.start]))
+    return process.waits.lateness(timed_out.event, process.time[timed_out.start],
+                                  process.time[timed_out.stop])
 
 
 def timeouts(selection: Selection, spans: Spans) -> Spans:

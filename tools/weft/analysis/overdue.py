@@ -4,7 +4,6 @@ import numpy as np
 
 from weft.analysis.selection import Selection
 from weft.analysis.spans import is_waiting
-from weft.analysis.waits import NO_DEADLINE
 from weft.trace.format import Array, Reason
 
 _NOTICEABLE = 10_000_000  # Nanoseconds. A busy machine makes any timer a few milliseconds late.
@@ -22,6 +21,5 @@ def overdue(selection: Selection, silence: int = 0) -> tuple[Array, Array]:
                           & (stop - start >= _NOTICEABLE))
     if not len(long):
         return long, long
-    deadlines = process.waits.deadlines(spans.event[long])
-    late = np.where(deadlines == NO_DEADLINE, 0, stop[long] - np.maximum(deadlines, start[long]))
+    late = process.waits.lateness(spans.event[long], start[long], stop[long])
     return long[late >= _NOTICEABLE], late[late >= _NOTICEABLE]

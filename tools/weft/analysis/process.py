@@ -63,6 +63,12 @@ class Process:
         first, stop = threads.searchsorted(wanted), threads.searchsorted(wanted, "right")
         return self.spans[int(first):int(stop)]
 
+    def ended_at(self, thread: int, position: int) -> Array:
+        """The events that began those spans of a thread which stop at `position`."""
+        spans = self.spans_of(thread)
+        events: Array = spans.event[spans.stop == position]
+        return events
+
     @cached_property
     def names(self) -> Names:
         """`names[thread]` is what the program called it, or else its start function."""
@@ -175,8 +181,7 @@ class Process:
             return ""
         site = int(record["b"]) * (record["detail"] in LOCKS)
         if not site:  # If it was handed over, the wait that has just ended has the site.
-            spans = self.spans_of(record["thread"])
-            waits = self.records[spans.event[spans.stop == position - 1]]
+            waits = self.records[self.ended_at(record["thread"], position - 1)]
             site = next(iter(waits["b"][waits["a"] == record["a"]].tolist()), 0)
         return sites[site] if sites.outside_wrappers([site]) else ""
 

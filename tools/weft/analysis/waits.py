@@ -48,6 +48,11 @@ class Waits:
             deadlines[timed] = raw.astype(np.int64) - self._origin
         return deadlines
 
+    def lateness(self, waits: Array, began: Array, ended: Array) -> Array:
+        """How long after its deadline, or its start if that is later, each wait ended."""
+        deadlines = self.deadlines(waits)
+        return np.where(deadlines == NO_DEADLINE, 0, ended - np.maximum(deadlines, began))
+
     def descriptors(self, waits: Array) -> tuple[Array, Array, Array]:
         """(index into `waits`, descriptor, poll events) for each descriptor that they watch."""
         notes, watched = self._watches

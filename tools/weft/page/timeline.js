@@ -395,7 +395,7 @@ class Timeline {
       const label = byTime ? duration(tick, 15) : figure(tick);
       const room = (this.model.hasTail ? Math.min(this.endX, this.width) : this.width) - x - 4;
       // Part of a number would be another number.
-      if (this.pen.measureText(label).width <= room) {
+      if (this.textWidth(label) <= room) {
         this.text(label, x + 4, 9, this.colours.faint, "left");
       }
     }

@@ -44,8 +44,8 @@ def _woken_by(process: Process, position: int) -> str:
         return ""
     if wake["detail"] == Cause.THREAD:
         return f", when {process.label(wake['a'])} woke it"
-    spans = process.spans_of(wake["thread"])
-    place = "".join(at_line(process, wait) for wait in spans.event[spans.stop == position][-1:])
+    waits = process.ended_at(wake["thread"], position)
+    place = at_line(process, waits[-1]) if len(waits) else ""
     return f", so its timer{place} took effect that late"
 
 
